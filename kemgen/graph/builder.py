@@ -11,6 +11,7 @@ from itertools import permutations
 from pathlib import Path
 
 from kemgen.graph.dependencies import check_data_flow
+from kemgen.graph.engines import check_jobs
 from kemgen.graph.model import (
     ELEMENT_BYTES,
     Buffer,
@@ -18,6 +19,7 @@ from kemgen.graph.model import (
     Kernel,
     Length,
     Parameter,
+    Phase,
     Pointer,
     PublicPart,
     Role,
@@ -92,6 +94,11 @@ class Library:
         in_place: bool = False,
         copies: bool = False,
         reveals: str | None = None,
+        engine: str | None = None,
+        starts: str | None = None,
+        collects: str | None = None,
+        wait: str | None = None,
+        on_engine: Kernel | None = None,
     ) -> Kernel:
         """Declare a C function, with its parameters in order."""
         _check_identifier(function)
@@ -108,7 +115,9 @@ class Library:
         if reveals and not (isinstance(revealed, Pointer) and revealed.writes and revealed.count):
             raise _error(f"{function} can reveal only what it writes with a count, not {reveals!r}")
         declared, marks = tuple(parameters.items()), (may_fail, in_place, copies, reveals)
-        return Kernel(function, declared, self._files, stage or function, resource, *marks)
+        kernel = Kernel(function, declared, self._files, stage or function, resource, *marks)
+        uses = {Phase.WHOLE: engine, Phase.START: starts, Phase.COLLECT: collects}
+        return _with_engine(kernel, uses, wait, on_engine)
 
 
 class Graph:
@@ -197,6 +206,7 @@ class Graph:
         buffers = [b for b in self._buffers.values() if b in used or b.role is not Role.SCRATCH]
         graph = TaskGraph(self.name, self.variant, tuple(buffers), tuple(self._tasks.values()))
         check_data_flow(graph, self._origin)
+        check_jobs(graph)
         return graph
 
     def _declare(
@@ -251,6 +261,30 @@ class Graph:
         if pointer.writes and part.buffer.role is Role.INPUT:
             raise task.error(f"writes the input {part}")
         return part
+
+
+def _with_engine(
+    kernel: Kernel, uses: Mapping[Phase, str | None], wait: str | None, other: Kernel | None
+) -> Kernel:
+    function = kernel.function
+    named = [(phase, engine) for phase, engine in uses.items() if engine is not None]
+    if len(named) + (other is not None) + (kernel.resource is not None) > 1:
+        raise _error(f"{function} may have one of resource, engine, starts, collects and on_engine")
+    if (uses[Phase.COLLECT] is None) != (wait is None):
+        raise _error(f"{function} needs both collects and wait, or neither")
+    if wait is not None:
+        _check_identifier(wait)
+    for phase, engine in named:
+        _check_identifier(engine)
+        return replace(kernel, engine=engine, phase=phase, wait=wait)
+    if other is None:
+        return kernel
+    if not isinstance(other, Kernel) or other.engine is None or other.phase is not Phase.WHOLE:
+        raise _error(f"on_engine of {function} must be a kernel that names its engine")
+    alike = ("in_place", "copies", "reveals", "parameters")
+    if any(getattr(kernel, name) != getattr(other, name) for name in alike):
+        raise _error(f"{other.function} must be declared as {function} is, to stand in for it")
+    return replace(kernel, on_engine=other)
 
 
 def _caller() -> tuple[Path, int]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import networkx as nx
 
+from kemgen.graph.engines import engine_order
 from kemgen.graph.model import GraphError, Role, Slice, Task, TaskGraph
 
 
@@ -68,6 +69,9 @@ def dag(graph: TaskGraph) -> "nx.DiGraph[int]":
         if earlier is not None:
             known = edges.get_edge_data(earlier, later, {}).get("buffers", ())
             edges.add_edge(earlier, later, buffers=tuple(sorted({*known, part.buffer.name})))
+    for earlier, later in engine_order(graph):
+        if not edges.has_edge(earlier, later):
+            edges.add_edge(earlier, later, buffers=())
     return edges
 
 

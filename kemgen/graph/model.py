@@ -5,7 +5,7 @@ order or placement must give the same result, which is what the derived edges ex
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
@@ -157,6 +157,14 @@ class Value:
 Parameter = Pointer | Length | Value
 
 
+class Phase(Enum):
+    """How much of an engine's job one call does."""
+
+    WHOLE = "whole"  # the core waits for the engine
+    START = "start"  # takes the engine, and returns while it works
+    COLLECT = "collect"  # on the same core: waits for the result, and releases the engine
+
+
 @dataclass(frozen=True)
 class Kernel:
     """A C function, and what it does to each of its parameters."""
@@ -170,6 +178,10 @@ class Kernel:
     in_place: bool = False  # an output may start where an input does
     copies: bool = False  # its first pointer receives exactly the bytes of its second
     reveals: str | None = None  # the parameter that becomes public, though made from secrets
+    engine: str | None = None  # the hardware that it needs
+    phase: Phase = Phase.WHOLE
+    wait: str | None = None  # a function that only waits for what this would collect
+    on_engine: "Kernel | None" = None  # computes the same, so the scheduler may call it instead
 
 
 @dataclass(frozen=True)
@@ -205,6 +217,22 @@ class Task:
         shown = (f"[{len(a)}]" if isinstance(a, Slice) else str(a) for a in self.arguments)
         return f"{self.kernel.function}({', '.join(shown)})"
 
+    @cached_property
+    def on_engine(self) -> "Task | None":
+        """The same call of the kernel's other implementation, if it has one."""
+        other = self.kernel.on_engine
+        if other is None:
+            return None
+        return replace(self, name=f"{self.name} on {other.engine}", kernel=other)
+
+    @cached_property
+    def waiting(self) -> "Task | None":
+        """For a task that collects, a call that takes as long as its engine still works."""
+        if self.kernel.wait is None:
+            return None
+        kernel = Kernel(self.kernel.wait, (), self.kernel.files, self.stage)
+        return Task(f"wait before {self.name}", kernel, (), self.stage, self.origin)
+
     def error(self, problem: str) -> GraphError:
         return GraphError(f"{self.origin}: task {self.name!r} {problem}.")
 
@@ -221,6 +249,25 @@ class TaskGraph:
     @property
     def parameters(self) -> tuple[Buffer, ...]:
         return tuple(buffer for buffer in self.buffers if buffer.role is not Role.SCRATCH)
+
+    @property
+    def engines(self) -> frozenset[str]:
+        """Those that it cannot run without."""
+        return frozenset(task.kernel.engine for task in self.tasks if task.kernel.engine)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The C sources and headers of every kernel that it calls."""
+        libraries = {task.kernel.files for task in self.tasks}
+        return tuple(sorted({path for files in libraries for path in files}))
+
+    def on_engines(self, chosen: Container[int]) -> "TaskGraph":
+        """With these tasks, by number, on their engines. Every edge stays as it is."""
+        tasks = (
+            (task.on_engine or task) if number in chosen else task
+            for number, task in enumerate(self.tasks)
+        )
+        return replace(self, tasks=tuple(tasks))
 
 
 @dataclass(frozen=True)
@@ -262,9 +309,9 @@ class Scheme:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """The C sources and headers of every kernel that it calls."""
-        libraries = {task.kernel.files for graph in self.graphs for task in graph.tasks}
-        return tuple(sorted({path for files in libraries for path in files}))
+        """The C sources and headers of every kernel that it may call."""
+        every = (one.on_engines(range(len(one.tasks))) for one in self.graphs)
+        return tuple(sorted({path for graph in (*self.graphs, *every) for path in graph.files}))
 
     def operation(self, name: str) -> Operation:
         return next(operation for operation in self.operations if operation.name == name)

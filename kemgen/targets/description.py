@@ -55,6 +55,7 @@ class Target:
     extensions: tuple[str, ...]  # instructions beyond the ISA's usual set
     timing: Timing
     sync: SyncCosts
+    engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
     port: Port | None = None  # where a board is plugged in
 
 
@@ -75,5 +76,6 @@ def load_target(name: str) -> Target:
         extensions=tuple(fields.pop("extensions", ())),
         timing=Timing(**fields.pop("timing", {})),
         sync=SyncCosts(**fields.pop("sync", {})),
+        engines=tuple(fields.pop("engines", {}).items()),
         **fields,
     )
