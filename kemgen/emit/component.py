@@ -103,20 +103,22 @@ def component_files(
 
     signals = _signals(plans, least_cores)
     schemes = [_scheme_view(plan, signals, traced) for plan in plans]
-    kernels = sorted({*BYTES_FILES, *(path for plan in plans for path in plan.scheme.files)})
+    kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
+    answers = known_answers(kem.plan.scheme for kem in kems)
+    always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
+    kernels = sorted({*always, *(path for plan in plans for path in _kernel_files(plan))})
     choices = choices or BuildChoices.usual(target)
     flags = (*choices.flags, "-fno-strict-aliasing")
     assembly = [one for one in assembly_for(kernels, target.isa) if one.stem not in choices.c_twins]
     files = _copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
     sources = [*(name for name in files if name.endswith((".c", ".S")))]
-    kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
-    answers = known_answers(kem.plan.scheme for kem in kems)
     sources += ["src/self_tests.c"] if answers else []
     context = {
         "allowances": _ALLOWANCES,
         "assembly_macros": [assembly_macro(path) for path in assembly],
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
         "command": command,
+        "engines": sorted({e for p in plans for o in p.operations for e in o.plan.graph.engines}),
         "example": kems[len(kems) // 2] if kems else None,
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),
@@ -144,6 +146,11 @@ def component_files(
     if for_arduino:
         files, described = arduino.library(files, described, target)
     return files | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
+
+
+def _kernel_files(plan: SchemePlan) -> set[Path]:
+    """Of the kernels that were chosen, so that an unused engine leaves no dependency behind."""
+    return {path for planned in plan.operations for path in planned.plan.graph.files}
 
 
 def _is_kem(plan: SchemePlan) -> bool:
@@ -217,7 +224,7 @@ def _scheme_view(plan: SchemePlan, signals: Signals, traced: bool) -> _SchemeVie
         scheme.title,
         scheme.symbol,
         scheme.symbol.upper(),
-        headers=sorted(path.name for path in scheme.files if path.suffix == ".h"),
+        headers=sorted(path.name for path in _kernel_files(plan) if path.suffix == ".h"),
         sizes=[(api.size_macro(scheme, name), size) for name, size in scheme.sizes.items()],
         opaque_types=sorted({(b.opaque_type, b.size_bytes // 4) for b in buffers if b.opaque_type}),
         operations=[_operation_view(plan, planned, signals, traced) for planned in plan.operations],

@@ -8,6 +8,7 @@ from pathlib import Path
 from kemgen.files import encode_text, read_source
 from kemgen.graph.model import Scheme
 from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.profile.timed import timed_scheme
 
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
@@ -31,7 +32,7 @@ def fingerprint(scheme: Scheme, isa: str) -> str:
     by_name = sorted(scheme.files, key=lambda path: path.name)
     for path in (runtime, *by_name, *assembly_for(scheme.files, isa)):
         digest.update(encode_text(" ".join(_COMMENT.sub(" ", read_source(path)).split())))
-    for graph in scheme.graphs:
+    for graph in timed_scheme(scheme).graphs:
         for task in graph.tasks:
             digest.update(encode_text(f"{graph.operation} {task.name} {task.work}\n"))
     return digest.hexdigest()[:16]

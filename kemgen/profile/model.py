@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from kemgen.graph.model import Scheme, TaskGraph
+from kemgen.graph.model import Scheme, Task, TaskGraph
+from kemgen.profile.timed import timed_scheme
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Profile:
     tasks: Mapping[str, Mapping[str, Spread]]  # by operation, then by task
 
     def missing_task(self, scheme: Scheme) -> str | None:
-        for graph in scheme.graphs:
+        for graph in timed_scheme(scheme).graphs:
             for task in graph.tasks:
                 if task.name not in self.tasks.get(graph.operation, {}):
                     return f"{task.name!r} of {graph.operation}"
@@ -68,16 +69,27 @@ class Costs:
     statistic: str = "median"
 
     def of(self, graph: TaskGraph) -> tuple[int, ...]:
-        measured = self.profile.tasks[graph.operation]
-        if self.statistic == "median":
-            return tuple(measured[task.name].median for task in graph.tasks)
-        return tuple(measured[t.name].median + self._worst_excess[t.stage] for t in graph.tasks)
+        return tuple(self._cycles(graph, task) for task in graph.tasks)
+
+    def on_engine(self, graph: TaskGraph) -> tuple[int | None, ...]:
+        """For each task, the cost of its other implementation, if it has one."""
+        others = (task.on_engine for task in graph.tasks)
+        return tuple(None if task is None else self._cycles(graph, task) for task in others)
+
+    def latencies(self, graph: TaskGraph) -> dict[int, int]:
+        """For each task that collects, how long its engine works once it has been started."""
+        waits = enumerate(task.waiting for task in graph.tasks)
+        return {number: self._cycles(graph, wait) for number, wait in waits if wait}
+
+    def _cycles(self, graph: TaskGraph, task: Task) -> int:
+        median = self.profile.tasks[graph.operation][task.name].median
+        return median if self.statistic == "median" else median + self._worst_excess[task.stage]
 
     @cached_property
     def _worst_excess(self) -> dict[str, int]:
         """A slow path may be too rare to show in one task's runs, so a stage's tasks pool it."""
         excess: dict[str, int] = {}
-        for graph in self.scheme.graphs:
+        for graph in timed_scheme(self.scheme).graphs:
             for task in graph.tasks:
                 spread = self.profile.tasks[graph.operation][task.name]
                 excess[task.stage] = max(excess.get(task.stage, 0), spread.max - spread.median)

@@ -12,11 +12,13 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
+from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.model import OperationPlan, Plan, SchemePlan
 from kemgen.plan.ram import STACK_MARGIN_BYTES
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Profile, RuntimeBytes, RuntimeCycles, Spread
+from kemgen.profile.timed import timed_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.firmware import CallResult, Firmware, Identity, SyncSample
 from kemgen.run.survey import Replies, Step, self_test, survey_steps, transcribed
@@ -57,7 +59,8 @@ class Probe:
         )
         with temporary_component(files) as component:
             entries = tuple(component.manifest.schemes[scheme.name].operations.values())
-        return cls(plan, target, files, entries, survey_steps(scheme, entries, plan.profile.runs))
+        steps = survey_steps(plan.scheme, entries, plan.profile.runs)
+        return cls(plan, target, files, entries, steps)
 
     @property
     def fingerprint(self) -> str:
@@ -130,13 +133,14 @@ def _blank_profile(scheme: Scheme, target: Target) -> Profile:
 
 def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
     """Each variant as an operation of its own, in the order that it is written."""
-    planned = []
-    for number, variant in enumerate(scheme.graphs):
+    scheme = limited_to(scheme, dict(target.engines))
+    timed, planned = timed_scheme(scheme), []
+    for number, variant in enumerate(timed.graphs):
         graph = replace(variant, operation=f"{variant.operation}_{number}")
         plan = Plan.of(graph, Schedule.serial(len(graph.tasks)))
         operation = Operation((graph,), auxiliary=True)
         planned.append(OperationPlan(operation, plan, "serial", Timetable((), 0), 0, 0, 0))
-    return SchemePlan(scheme, _blank_profile(scheme, target), tuple(planned))
+    return SchemePlan(timed, _blank_profile(scheme, target), tuple(planned))
 
 
 def runtime_cycles(samples: list[SyncSample]) -> RuntimeCycles:

@@ -1,0 +1,32 @@
+"""The graphs whose tasks a profile times: a scheme's own, and their uses of engines."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kemgen.graph.engines import jobs
+from kemgen.graph.model import Scheme, Task, TaskGraph
+
+
+def timed_scheme(scheme: Scheme) -> Scheme:
+    """Each variant, and after it a twin with every task on its engine, where it has such tasks."""
+    operations = (
+        replace(one, variants=tuple(timed for graph in one.variants for timed in _timed(graph)))
+        for one in scheme.operations
+    )
+    return replace(scheme, operations=tuple(operations))
+
+
+def _timed(graph: TaskGraph) -> Iterator[TaskGraph]:
+    graph = replace(graph, tasks=tuple(_with_waits(graph)))
+    yield graph
+    if any(task.on_engine for task in graph.tasks):
+        yield graph.on_engines(range(len(graph.tasks)))
+
+
+def _with_waits(graph: TaskGraph) -> Iterator[Task]:
+    """Waiting right after each start tells the engine's time from the core's."""
+    waits = {start: graph.tasks[collect].waiting for start, collect in jobs(graph)}
+    for number, task in enumerate(graph.tasks):
+        yield task
+        if wait := waits.get(number):
+            yield wait
