@@ -1,3 +1,5 @@
+import signal
+
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -19,3 +21,8 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
         items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, and a test that sends it would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
