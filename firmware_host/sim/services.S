@@ -53,6 +53,19 @@
     service vTaskDelay
     service uxTaskPriorityGet
     service vTaskPrioritySet
+
+    service mbedtls_sha256
+    service mbedtls_sha512
+    service mbedtls_aes_init
+    service mbedtls_aes_free
+    service mbedtls_aes_setkey_enc
+    service mbedtls_aes_crypt_ctr
+
+    service esp_mpi_enable_hardware_hw_op
+    service esp_mpi_disable_hardware_hw_op
+    service esp_mpi_mul_mpi_hw_op
+    service mpi_ll_get_int_status
+    service mpi_hal_read_result_hw_op
 #else
     service sem_init
     service sem_acquire_blocking

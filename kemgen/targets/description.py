@@ -56,6 +56,7 @@ class Target:
     timing: Timing
     sync: SyncCosts
     engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
+    bignum_bits: int = 0  # the longest product of the big-number engine
     port: Port | None = None  # where a board is plugged in
 
 

@@ -50,4 +50,6 @@ def _sdk_defines(target: Target) -> tuple[str, ...]:
         f'CONFIG_IDF_TARGET="{target.name}"',
         f"CONFIG_FREERTOS_NUMBER_OF_CORES={target.cores}",
         f"CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ={target.clock_hz // 1_000_000}",
+        f"SIM_BIGNUM_BITS={target.bignum_bits}",
+        *(f"SIM_ENGINE_{engine.upper()}" for engine, _ in target.engines),
     )

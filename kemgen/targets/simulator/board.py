@@ -1,13 +1,14 @@
 """A whole simulated board, as a transport: firmware runs while a line is awaited from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from inspect import signature
 from pathlib import Path
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
 from kemgen.targets.image import read_image
-from kemgen.targets.simulator.clock import NEVER, Clock, Task
+from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
+from kemgen.targets.simulator.engines import Engines
 from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.pico import PicoSdk
@@ -36,8 +37,10 @@ class SimulatedBoard:
         processor = processor_for(target, image, self._memory)
         sdk = PicoSdk if target.sdk == "pico" else Rtos
         self._sdk = sdk(target, self._clock, processor, self._memory)
+        self.engines = Engines(target, self._clock, self._memory)
         self._services: dict[str, Service] = {
             **self._sdk.services,
+            **self.engines.services,
             "sim_read": self._read,
             "sim_write": self._write,
             "sim_instructions": lambda caller: self._instructions,
@@ -114,17 +117,36 @@ class SimulatedBoard:
 
     def _call_service(self, task: Task) -> None:
         thread = task.thread
-        name = thread.service()
         try:
-            if name not in self._services:
-                raise CheckError("the simulator has no such service")
-            result = self._services[name](task, *thread.arguments(self._argument_counts[name]))
+            begun = task.steps or self._begin_service(task)
+            result = self._step(task, begun) if isinstance(begun, Generator) else begun
         except CheckError as error:
             raise CheckError(
                 f"the firmware stopped in {thread.place()} by the task {task.name!r}: {error}."
             ) from error
         if result is not None:
             thread.answer(result)
+
+    def _begin_service(self, task: Task) -> int | Steps | None:
+        thread = task.thread
+        name = thread.service()
+        if name not in self._services:
+            raise CheckError("the simulator has no such service")
+        arguments = thread.arguments(self._argument_counts[name])
+        if thread.trace is not None and name in self.engines.services:
+            # These decide the addresses that the real call would touch.
+            thread.trace.extend(one << 32 | self.image.address(name) for one in arguments)
+        return self._services[name](task, *arguments)
+
+    def _step(self, task: Task, steps: Steps) -> int | None:
+        task.steps = None
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: int | None = end.value
+            return result
+        task.steps, task.stretch = steps, Stretch(Stop.SERVICE, 0, 0)
+        return None
 
     def _read(self, caller: Task, buffer: int, capacity: int) -> int | None:
         if not self._input:

@@ -6,11 +6,16 @@ rate at which each does its work. So every stop is served in time order, at its 
 """
 
 import math
+from collections.abc import Generator
 from dataclasses import dataclass
 
 from kemgen.targets.simulator.processor import Stretch, Thread
 
 NEVER = math.inf
+
+# A service that takes time. After each yield it goes on when its caller has done the work, or the
+# waiting, that it was given. It returns the C result, if there is one.
+Steps = Generator[None, None, int | None]
 
 
 @dataclass(eq=False)
@@ -22,6 +27,8 @@ class Task:
     ready_at: float  # until then it is blocked or still waking, and its core is not busy with it
     work_cycles: float = 0  # left to do before its next stop is served
     stretch: Stretch | None = None  # the code that was run ahead, if any
+    polls_until: float = 0  # its core is busy until then, however slowly it runs
+    steps: Steps | None = None  # the rest of the service that it is in
 
 
 class Clock:
@@ -50,8 +57,7 @@ class Clock:
         while True:
             busy = self._fill_cores()
             slowdown = self._slowdown if len(busy) > 1 else 1
-            first = min(busy, key=lambda task: task.work_cycles, default=None)
-            done_at = self.now + first.work_cycles * slowdown if first else NEVER
+            first, done_at = self._first_done(busy, slowdown)
             wake_at = min(
                 (task.ready_at for task in self.tasks if not self._running[task.core]),
                 default=NEVER,
@@ -64,6 +70,13 @@ class Clock:
             self.now = event_at
             if done_at <= wake_at:
                 return first
+
+    def _first_done(self, busy: list[Task], slowdown: float) -> tuple[Task | None, float]:
+        def done_at(task: Task) -> float:
+            return max(self.now + task.work_cycles * slowdown, task.polls_until)
+
+        first = min(busy, key=lambda task: (done_at(task), task.work_cycles), default=None)
+        return first, done_at(first) if first else NEVER
 
     def _fill_cores(self) -> list[Task]:
         """Give each idle core its most urgent ready task, which keeps it until it blocks."""

@@ -10,13 +10,13 @@ from enum import IntEnum
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.clock import NEVER, Clock, Task
+from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Processor
 from kemgen.targets.simulator.semaphores import Semaphores
 
 # A service takes the calling task and the C arguments, and returns the C result, if there is one.
-Service = Callable[..., int | None]
+Service = Callable[..., int | Steps | None]
 
 # As in firmware_host/sim/include/freertos.
 _TICK_HZ = 100

@@ -33,6 +33,15 @@ class Semaphores:
     def create_mutex(self, caller: Task, buffer: int) -> int:
         return self._add(caller, buffer, _Semaphore(1, 1, is_mutex=True))
 
+    def system_mutex(self) -> int:
+        """One that exists from the start, outside the firmware's memory."""
+        handle = len(self._all)
+        self._all[handle] = _Semaphore(1, 1, is_mutex=True)
+        return handle
+
+    def holder(self, handle: int) -> Task | None:
+        return self._find(handle).holder
+
     def take(self, caller: Task, handle: int) -> bool:
         return self.take_by(caller, handle, NEVER)
 
