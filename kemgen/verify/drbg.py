@@ -19,9 +19,12 @@ class Drbg:
         return stream[:length]
 
     def _stream(self, length: int) -> bytes:
-        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
         key, counter = self._state[:_KEY_BYTES], self._state[_KEY_BYTES:]
-        encryptor = Cipher(algorithms.AES(key), modes.CTR(counter)).encryptor()
         # The DRBG steps its counter before each block, and CTR mode after.
-        return encryptor.update(bytes(_BLOCK_BYTES + length))[_BLOCK_BYTES:]
+        return aes_256_ctr(key, counter, _BLOCK_BYTES + length)[_BLOCK_BYTES:]
+
+
+def aes_256_ctr(key: bytes, counter: bytes, length: int) -> bytes:
+    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+    return Cipher(algorithms.AES(key), modes.CTR(counter)).encryptor().update(bytes(length))

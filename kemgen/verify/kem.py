@@ -28,7 +28,7 @@ class Kem(Protocol):
         """The bytes of ek, dk, ct and ss."""
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
-        """(ek, dk). ML-KEM's seed is d, then z."""
+        """(ek, dk). The seed is the scheme's random draws, in order."""
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
         """(ct, ss)."""

@@ -1,7 +1,8 @@
 """Reads NIST's .rsp files: cases of `name = hex` lines, each opened by `count = N`.
 
 Titles are no guide to the scheme (the Kyber team's ML-KEM-768 file is headed "Kyber768"), so the
-sizes decide. Nor are empty lines a guide to where a case ends, since editors add and drop them.
+sizes decide, and then the values. Nor are empty lines a guide to where a case ends, since editors
+add and drop them.
 """
 
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from kemgen.errors import InputError
 from kemgen.verify.cases import OTHER_SCHEME, Case, parse_hex
 from kemgen.verify.drbg import SEED_BYTES, Drbg
+from kemgen.verify.look_alikes import identified, look_alikes
 from kemgen.verify.schemes import SCHEMES, Scheme
 
 _ALIASES = {"pk": "ek", "sk": "dk", "c": "ct", "k": "ss", "msg": "m"}
@@ -52,9 +54,10 @@ def read_rsp(text: str, path: Path) -> list[Case]:
     previous: _Record = {}
     for record, its_scheme in zip(records, schemes, strict=True):
         _check_complete(record, previous, path)
-        cases.append(_case(record, its_scheme or scheme, path))
+        scheme = its_scheme or scheme
+        cases.append({one: _case(record, one, path) for one in look_alikes(scheme.name)})
         previous = record
-    return cases
+    return identified(cases)
 
 
 def require_answers(text: str, path: Path) -> None:
@@ -113,11 +116,12 @@ def _scheme_by_size(record: _Record) -> Scheme | None:
         for field in ("ek", "dk", "ct")
         if field in record
     }
-    for scheme in SCHEMES.values():
-        matches = sum(scheme.sizes[field] == size for field, size in sizes.items())
-        if matches >= max(1, len(sizes) - 1):
-            return scheme
-    return None
+
+    def matches(scheme: Scheme) -> int:
+        return sum(scheme.sizes[field] == size for field, size in sizes.items())
+
+    best = max(SCHEMES.values(), key=matches)
+    return best if matches(best) >= max(1, len(sizes) - 1) else None
 
 
 def _check_complete(record: _Record, previous: _Record, path: Path) -> None:

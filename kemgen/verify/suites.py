@@ -3,7 +3,7 @@
 Every input is derived from a fixed string, so a failure can be repeated.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256, shake_128
@@ -12,9 +12,11 @@ from itertools import groupby
 from pathlib import Path
 
 from kemgen.verify.cases import OTHER_SCHEME, Case, difference, first_fault
+from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.schemes import ACCUMULATED_CASES, SCHEMES, Scheme, flip_bit
+from kemgen.verify.look_alikes import look_alikes
+from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.vectors import VectorFile
 
 _Outcome = tuple[str, str | None]  # a case's label, and its fault if it has one
@@ -35,12 +37,12 @@ class SuiteResult:
 def built_in(kem: Kem, thorough: bool) -> Iterator[SuiteResult]:
     """Fewer cases unless `thorough`, for places where an operation is slow."""
     scheme = SCHEMES[kem.name]
-    nist_cases = (max if thorough else min)(scheme.nist_digests)
+    nist_cases = (max if thorough else min)(NIST[kem.name])
     nist_run = partial(_nist_run, scheme, nist_cases)
     accumulated = partial(accumulated_run, scheme)
     suites = {
-        "nist-kat": _digest(kem, scheme, nist_run, scheme.nist_digests[nist_cases]),
-        "accumulated": _digest(kem, scheme, accumulated, scheme.accumulated_digest),
+        "nist-kat": _digest(kem, scheme, nist_run, NIST[kem.name][nist_cases]),
+        "accumulated": _digest(kem, scheme, accumulated, ACCUMULATED[kem.name]),
         "interop": _interop(kem, scheme, rounds=10 if thorough else 2),
         "implicit-rejection": _implicit_rejection(kem, scheme, places=48 if thorough else 8),
         "refusals": _refusals(kem, scheme),
@@ -85,7 +87,7 @@ def _answer(kem: Kem, case: Case) -> _Outcome:
     return case.label, fault
 
 
-def _nothing_usable(given: Path, cases: Sequence[Case], kems: Iterable[str]) -> SuiteResult:
+def _nothing_usable(given: Path, cases: Sequence[Case], kems: Collection[str]) -> SuiteResult:
     found = list(dict.fromkeys(case.scheme for case in cases))
     held = ", ".join("another scheme" if name == OTHER_SCHEME else name for name in found)
     why = (
@@ -93,21 +95,24 @@ def _nothing_usable(given: Path, cases: Sequence[Case], kems: Iterable[str]) -> 
         if cases
         else "it holds no .rsp case and no ACVP test"
     )
+    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in kems]
+    if twins:
+        why += "; {} has the sizes of {}, but they do not interoperate".format(*twins[0])
     scheme = found[0] if len(found) == 1 else OTHER_SCHEME
     return SuiteResult(scheme, str(given), 0, 1, len(cases), (f"no usable case: {why}",))
 
 
-def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, published: str) -> Iterator[_Outcome]:
+def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterator[_Outcome]:
     """A digest cannot say where it went wrong, so the independent implementation is asked."""
     try:
         digest, cases = run(kem)
     except Rejected as error:
         fault = f"a call returned {error}"
     else:
-        if digest == published:
+        if digest == expected:
             yield from ((case.label, None) for case in cases)
             return
-        fault = f"got {digest}, and {published} is published"
+        fault = f"got {digest}, and {expected} is expected"
     outcomes = [(case.label, first_fault(kem, case)) for case in run(scheme)[1]]
     # A fault that does not come again, as a race's may not, is still a failure.
     yield from outcomes if any(fault for _, fault in outcomes) else [("the digest", fault)]
@@ -195,16 +200,21 @@ def _refusals(kem: Kem, scheme: Scheme) -> Iterator[_Outcome]:
     ct, ss = scheme.encaps(ek, m)
 
     def key_check(name: str, key: bytes, valid: bool) -> str | None:
-        return first_fault(kem, Case(scheme.name, name, {name: key}, key_is_valid=valid))
+        case = Case(scheme.name, name, {name: key}, key_is_valid=valid)
+        return first_fault(kem, case) if scheme.checks_keys else None
 
     wrong_eks = [(change, key, False) for change, key in _wrong_lengths(ek)]
     for change, key, valid in (*scheme.altered_eks(ek), *wrong_eks):
-        fault = key_check("ek", key, valid) or _status_fault("encaps", valid, kem.encaps, key, m)
+        fault = key_check("ek", key, valid) or (
+            encaps_fault(kem, scheme, key, m)
+            if valid
+            else _acceptance("encaps", kem.encaps, key, m)
+        )
         yield f"ek with {change}", fault
-    for change, key in (*scheme.invalid_dks(dk), *_wrong_lengths(dk)):
+    for change, key in (*scheme.invalid_dks(dk), *_wrong_lengths(dk)) if scheme.checks_keys else ():
         yield f"dk with {change}", key_check("dk", key, False)
     for change, wrong in _wrong_lengths(ct):
-        yield f"ct with {change}", _status_fault("decaps", False, kem.decaps, dk, wrong)
+        yield f"ct with {change}", _acceptance("decaps", kem.decaps, dk, wrong)
 
     good = Case(
         scheme.name, "good calls afterwards", {"ek": ek, "dk": dk, "m": m, "ct": ct, "ss": ss}
@@ -217,11 +227,14 @@ def _wrong_lengths(value: bytes) -> list[tuple[str, bytes]]:
     return [(f"{len(wrong)} bytes", wrong) for wrong in (b"", value[:-1], value + b"\0")]
 
 
-def _status_fault(
-    operation: str, valid: bool, call: Callable[..., object], *arguments: bytes
-) -> str | None:
+def encaps_fault(kem: Kem, scheme: Scheme, ek: bytes, m: bytes) -> str | None:
+    ct, ss = scheme.encaps(ek, m)
+    return first_fault(kem, Case(scheme.name, "", {"ek": ek, "m": m, "ct": ct, "ss": ss}))
+
+
+def _acceptance(operation: str, call: Callable[..., object], *arguments: bytes) -> str | None:
     try:
         call(*arguments)
-    except Rejected as error:
-        return f"{operation} returned {error}" if valid else None
-    return None if valid else f"{operation} accepted it"
+    except Rejected:
+        return None
+    return f"{operation} accepted it"

@@ -15,7 +15,8 @@ from kemgen.files import MEGABYTE, parse_json, read_text
 from kemgen.verify import acvp, rsp
 from kemgen.verify.acvp import VectorSet
 from kemgen.verify.cases import OTHER_SCHEME, Case
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.look_alikes import identified
+from kemgen.verify.schemes import DRAFTS, SCHEMES
 
 LIMIT_BYTES = 64 * MEGABYTE
 
@@ -101,13 +102,13 @@ def _join(contents: dict[Path, VectorSet | list[Case]]) -> Iterator[VectorFile]:
     joined = set()
     for path, content in contents.items():
         if isinstance(content, list):
-            yield VectorFile(path, tuple(map(_identified, content)))
+            yield VectorFile(path, tuple(content))
             continue
         questions, answers = _halves(content, sets)
         if (pair := (questions.path, answers.path)) not in joined:
             joined.add(pair)
             cases = acvp.read_cases(questions, answers)
-            yield VectorFile(questions.path, tuple(map(_identified, cases)))
+            yield VectorFile(questions.path, tuple(map(_final_or_draft, cases)))
 
 
 def _halves(given: VectorSet, others: Sequence[VectorSet]) -> tuple[VectorSet, VectorSet]:
@@ -133,8 +134,9 @@ def _halves(given: VectorSet, others: Sequence[VectorSet]) -> tuple[VectorSet, V
     return (given, other) if given.has_questions else (other, given)
 
 
-def _identified(case: Case) -> Case:
-    """Round-3 Kyber and the draft standard have ML-KEM's sizes, and other answers."""
-    if case.scheme not in SCHEMES or case.key_is_valid is not None:
+def _final_or_draft(case: Case) -> Case:
+    """ACVP gave a draft standard's vectors the final name. Only key generation differs."""
+    if case.scheme not in DRAFTS or "seed" not in case.values:
         return case
-    return replace(case, scheme=SCHEMES[case.scheme].look_alike(case.values) or case.scheme)
+    schemes = SCHEMES[case.scheme], DRAFTS[case.scheme]
+    return identified([{scheme: replace(case, scheme=scheme.name) for scheme in schemes}])[0]

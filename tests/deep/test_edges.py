@@ -12,6 +12,7 @@ from kemgen.deep import edges
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.kem import EmittedKem
 from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.digests import ACCUMULATED
 from kemgen.verify.schemes import SCHEMES
 from tests.deep.components import NAME, edited, faults, files_of, variant_plan
 from tests.support import shared, target_with_compiler
@@ -87,7 +88,7 @@ def test_lax_checks_are_caught():
     class Lax(type(SCHEMES[NAME])):
         check_ek = check_dk = lambda self, key: True
 
-    lax = Lax(2, 768)
+    lax = Lax(2)
     assert next(edges.invalid_keys(lax)) == ("coefficient 0 = 3329", "check_ek accepted it")
     assert all(fault for _, fault in edges.damaged_hashes(lax))
 
@@ -95,7 +96,7 @@ def test_lax_checks_are_caught():
 @pytest.mark.full
 def test_a_sampler_that_stops_at_three_blocks_is_caught(monkeypatch):
     monkeypatch.setattr(edges, "_ROUNDS", 100)
-    monkeypatch.setitem(edges.DIGESTS, NAME, SCHEMES[NAME].accumulated_digest)
+    monkeypatch.setitem(edges.DIGESTS, NAME, ACCUMULATED[NAME])
     files = edited("src/mlkem_hash.c", "while (next < enough) {", "for (int n = 0; n < 3; n++) {")
     with temporary_component(files) as component:
         outcomes = list(

@@ -3,8 +3,10 @@ from functools import cache
 
 import pytest
 
+from kemgen.verify.digests import ACCUMULATED, NIST
 from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES, MlKem, flip_bit
+from kemgen.verify.kyber import MlKem
+from kemgen.verify.schemes import SCHEMES, flip_bit
 from kemgen.verify.suites import built_in
 from tests.support import shared
 from tests.verify.fixtures import GOOD, broken, counts
@@ -43,10 +45,11 @@ def test_the_independent_implementation_gives_every_digest(name, thorough):
 
 def test_the_digests_are_the_published_ones():
     published = json.loads(shared("vectors/digests.json").read_text())
-    for name, scheme in SCHEMES.items():
-        nist = {str(cases): digest for cases, digest in scheme.nist_digests.items()}
+    for name in SCHEMES:
+        nist = {str(cases): digest for cases, digest in NIST[name].items()}
         assert nist == published["nist_kat"]["digests"][name]
-        assert scheme.accumulated_digest == published["accumulated"]["digests"][name]["100"]
+    for name, digests in published["accumulated"]["digests"].items():
+        assert ACCUMULATED[name] == digests["100"]
 
 
 def test_a_wrong_digest_is_traced_to_its_case_and_byte():

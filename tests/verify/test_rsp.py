@@ -120,8 +120,8 @@ DRAFT = broken(keygen=round_3_keygen)
 @pytest.mark.parametrize(
     ("kem", "names", "scheme"),
     [
-        (ROUND_3, "seed pk sk ct ss", "kyber512 (round 3)"),
-        (ROUND_3, "sk ct ss", "kyber512 (round 3)"),
+        (ROUND_3, "seed pk sk ct ss", "kyber512"),
+        (ROUND_3, "sk ct ss", "kyber512"),
         (DRAFT, "seed pk sk ct ss", "ml-kem-512 (draft)"),
     ],
 )

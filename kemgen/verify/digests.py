@@ -1,0 +1,73 @@
+"""Digests of long runs, which stand in for vector files."""
+
+ACCUMULATED_CASES = 100
+
+# SHA-256 of the first N cases of the NIST KAT file. N = 1 is PQClean's nistkat-sha256; N = 100 is
+# of the Kyber and Saber teams' files, or of the output of their KAT generators.
+NIST = {
+    "ml-kem-512": {
+        1: "c70041a761e01cd6426fa60e9fd6a4412c2be817386c8d0f3334898082512782",
+        100: "74b470e797cbdbd589a31d387d36c72aad5033446ab5159bf4014c24652b1173",
+    },
+    "ml-kem-768": {
+        1: "5352539586b6c3df58be6158a6250aeff402bd73060b0a3de68850ac074c17c3",
+        100: "e5d6911117c708d8342702db222f66bef5ac5b0314fb8bc36eb22a536c9b34fb",
+    },
+    "ml-kem-1024": {
+        1: "f580d851e5fb27e6876e5e203fa18be4cdbfd49e05d48fec3d3992c8f43a13e6",
+        100: "81d1ae0468f62154885b6f2a293c0eb48f9339645357a88bbbc186c57ab0ace0",
+    },
+    "kyber512": {
+        1: "bb0481d3325d828817900b709d23917cefbc10026fc857f098979451f67bb0ca",
+        100: "0435224d77cc89bf77b82aa82af254b62f25d24e18c44dcd0aa9473cde97217a",
+    },
+    "kyber768": {
+        1: "89e82a5bf2d4ddb2c6444e10409e6d9ca65dafbca67d1a0db2c9b54920a29172",
+        100: "b3a12005fe1ce49f5df510aea6a56bfa4bdc2d3d706afb0361d70dc88188a2a6",
+    },
+    "kyber1024": {
+        1: "5afcf2a568ad32d49b55105b032af1850f03f3888ff9e2a72f4059c58e968f60",
+        100: "b72b97eb9270d76f2c7a8a0b03022c81c879af9e247abff52405127d77dd3a46",
+    },
+    "kyber512-90s": {
+        1: "7bfe0653b63b3fac7ee300a6e4801046c1a3d8d445b271633b6c9d81ed125e5b",
+        100: "71b66a74e74b5696d2406e711f7537c1e659fd632eefc5e9374a276fd133b4c0",
+    },
+    "kyber768-90s": {
+        1: "68bf2e3914c0b4e053cefc67dd9f10f567946da5720f0b453b347610c3cc2c0a",
+        100: "7755f161b333d70a6c2cba4239e0f0d6ac54a322d0e60c746387220999eec73f",
+    },
+    "kyber1024-90s": {
+        1: "a1b564348a126a118fbc49a6aeaebcb74896753fd99f30eeb0f75f0b2d25115f",
+        100: "ffc857936221276ecc5d16e888d45540b03c1b0b920462a98d883c76bf7efb59",
+    },
+    "lightsaber": {
+        1: "dc2233ae221cfabbb1db5ab1a76c93967d37de9f87a8092561f95ab28eff6061",
+        100: "cada342810f6a9c3458946c1e9a597de2cd24d2917b1a9470134dfc69203bd3f",
+    },
+    "saber": {
+        1: "c9e2c16f41f162c607a1d5704107159e5e12713b9bb8c356b1d68b216e79096e",
+        100: "fd4245143bb26dc0f5b5fa1dc291b1cd5db24f66d2001c28e6d1b35a5ae90067",
+    },
+    "firesaber": {
+        1: "937d9b2e139112e13d4093a6afe715deff476e4d578208b9e8e1809de43835cd",
+        100: "6e4d64ff9e509606e893fef8ad3b23b79937b7fd1f6de475e6ae81325d440e92",
+    },
+}
+
+# ML-KEM-768's is from Go's crypto/mlkem; pq-crystals and mlkem-native give the other two sizes.
+# None is published for the rest, so theirs are our references', which reproduce the digests above.
+ACCUMULATED = {
+    "ml-kem-512": "86b1b4703b8ffef6f7f3290c6dbce4ad954498a0673ded401a94828e8c519a59",
+    "ml-kem-768": "1114b1b6699ed191734fa339376afa7e285c9e6acf6ff0177d346696ce564415",
+    "ml-kem-1024": "800018fec3e2723f73f1d657fe239b4d5d8782efaade297e8cd448e54cc2ac00",
+    "kyber512": "62d66bcdd311c034a663f11225832622138c072b05614ce8f226c71f4ae33620",
+    "kyber768": "efa859b9ea47a462113bc19f6be3a1b58e7fffb9ce5596e37de666dc6dfbcf4e",
+    "kyber1024": "6d120e23ae49e0042ea5a7e421abb2300391432d06516f87aeb3a0bd146295e3",
+    "kyber512-90s": "2c19765ded09d9271d0d4b89fc838f86cc26b701156d41960213953062decbc1",
+    "kyber768-90s": "f7c9fa420329699f8d59b66496e5537c475f37d9b23f9cb4b387e62ba4050832",
+    "kyber1024-90s": "c2ab38bf21d08b9054749420127c8b3b4a01c63ac254cdab053ecbce11361928",
+    "lightsaber": "8ab41829cf9165576174db7d3f17c3a40cff61acc7a5cd947e212afc6dce62ab",
+    "saber": "f72810982ae00f1c6696dd2811aeb8ab12e963bd68a0cf398e68410c5a00de5d",
+    "firesaber": "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
+}

@@ -1,0 +1,178 @@
+"""Round-3 Kyber, its 90s variant and ML-KEM, all computed by kyber-py."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass
+from hashlib import sha3_256, sha3_512, sha256, sha512, shake_128
+from io import BytesIO
+from typing import Any
+
+from kemgen.verify.drbg import aes_256_ctr
+from kemgen.verify.kem import Rejected
+from kemgen.verify.reference import flip_bit, require_length
+
+Q = 3329
+_POLYNOMIAL_BYTES = 384
+_CT_BYTES = {2: 768, 3: 1088, 4: 1568}
+_XOF_BYTES = 840  # kyber-py samples an entry of the matrix from one string of this length
+
+
+@dataclass(frozen=True)
+class Kyber:
+    """Version 3.02 of the specification. Any key of the right length is valid."""
+
+    k: int
+
+    checks_keys = False
+
+    @property
+    def name(self) -> str:
+        return f"kyber{256 * self.k}"
+
+    @property
+    def sizes(self) -> Mapping[str, int]:
+        ek = self._vector_bytes + 32
+        dk = self._vector_bytes + ek + 64
+        return {"seed": 64, "ek": ek, "dk": dk, "m": 32, "ct": _CT_BYTES[self.k], "ss": 32}
+
+    def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
+        ek, dk = self._call("keygen", randomness=seed)
+        return ek, dk
+
+    def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
+        require_length(ek, self.sizes["ek"])
+        ss, ct = self._call("encaps", ek, randomness=m)
+        return ct, ss
+
+    def decaps(self, dk: bytes, ct: bytes) -> bytes:
+        require_length(ct, self.sizes["ct"])
+        return bytes(self._call("decaps", dk, ct))
+
+    def check_ek(self, ek: bytes) -> bool:
+        return len(ek) == self.sizes["ek"] and self._accepts("encaps", ek)
+
+    def check_dk(self, dk: bytes) -> bool:
+        return len(dk) == self.sizes["dk"] and self._accepts("decaps", dk, bytes(self.sizes["ct"]))
+
+    def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
+        return draw(32) + draw(32), draw(32)
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        return sha3_512(seed[:32]).digest()[:32]
+
+    def hash_ek(self, ek: bytes) -> bytes:
+        return sha3_256(ek).digest()
+
+    def xof(self, rho: bytes, j: bytes, i: bytes) -> bytes:
+        """The start of the stream that A[i][j] is sampled from."""
+        return shake_128(rho + j + i).digest(_XOF_BYTES)
+
+    def altered_eks(self, ek: bytes) -> Iterator[tuple[str, bytes, bool]]:
+        # Both ends of each polynomial, and between them each place in a group of eight.
+        offsets = (0, 255, *range(8, 255, 33))
+        for index in (256 * row + offset for row in range(self.k) for offset in offsets):
+            for value in (Q - 1, Q, 0xFFF) if index % 256 in (0, 255) else (Q,):
+                key = with_coefficient(ek, index, value)
+                yield f"coefficient {index} = {value}", key, value < Q or not self.checks_keys
+
+    def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    @property
+    def _vector_bytes(self) -> int:
+        return _POLYNOMIAL_BYTES * self.k
+
+    def _implementation(self) -> Any:
+        from kyber_py import kyber
+
+        return copy(getattr(kyber, f"Kyber{256 * self.k}"))
+
+    def _call(self, method: str, *arguments: bytes, randomness: bytes = bytes(32)) -> Any:
+        implementation = self._implementation()
+        implementation.random_bytes = BytesIO(randomness).read
+        try:
+            return getattr(implementation, method)(*arguments)
+        except ValueError as error:
+            raise Rejected(-1) from error
+
+    def _accepts(self, method: str, *arguments: bytes) -> bool:
+        try:
+            self._call(method, *arguments)
+        except Rejected:
+            return False
+        return True
+
+
+class Kyber90s(Kyber):
+    """Section 1.4 of the specification: AES and SHA-2 stand in for the SHA-3 functions."""
+
+    @property
+    def name(self) -> str:
+        return f"{super().name}-90s"
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        return sha512(seed[:32]).digest()[:32]
+
+    def hash_ek(self, ek: bytes) -> bytes:
+        return sha256(ek).digest()
+
+    def xof(self, rho: bytes, j: bytes, i: bytes) -> bytes:
+        return _keystream(rho, j + i, _XOF_BYTES)
+
+    def _implementation(self) -> Any:
+        kyber = super()._implementation()
+        kyber._xof, kyber._prf, kyber._h = self.xof, _keystream, self.hash_ek
+        kyber._g = lambda data: (sha512(data).digest()[:32], sha512(data).digest()[32:])
+        kyber._kdf = lambda data, _length: sha256(data).digest()
+        return kyber
+
+
+class MlKem(Kyber):
+    """FIPS 203."""
+
+    checks_keys = True
+
+    @property
+    def name(self) -> str:
+        return f"ml-kem-{256 * self.k}"
+
+    def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
+        return draw(64), draw(32)
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        return sha3_512(seed[:32] + bytes([self.k])).digest()[:32]
+
+    def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
+        hash_start = len(dk) - 64
+        yield "the first byte of its ek changed", flip_bit(dk, 8 * self._vector_bytes)
+        yield "the last byte of its ek changed", flip_bit(dk, 8 * hash_start - 1)
+        yield "the first byte of H(ek) changed", flip_bit(dk, 8 * hash_start)
+        yield "the last byte of H(ek) changed", flip_bit(dk, 8 * (hash_start + 32) - 1)
+
+    def _implementation(self) -> Any:
+        from kyber_py import ml_kem
+
+        return copy(getattr(ml_kem, f"ML_KEM_{256 * self.k}"))
+
+
+class MlKemDraft(MlKem):
+    """The draft of FIPS 203, which made its keys as Kyber does. It is only ever recognised."""
+
+    @property
+    def name(self) -> str:
+        return f"{super().name} (draft)"
+
+    def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
+        return Kyber(self.k).keygen(seed)
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        return Kyber(self.k).matrix_seed(seed)
+
+
+def with_coefficient(ek: bytes, index: int, value: int) -> bytes:
+    packed = int.from_bytes(ek, "little") & ~(0xFFF << 12 * index) | value << 12 * index
+    return packed.to_bytes(len(ek), "little")
+
+
+def _keystream(key: bytes, nonce: bytes, length: int) -> bytes:
+    return aes_256_ctr(key, nonce.ljust(16, b"\0"), length)

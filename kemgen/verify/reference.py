@@ -1,0 +1,37 @@
+"""What verification asks of a scheme: an independent implementation, and facts about it."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol
+
+from kemgen.verify.kem import Kem, Rejected
+
+
+class Scheme(Kem, Protocol):
+    """Its `sizes` also give those of `seed` and `m`."""
+
+    @property
+    def checks_keys(self) -> bool:
+        """If not, the scheme has no check_ek or check_dk, and any key of its length is valid."""
+
+    def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
+        """(seed, m), by the very calls that NIST's KAT generator makes."""
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        """The last 32 bytes of the ek that keygen would make."""
+
+    def hash_ek(self, ek: bytes) -> bytes:
+        """What dk holds before its last 32 bytes."""
+
+    def altered_eks(self, ek: bytes) -> Iterator[tuple[str, bytes, bool]]:
+        """Keys at the edge of validity: what changed, the key, and whether it is valid."""
+
+    def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]: ...
+
+
+def require_length(value: bytes, length: int) -> None:
+    if len(value) != length:
+        raise Rejected(-1)
+
+
+def flip_bit(data: bytes, bit: int) -> bytes:
+    return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
