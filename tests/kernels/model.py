@@ -3,6 +3,8 @@
 import hashlib
 import struct
 
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
 N, Q = 256, 3329
 R = -(2**32) % Q
 BIAS = 4 * Q
@@ -93,3 +95,8 @@ def dot(a, b):
         total[i % N] += a[i] * b[i] + a[i + 1] * b[i + 1] * GAMMAS[i % N // 2]
         total[i % N + 1] += a[i] * b[i + 1] + a[i + 1] * b[i]
     return reduced(total, pow(R, -1, Q))
+
+
+def aes_ctr(key, nonce, size, first_block=0):
+    counter = nonce.ljust(12, b"\0") + first_block.to_bytes(4, "big")
+    return Cipher(algorithms.AES(key), modes.CTR(counter)).encryptor().update(bytes(size))
