@@ -69,6 +69,7 @@ class _OperationView:
 class _SchemeView:
     plan: SchemePlan
     title: str
+    caveat: str
     symbol: str
     macro: str
     headers: list[str]
@@ -222,6 +223,7 @@ def _scheme_view(plan: SchemePlan, signals: Signals, traced: bool) -> _SchemeVie
     return _SchemeView(
         plan,
         scheme.title,
+        scheme.caveat,
         scheme.symbol,
         scheme.symbol.upper(),
         headers=sorted(path.name for path in _kernel_files(plan) if path.suffix == ".h"),

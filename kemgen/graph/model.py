@@ -297,6 +297,7 @@ class Scheme:
     operations: tuple[Operation, ...]
     sizes: Mapping[str, int] = field(default_factory=dict)  # bytes, by the name of a parameter
     source: Path | None = None  # the user's file, if this is not one of ours
+    caveat: str = ""  # what must be known before it is used, for the component's header and README
 
     @property
     def symbol(self) -> str:

@@ -65,6 +65,17 @@ def test_self_tests_need_the_operations_that_they_call():
     assert "src/self_tests.c" not in component_files([partial], load_target("esp32"), "")
 
 
+def test_a_caveat_stands_wherever_a_scheme_is_offered():
+    plan, caveat = planned("ml-kem-512"), "It is not a standard."
+    marked = replace(plan, scheme=replace(plan.scheme, caveat=caveat))
+    target = load_target("esp32")
+    files = component_files([marked], target, "kemgen schedule")
+    assert all(caveat in files[name] for name in ("include/kemgen.h", "README.md", "Kconfig"))
+    assert "FIPS" not in files["include/kemgen.h"]
+    library = component_files([marked], target, "kemgen schedule", for_arduino=True)
+    assert "FIPS" not in library["library.properties"]
+
+
 def test_the_build_lists_every_source_and_sets_its_own_flags():
     build = (GENERATED / "CMakeLists.txt").read_text()
     on_disk = {p.relative_to(GENERATED).as_posix() for p in GENERATED.glob("src/**/*.[cS]")}
