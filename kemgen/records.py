@@ -14,6 +14,7 @@ from kemgen.files import MEGABYTE, read_json
 Record = TypeVar("Record")
 
 LIMIT_BYTES = 16 * MEGABYTE
+ADDED_LATER = {"optional": True}  # as the metadata of a field
 _LARGEST_NUMBER = 1 << 48
 _LINE_WIDTH = 100
 
@@ -72,10 +73,11 @@ def _convert(kind: Any, value: Any, where: str) -> Any:
         return {key: _convert(arguments[1], item, prefix + key) for key, item in value.items()}
     if isinstance(kind, type) and is_dataclass(kind):
         _require(isinstance(value, dict), where, "an object")
-        names = [field.name for field in fields(kind)]
+        # A field that was added to a released format is marked, and has a default.
+        names = [f.name for f in fields(kind) if f.name in value or f.metadata != ADDED_LATER]
         if absent := [name for name in names if name not in value]:
             raise _Damage(prefix + absent[0], "is missing")
-        return kind(*(_convert(_hints(kind)[name], value[name], prefix + name) for name in names))
+        return kind(**{n: _convert(_hints(kind)[n], value[n], prefix + n) for n in names})
     if kind is int:
         whole = type(value) is int or (type(value) is float and value.is_integer())
         _require(whole and 0 <= value < _LARGEST_NUMBER, where, "a whole number, 0 or more")

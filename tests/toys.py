@@ -1,5 +1,6 @@
 """Small graphs and costs for tests that need no compiler."""
 
+from dataclasses import replace
 from functools import cache
 
 from hypothesis import strategies as st
@@ -7,10 +8,12 @@ from hypothesis import strategies as st
 from kemgen import Graph, Library, reads, updates, writes
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.library import BYTES_FILES
+from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
-from kemgen.profile.model import RuntimeCycles
+from kemgen.profile.model import RuntimeCycles, Spread
 from kemgen.profile.store import load_profile
+from kemgen.profile.timed import timed_scheme
 from kemgen.schedule.problem import Problem
 from tests.support import ROOT
 
@@ -30,6 +33,33 @@ make = library.kernel("make", {"out": writes()})
 move = library.kernel("move", {"out": writes(), "in": reads()})
 change = library.kernel("change", {"data": updates()})
 join = library.kernel("join", {"out": writes(), "a": reads(), "b": reads()})
+
+MOVE = {"out": writes(), "in": reads()}
+cipher = library.kernel("cipher", MOVE, on_engine=library.kernel("by_aes", MOVE, engine="aes"))
+digest = library.kernel("digest", MOVE, on_engine=library.kernel("by_sha", MOVE, engine="sha256"))
+start = library.kernel("start", {"in": reads()}, starts="bignum")
+collect = library.kernel("collect", {"out": writes()}, collects="bignum", wait="idle")
+
+
+def independent(*kernels, variant="default"):
+    """A task for each kernel, with its own part of the output. They share only engines."""
+    graph = Graph("f", variant)
+    given = graph.input("given", 4)
+    writers = sum("out" in dict(kernel.parameters) for kernel in kernels)
+    out = iter(graph.output("out", 4 * writers).split(writers))
+    for number, kernel in enumerate(kernels):
+        parts = (next(out) if name == "out" else given for name, _ in kernel.parameters)
+        graph.task(f"{kernel.function} {number}", kernel, *parts)
+    return graph.finish()
+
+
+def toy_case(*variants, target="esp32", runtime=RUNTIME, **cycles):
+    """A scheme of one operation, and a profile with these cycles for each C function."""
+    scheme = Scheme("toy", "Toy", (Operation(variants),))
+    tasks = (task for graph in timed_scheme(scheme).graphs for task in graph.tasks)
+    spreads = {task.name: Spread(*[cycles[task.kernel.function]] * 3) for task in tasks}
+    profile = shipped_profile("ml-kem-512", target)
+    return scheme, replace(profile, runtime_cycles=runtime, tasks={variants[0].operation: spreads})
 
 
 def diamond():

@@ -12,7 +12,7 @@ from kemgen.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from kemgen.graph.model import Scheme
-    from kemgen.plan.request import Request
+    from kemgen.plan.request import Accelerators, Request
     from kemgen.targets.description import Target
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -29,6 +29,7 @@ class Choices:
     flash: str | None = None
     prepared: bool = False
     seed_keys: bool = False
+    accelerators: "Accelerators" = "auto"
     gamma: str = "0"
     statistic: str = "median"
     time_limit: float | None = None
@@ -54,6 +55,13 @@ def what_to_build(command: Command) -> Command:
         ),
         click.option("--prepared", is_flag=True, help="Add functions that prepare a key once."),
         click.option("--seed-keys", is_flag=True, help="Add decapsulation from a 64-byte seed."),
+        click.option(
+            "--accelerators",
+            type=click.Choice(["off", "auto", "force"], case_sensitive=False),
+            default="auto",
+            show_default=True,
+            help="Use the chip's engines never, where they pay, or wherever a task can.",
+        ),
     )(command)
 
 
@@ -111,6 +119,7 @@ def request_for(
         flash_bytes=size_bytes("--flash", choices.flash),
         time_limit_seconds=choices.time_limit and choices.time_limit / max(searches, 1),
         options=tuple(option for option, wanted in asked.items() if wanted),
+        accelerators=choices.accelerators,
     )
 
 
@@ -137,7 +146,7 @@ def command_line(
     words += ["--target", target.name, "--cores", str(request.cores)]
     words += ["--strategy", strategy] if strategy else []
     usual = Request(request.cores)
-    for field in ("gamma_cycles", "statistic", "ram_bytes", "flash_bytes"):
+    for field in ("gamma_cycles", "statistic", "ram_bytes", "flash_bytes", "accelerators"):
         if getattr(request, field) != getattr(usual, field):
             words += [f"--{field.partition('_')[0]}", str(getattr(request, field))]
     return shlex.join(["kemgen", "schedule", *words, *(f"--{one}" for one in request.options)])

@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from kemgen.graph.model import Operation, TaskGraph
+from kemgen.plan.engines import engine_tasks, locks_on
 from kemgen.plan.model import OperationPlan, Plan
 from kemgen.plan.request import Request
 from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Costs
 from kemgen.schedule.bounds import lower_bound
+from kemgen.schedule.engines import with_engines
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.search import MemoryPrice
 from kemgen.schedule.steps import Schedule
@@ -30,8 +32,20 @@ def worth(size_bytes: int, operation_cycles: float) -> int:
     return int(_BYTE_PRICE * operation_cycles * size_bytes)
 
 
-def problem_of(graph: TaskGraph, costs: Costs, cores: int) -> Problem:
-    return Problem.of(graph, costs.of(graph), cores, costs.profile.runtime_cycles)
+def problem_of(graph: TaskGraph, costs: Costs, cores: int, *, settled: bool = False) -> Problem:
+    """In a graph that is `settled`, as a plan's is, every task keeps its implementation."""
+    problem = Problem.of(graph, costs.of(graph), cores, costs.profile.runtime_cycles)
+    if not graph.engines and not any(task.on_engine for task in graph.tasks):
+        return problem
+    twins = (None,) * len(problem) if settled else costs.on_engine(graph)
+    return with_engines(problem, graph, locks_on(costs.profile), twins, costs.latencies(graph))
+
+
+def work_cycles(graph: TaskGraph, costs: Costs) -> int:
+    """What one core needs at least, with each task's faster implementation."""
+    pairs = zip(costs.of(graph), costs.on_engine(graph), strict=True)
+    work = sum(own if twin is None else min(own, twin) for own, twin in pairs)
+    return lower_bound(problem_of(graph, costs, 1)) if costs.latencies(graph) else work
 
 
 class OperationPlanner:
@@ -39,9 +53,11 @@ class OperationPlanner:
         self._operation, self._costs, self._request = operation, costs, request
         self._runtime = costs.profile.runtime_cycles
         self._strategy = "serial" if operation.auxiliary else request.strategy
-        self._variants = sorted(operation.variants, key=lambda graph: sum(costs.of(graph)))
+        self._work = {graph.variant: work_cycles(graph, costs) for graph in operation.variants}
+        self._variants = sorted(operation.variants, key=lambda graph: self._work[graph.variant])
         self._seconds_left = request.time_limit_seconds
         self._problems: dict[tuple[str, int], Problem] = {}
+        self._settled_problems: dict[tuple[str, tuple[int, ...]], Problem] = {}
         self._bounds: dict[tuple[str, int], int] = {}
         self._smallest: dict[str, OperationPlan] = {}
 
@@ -49,7 +65,7 @@ class OperationPlanner:
         """On several cores, a variant with more work may end sooner."""
         least_work = self._variants[0]
         if cores == 1:
-            return self._alone(least_work)
+            return self._fastest_alone()
         graph = self._by_bound(cores)[0]
         best = self._search(graph, cores, self._price(graph, cores, None))
         if graph is not least_work and best.timetable.makespan > _HOPE * self._bound(
@@ -57,8 +73,13 @@ class OperationPlanner:
         ):
             other = self._search(least_work, cores, self._price(least_work, cores, None))
             best = min(best, other, key=lambda one: one.predicted_cycles)
-        slower = best.timetable.makespan >= sum(self._costs.of(least_work))
-        return self._alone(least_work) if slower and best.plan.schedule.cores > 1 else best
+        if (
+            best.plan.schedule.cores > 1
+            and best.timetable.makespan >= self._work[least_work.variant]
+        ):
+            alone = self._fastest_alone()
+            return alone if best.timetable.makespan >= alone.timetable.makespan else best
+        return best
 
     def within(self, cores: int, room_bytes: int) -> OperationPlan:
         """The fastest plan found whose workspace is at most `room_bytes`. One must fit."""
@@ -69,7 +90,7 @@ class OperationPlanner:
                 continue
             if alone := self._alone_within(graph, room_bytes):
                 found.append(alone)
-                if cores > 1:
+                if self._problem(graph, cores).order_matters or cores > 1:
                     found.append(self._search(graph, cores, self._price(graph, cores, room_bytes)))
                 found = [one for one in found if one.plan.layout.size_bytes <= room_bytes]
         return min(found, key=lambda one: one.predicted_cycles)
@@ -84,10 +105,34 @@ class OperationPlanner:
         return self._bound(self._by_bound(cores)[0], cores)
 
     def adopt(self, graph: TaskGraph, schedule: Schedule) -> OperationPlan:
-        """The figures for a schedule that was found before."""
+        """The figures for a plan's graph and schedule, which were found before."""
         cores = self._request.cores
-        outcome = Outcome(schedule, self._bound(graph, cores))
-        return self._figures(graph, self._problem(graph, cores), outcome)
+        variant = next(one for one in self._variants if one.variant == graph.variant)
+        return self._figures(graph, cores, Outcome(schedule, self._bound(variant, cores)))
+
+    def _fastest_alone(self) -> OperationPlan:
+        """A core that waits for an engine may need longer than a variant's work."""
+        found: list[OperationPlan] = []
+        for graph in self._variants:
+            if all(self._work[graph.variant] < one.timetable.makespan for one in found):
+                if self._problem(graph, 1).order_matters:
+                    best = self._search(graph, 1, self._price(graph, 1, None))
+                    found.append(self._recounted(best))
+                else:
+                    found.append(self._alone(graph))
+        return min(found, key=lambda one: one.timetable.makespan)
+
+    def _recounted(self, planned: OperationPlan) -> OperationPlan:
+        """With the bound for all the cores that were asked for."""
+        if self._request.cores == 1:
+            return planned
+        adopted = self.adopt(planned.plan.graph, planned.plan.schedule)
+        return replace(adopted, timed_out=planned.timed_out)
+
+    def _settled(self, graph: TaskGraph, software: frozenset[int] = frozenset()) -> TaskGraph:
+        """With each task that is faster on an engine there, but for those in `software`."""
+        faster = self._problem(graph, 1).in_software.keys()
+        return graph.on_engines(faster - software) if faster else graph
 
     def _bound(self, graph: TaskGraph, cores: int) -> int:
         if (graph.variant, cores) not in self._bounds:
@@ -104,19 +149,19 @@ class OperationPlanner:
         return self._problems[graph.variant, cores]
 
     def _alone_within(self, graph: TaskGraph, room_bytes: int) -> OperationPlan | None:
-        alone = self.adopt(graph, Schedule.serial(len(graph.tasks)))
+        alone = self.adopt(self._settled(graph), Schedule.serial(len(graph.tasks)))
         if alone.plan.layout.size_bytes > room_bytes:
             alone = self._alone(graph)
         return alone if alone.plan.layout.size_bytes <= room_bytes else None
 
     def _alone(self, graph: TaskGraph) -> OperationPlan:
-        """On one core every order takes the same time, so this is the smallest found."""
+        """The smallest found on one core, where only waits for an engine depend on the order."""
         if graph.variant not in self._smallest:
             placer = Placer(graph)
             settings = Settings(price=lambda before: (placer.size_bytes(before), True))
             strategy = STRATEGIES["list" if self._strategy == "optimal" else self._strategy]
-            outcome = strategy(self._problem(graph, 1), settings)
-            self._smallest[graph.variant] = self.adopt(graph, outcome.schedule)
+            outcome = strategy(replace(self._problem(graph, 1), jobs=()), settings)
+            self._smallest[graph.variant] = self.adopt(self._settled(graph), outcome.schedule)
         return self._smallest[graph.variant]
 
     def _search(self, graph: TaskGraph, cores: int, price: MemoryPrice) -> OperationPlan:
@@ -125,10 +170,13 @@ class OperationPlanner:
         outcome = STRATEGIES[self._strategy](problem, settings)
         if self._seconds_left is not None:
             self._seconds_left = max(0, self._seconds_left - (time.monotonic() - began))
-        return self._figures(graph, problem, outcome)
+        settled = self._settled(graph, outcome.schedule.software)
+        return self._figures(
+            settled, cores, replace(outcome, schedule=Schedule(outcome.schedule.lanes))
+        )
 
     def _price(self, graph: TaskGraph, cores: int, room_bytes: int | None) -> MemoryPrice:
-        placer, expected_cycles = Placer(graph), sum(self._costs.of(graph)) / cores
+        placer, expected_cycles = Placer(graph), self._work[graph.variant] / cores
 
         def price(before: Sequence[int]) -> tuple[int, bool]:
             size = placer.size_bytes(before)
@@ -139,9 +187,10 @@ class OperationPlanner:
 
         return price
 
-    def _figures(self, graph: TaskGraph, problem: Problem, outcome: Outcome) -> OperationPlan:
+    def _figures(self, graph: TaskGraph, cores: int, outcome: Outcome) -> OperationPlan:
+        """`graph` is settled."""
         plan = Plan.of(graph, outcome.schedule)
-        timetable = predict(problem, plan.schedule)
+        timetable = predict(self._settled_problem(graph), plan.schedule)
         least_around = self._runtime.call + self._wipe_cycles(_least_wiped_bytes(graph))
         planned = OperationPlan(
             self._operation,
@@ -154,15 +203,27 @@ class OperationPlanner:
             timed_out=outcome.timed_out,
         )
         at_bound = planned.predicted_cycles == planned.lower_bound_cycles
-        return replace(
-            planned, proved_optimal=at_bound and graph is self._by_bound(problem.cores)[0]
-        )
+        proved = at_bound and graph.variant == self._by_bound(cores)[0].variant
+        return replace(planned, proved_optimal=proved)
+
+    def _settled_problem(self, graph: TaskGraph) -> Problem:
+        key = graph.variant, engine_tasks(graph)
+        if key not in self._settled_problems:
+            self._settled_problems[key] = problem_of(graph, self._costs, 1, settled=True)
+        return self._settled_problems[key]
 
     @cached_property
     def _serial_cycles(self) -> int:
-        graph = self._variants[0]
-        layout = Plan.of(graph, Schedule.serial(len(graph.tasks))).layout
-        return sum(self._costs.of(graph)) + self._around(layout)
+        found: list[tuple[int, int]] = []
+        for graph in self._variants:
+            work, problem = self._work[graph.variant], self._problem(graph, 1)
+            if all(work < makespan for makespan, _ in found):
+                schedule = Schedule.serial(len(problem))
+                if problem.order_matters:
+                    schedule = STRATEGIES["list"](problem, Settings()).schedule
+                around = self._around(Plan.of(graph, schedule).layout)
+                found.append((predict(problem, schedule).makespan, around))
+        return sum(min(found))
 
     def _around(self, layout: Layout) -> int:
         """The cycles of a call that are no task's."""

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from kemgen.errors import InputError
+from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.choice import Chooser
+from kemgen.plan.engines import can_use_engines, locks_on, offered
 from kemgen.plan.model import OperationPlan, SchemePlan
-from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
@@ -25,8 +27,9 @@ class OverBudget(InputError):
 
 
 def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
+    scheme = limited_to(scheme, locks_on(profile))
     costs, ram = Costs(scheme, profile, request.statistic), Ram(profile.runtime_bytes)
-    planners = [OperationPlanner(one, costs, request) for one in operations_for(scheme, request)]
+    planners = [Chooser(one, costs, request) for one in operations_for(scheme, request)]
     cores = 1 if request.strategy == "serial" else request.cores
     if request.ram_bytes is None:
         planned = [planner.fastest(cores) for planner in planners]
@@ -39,7 +42,9 @@ def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePla
 
 
 def operations_for(scheme: Scheme, request: Request) -> list[Operation]:
-    return [one for one in scheme.operations if one.option in (None, *request.options)]
+    """`scheme` is limited to its target's engines."""
+    wanted = (one for one in scheme.operations if one.option in (None, *request.options))
+    return [offered(scheme, one, request.accelerators) for one in wanted]
 
 
 def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:
@@ -75,7 +80,7 @@ def _shrinking(
 
 
 def _within(
-    planners: list[OperationPlanner], ram: Ram, budget_bytes: int, most_cores: int
+    planners: list[Chooser], ram: Ram, budget_bytes: int, most_cores: int
 ) -> list[OperationPlan]:
     """Each worker takes its stack from the budget, so fewer cores may be faster."""
     best: list[OperationPlan] = []
@@ -95,6 +100,11 @@ def _total_cycles(planned: list[OperationPlan]) -> int:
 
 def _notes(plan: SchemePlan, request: Request) -> Iterator[str]:
     within = f" within {request.ram_bytes:,} bytes" if request.ram_bytes else ""
+    if request.accelerators == "force" and not any(map(can_use_engines, plan.scheme.operations)):
+        yield (
+            f"{plan.scheme.name} can use no engine of the {plan.profile.chip}, so "
+            "--accelerators force changes nothing."
+        )
     for one in plan.reported:
         name = f"{plan.scheme.name} {one.operation.name}"
         if request.cores > 1 and request.strategy != "serial" and one.plan.schedule.cores == 1:

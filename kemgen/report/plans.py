@@ -74,7 +74,8 @@ def task_rows(
 
 def _stages(whole: SchemePlan, planned: OperationPlan, request: Request) -> list[Stage]:
     costs = Costs(whole.scheme, whole.profile, request.statistic)
-    return stages(problem_of(planned.plan.graph, costs, request.cores))
+    graph = next(g for g in planned.operation.variants if g.variant == planned.plan.graph.variant)
+    return stages(problem_of(graph, costs, request.cores))
 
 
 def _place(plan: SchemePlan) -> str:

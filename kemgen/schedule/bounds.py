@@ -1,6 +1,8 @@
 """Lengths that no schedule can beat."""
 
+from bisect import bisect_left
 from collections import Counter
+from fractions import Fraction
 
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.timing import worker_exit_cycles
@@ -15,19 +17,23 @@ def unslowed_bound(problem: Problem) -> int:
     """The same, as if cores did not slow each other."""
     work = sum(problem.cycles)
     if problem.cores == 1:
-        return work
+        return max(work, _crowded_window(problem)) if problem.jobs else work
     held: Counter[str | None] = Counter()
     for resource, cycles in zip(problem.resources, problem.cycles, strict=True):
         held[resource] += cycles if resource else 0
-    shared = max(*held.values(), _crowded_window(problem), _after_fork_and_join(problem))
-    return min(work, shared)
+    return max(
+        *held.values(),
+        _crowded_window(problem),
+        _after_fork_and_join(problem),
+        _engine_load(problem) if problem.locks else 0,
+    )
 
 
 def with_slowdown(problem: Problem, unslowed: int) -> int:
     """To end by then, cores must overlap for long enough, and that time is stretched."""
     work = sum(problem.cycles)
     if problem.runtime is None or unslowed >= work:
-        return min(unslowed, work)
+        return unslowed if problem.jobs else min(unslowed, work)
     overlap = (work - unslowed) // (problem.cores - 1)
     return min(work, unslowed + overlap * problem.runtime.slowdown_permille // 1000)
 
@@ -43,6 +49,33 @@ def _after_fork_and_join(problem: Problem) -> int:
     return min(-(-(work + (n - 1) * worker) // n) for n in range(1, problem.cores + 1))
 
 
+def _engine_load(problem: Problem) -> int:
+    """A lock's tasks run one by one. What does not fit runs in software, which is more work."""
+    required: Counter[str] = Counter()
+    optional: dict[str, list[tuple[int, int]]] = {lock: [] for lock in problem.locks.values()}
+    for task, lock in problem.locks.items():
+        cycles = problem.cycles[task]
+        if task not in problem.in_software:
+            required[lock] += cycles
+        elif cycles:
+            optional[lock].append((cycles, problem.in_software[task] - cycles))
+    for tasks in optional.values():
+        tasks.sort(key=lambda task: Fraction(task[1], task[0]), reverse=True)
+
+    def is_enough(length: int) -> bool:
+        """Those that gain most for each cycle get the lock, and the last may have part of it."""
+        work = sum(problem.cycles)
+        for lock, tasks in optional.items():
+            room = length - required[lock]
+            for cycles, gain in tasks:
+                work += gain * max(0, cycles - max(room, 0)) // cycles
+                room -= cycles
+        return work <= length * problem.cores
+
+    least = max(required.values(), default=0)
+    return bisect_left(range(sum(problem.cycles) + 1), True, least, key=is_enough)
+
+
 def _crowded_window(problem: Problem) -> int:
     """Tasks that cannot start before h, and leave t still to do, need h + their share + t.
 
@@ -52,6 +85,10 @@ def _crowded_window(problem: Problem) -> int:
     heads = [0] * len(problem)
     for task, predecessors in enumerate(problem.predecessors):
         heads[task] = max((heads[earlier] + cycles[earlier] for earlier in predecessors), default=0)
+        if job := problem.collected.get(task):
+            heads[task] = max(
+                heads[task], heads[job.start] + cycles[job.start] + job.latency_cycles
+            )
     tails = [int(level) - own for level, own in zip(problem.levels(), cycles, strict=True)]
     best = max(map(sum, zip(heads, cycles, tails, strict=True)))
 

@@ -8,8 +8,9 @@ Times here leave out the slowdown between cores, and charge a give to the giver'
 moment. They rank drafts; `timing.predict` gives the figure that is reported.
 """
 
+from bisect import bisect_left, insort
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kemgen.profile.model import RuntimeCycles
 from kemgen.schedule.problem import Problem
@@ -17,6 +18,8 @@ from kemgen.schedule.steps import Give, Schedule, Step, Take
 from kemgen.schedule.timing import worker_exit_cycles
 
 EDGE = -1  # in place of a task: a give before the giver's first, or a take after the taker's last
+
+Spans = list[tuple[int, int]]  # (end, start), in order
 
 
 @dataclass(slots=True)
@@ -35,6 +38,7 @@ class Draft:
     end: list[int]  # by task
     clocks: list[int]  # by core
     syncs: list[Sync]
+    software: frozenset[int] = frozenset()  # as in `Schedule`
 
     @property
     def makespan(self) -> int:
@@ -42,7 +46,7 @@ class Draft:
 
     def by_start(self, problem: Problem) -> list[int]:
         """An order that the edges, the cores and the syncs all agree with."""
-        end, cycles = self.end, problem.cycles
+        end, cycles = self.end, problem.cycles_with(self.software)
         return sorted(self.order, key=lambda task: end[task] - cycles[task])
 
     def happens_before(self, order: Sequence[int]) -> list[int]:
@@ -62,11 +66,32 @@ class Draft:
         return before
 
 
-def draft(problem: Problem, order: Sequence[int], core: Sequence[int]) -> Draft:
-    """`order` must agree with the edges. Tasks that share a resource use it in that order."""
+def draft(
+    problem: Problem,
+    order: Sequence[int],
+    core: Sequence[int],
+    software: frozenset[int] = frozenset(),
+) -> Draft:
+    """`order` must agree with the edges. Tasks that share a resource use it in that order.
+
+    A job is collected on the core that starts it, whatever `core` says.
+    """
     if problem.runtime is None:
         return _with_delays(problem, order, core)
-    return _with_semaphores(problem, problem.runtime, order, core)
+    if problem.jobs:
+        core = list(core)
+        for job in problem.jobs:
+            core[job.collect] = core[job.start]
+    return _with_semaphores(problem, problem.runtime, order, core, software)
+
+
+def first_gap(spans: Spans, now: int, cycles: int) -> int:
+    for index in range(bisect_left(spans, (now + 1,)), len(spans)):
+        ends, begins = spans[index]
+        if now + cycles <= begins:
+            break
+        now = ends
+    return now
 
 
 def _with_delays(problem: Problem, order: Sequence[int], core: Sequence[int]) -> Draft:
@@ -103,9 +128,15 @@ def _uncrossed(handovers: list[Sync], order: Sequence[int]) -> list[Sync]:
 
 
 def _with_semaphores(
-    problem: Problem, runtime: RuntimeCycles, order: Sequence[int], core: Sequence[int]
+    problem: Problem,
+    runtime: RuntimeCycles,
+    order: Sequence[int],
+    core: Sequence[int],
+    software: frozenset[int],
 ) -> Draft:
-    cycles, cores = problem.cycles, problem.cores
+    cycles, cores = problem.cycles_with(software), problem.cores
+    locks, collected = problem.locks, problem.collected
+    held: dict[str, Spans] = {lock: [] for lock in locks.values()}
     predecessors = _with_resource_order(problem, order)
     clocks, end, rank = [0] * cores, [0] * len(order), [0] * len(order)
     last_task = [EDGE] * cores
@@ -142,6 +173,14 @@ def _with_semaphores(
                 forks = sum(sync.after == EDGE for sync in syncs) if earlier == EDGE else 0
                 ready = forks * runtime.give_waking if earlier == EDGE else end[earlier]
                 connect(there, here, earlier, task, ready)
+        if task in collected:
+            job = collected[task]
+            clocks[here] = max(clocks[here], end[job.start] + job.latency_cycles)
+        elif task in locks and task not in software:
+            spans = held[locks[task]]
+            if (free := first_gap(spans, clocks[here], cycles[task])) > clocks[here]:
+                clocks[here] = first_gap(spans, free + runtime.wake, cycles[task])
+            insort(spans, (clocks[here] + cycles[task], clocks[here]))
         clocks[here] = end[task] = clocks[here] + cycles[task]
         rank[task], last_task[here] = position, task
 
@@ -149,7 +188,7 @@ def _with_semaphores(
     for worker in sorted(range(1, cores), key=clocks.__getitem__):
         if last_task[worker] != EDGE:
             connect(worker, 0, last_task[worker], EDGE, clocks[worker] + leaving)
-    return Draft(order, core, end, clocks, syncs)
+    return Draft(order, core, end, clocks, syncs, software)
 
 
 def _with_resource_order(problem: Problem, order: Sequence[int]) -> Sequence[Sequence[int]]:
@@ -178,11 +217,10 @@ def to_schedule(problem: Problem, drafted: Draft) -> Schedule:
         for sync in drafted.syncs:
             if sync is not forks.get(sync.taker) and sync is not joins.get(sync.giver):
                 rest = [other for other in syncs if other is not sync]
-                trial = Draft(order, drafted.core, drafted.end, drafted.clocks, rest)
-                known = trial.happens_before(order)
+                known = replace(drafted, syncs=rest).happens_before(order)
                 if not any(need & ~mask for need, mask in zip(needs, known, strict=True)):
                     syncs = rest
-    return Schedule(tuple(_lane(core, drafted, syncs, used) for core in used))
+    return Schedule(tuple(_lane(core, drafted, syncs, used) for core in used), drafted.software)
 
 
 def _lane(core: int, drafted: Draft, syncs: list[Sync], used: list[int]) -> tuple[Step, ...]:

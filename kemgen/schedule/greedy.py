@@ -2,13 +2,11 @@
 
 import heapq
 import math
-from bisect import bisect_left, insort
-from collections.abc import Callable, Sequence
+from bisect import insort
+from collections.abc import Callable, Iterable, Sequence
 
-from kemgen.schedule.draft import Draft, draft
+from kemgen.schedule.draft import Draft, Spans, draft, first_gap
 from kemgen.schedule.problem import Problem
-
-_Spans = list[tuple[int, int]]  # (end, start), in order
 
 
 def heft(problem: Problem, delay_share: float = 1) -> Draft:
@@ -17,38 +15,50 @@ def heft(problem: Problem, delay_share: float = 1) -> Draft:
 
 
 def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
-    """Lowest `priority` value first, as far as the edges allow, each task into the earliest gap."""
-    cycles, crossing = problem.cycles, problem.runtime.wake if problem.runtime else 0
+    """Lowest `priority` value first, as far as the edges allow, each task into the earliest gap.
+
+    A task runs in software where that ends sooner than waiting for its engine.
+    """
+    cycles, crossing = list(problem.cycles), problem.runtime.wake if problem.runtime else 0
     turn = list(priority)
     for task, predecessors in enumerate(problem.predecessors):
         turn[task] = max([turn[task], *map(turn.__getitem__, predecessors)])
-    busy: list[_Spans] = [[] for _ in range(problem.cores)]
-    held: dict[str, _Spans] = {resource: [] for resource in problem.resources if resource}
+    busy: list[Spans] = [[] for _ in range(problem.cores)]
+    held: dict[str | None, Spans] = {resource: [] for resource in problem.resources if resource}
+    locked: dict[str | None, Spans] = {lock: [] for lock in problem.locks.values()}
+    software = set()
     core, end = [0] * len(problem), [0] * len(problem)
 
     for task in sorted(range(len(problem)), key=turn.__getitem__):
-        resource, choices = problem.resources[task], []
-        for here, arrival in enumerate(_arrivals(problem, task, core, end, crossing)):
-            now = _gap(busy[here], arrival, cycles[task])
-            while resource and (free := _gap(held[resource], now, cycles[task])) > now:
-                now = _gap(busy[here], free, cycles[task])
-            choices.append((now, here))
-        start, core[task] = min(choices)
-        end[task] = start + cycles[task]
-        insort(busy[core[task]], (end[task], start))
-        if resource:
-            insort(held[resource], (end[task], start))
+        needed = held.get(problem.resources[task], locked.get(problem.locks.get(task)))
+        choices = []
+        for here, arrival in _openings(problem, task, core, end, crossing):
+            now = first_gap(busy[here], arrival, cycles[task])
+            while needed and (free := first_gap(needed, now, cycles[task])) > now:
+                now = first_gap(busy[here], free, cycles[task])
+            choices.append((now + cycles[task], False, here))
+            if slower := problem.in_software.get(task):
+                choices.append((first_gap(busy[here], arrival, slower) + slower, True, here))
+        end[task], in_software, core[task] = min(choices)
+        if in_software:
+            software.add(task)
+            cycles[task], needed = problem.in_software[task], None
+        insort(busy[core[task]], (end[task], end[task] - cycles[task]))
+        if needed is not None:
+            insort(needed, (end[task], end[task] - cycles[task]))
     order = sorted(range(len(problem)), key=lambda task: (end[task] - cycles[task], end[task]))
-    return draft(problem, order, core)
+    return draft(problem, order, core, frozenset(software))
 
 
-def _gap(spans: _Spans, now: int, cycles: int) -> int:
-    for index in range(bisect_left(spans, (now + 1,)), len(spans)):
-        ends, begins = spans[index]
-        if now + cycles <= begins:
-            break
-        now = ends
-    return now
+def _openings(
+    problem: Problem, task: int, core: Sequence[int], end: Sequence[int], crossing: int
+) -> Iterable[tuple[int, int]]:
+    """Each core that may run the task, and from when."""
+    arrivals = _arrivals(problem, task, core, end, crossing)
+    if job := problem.collected.get(task):
+        here = core[job.start]
+        return [(here, max(arrivals[here], end[job.start] + job.latency_cycles))]
+    return enumerate(arrivals)
 
 
 def _arrivals(
@@ -98,12 +108,17 @@ def trees(problem: Problem, limit_cycles: float) -> list[int]:
 
 
 def dispatch(
-    problem: Problem, priority: Sequence[float], loyalty: int, roots: Sequence[int] = ()
+    problem: Problem,
+    priority: Sequence[float],
+    loyalty: int,
+    roots: Sequence[int] = (),
+    patience: float = 1,
 ) -> Draft:
     """The core that is free first takes the ready task with the lowest `priority` value.
 
     A task whose latest input is on another core counts as ready `loyalty` cycles later, which
     keeps chains on one core and so saves syncs. Tasks with one root all run on one core.
+    A task waits for its engine at most `patience` times the cycles that it saves there.
     """
     blockers = [len(inputs) for inputs in problem.inputs]
     core, end, clocks = [0] * len(problem), [0] * len(problem), [0] * problem.cores
@@ -113,13 +128,27 @@ def dispatch(
     done = [False] * len(problem)
     root = roots or range(len(problem))
     owner: dict[int, int] = {}
+    free_from = dict.fromkeys(problem.locks.values(), 0)
+    software = set()
 
     def release(task: int) -> None:
-        for queue, arrival in zip(due, _arrivals(problem, task, core, end, loyalty), strict=True):
-            heapq.heappush(queue, (arrival, task))
+        for here, arrival in _openings(problem, task, core, end, loyalty):
+            heapq.heappush(due[here], (arrival, task))
 
     def taken(task: int, here: int) -> bool:
-        return done[task] or owner.get(root[task], here) != here
+        is_theirs = owner.get(root[task], here) != here and task not in problem.collected
+        return done[task] or is_theirs
+
+    def ending(task: int, now: int) -> int:
+        cycles = problem.cycles[task]
+        if task not in problem.locks:
+            return now + cycles
+        lock, slower = problem.locks[task], problem.in_software.get(task)
+        if slower and free_from[lock] - now > patience * (slower - cycles):
+            software.add(task)
+            return now + slower
+        free_from[lock] = max(now, free_from[lock]) + cycles
+        return free_from[lock]
 
     def next_start(here: int) -> tuple[float, int]:
         coming, waiting = due[here], ready[here]
@@ -137,10 +166,11 @@ def dispatch(
         now, here = min(map(next_start, range(problem.cores)))
         task = heapq.heappop(ready[here])[1] if ready[here] else heapq.heappop(due[here])[1]
         order.append(task)
-        done[task], core[task], owner[root[task]] = True, here, here
-        clocks[here] = end[task] = int(now) + problem.cycles[task]
+        done[task], core[task] = True, here
+        owner.setdefault(root[task], here)
+        clocks[here] = end[task] = ending(task, int(now))
         for later in problem.successors[task]:
             blockers[later] -= 1
             if not blockers[later]:
                 release(later)
-    return draft(problem, order, core)
+    return draft(problem, order, core, frozenset(software))

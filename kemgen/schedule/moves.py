@@ -15,6 +15,7 @@ from kemgen.schedule.problem import Problem
 _LARGEST_GROUP = 24
 _PARTNERS_NEAR = 5  # for each core, on each side of the ideal size
 _AT_SYNCS = 0.4
+_SWITCH_ALONE, _SWITCH_WITH_CORE = 0.15, 0.25  # how often a task changes its implementation
 
 # A draw from [0, 1) picks the first kind of move that it is below. The rest swap two groups.
 _TIDY, _SHIFT, _EXCHANGE_TAILS, _CHANGE_CORE = 0.03, 0.3, 0.34, 0.5
@@ -73,6 +74,23 @@ class Mover:
         self._by_cycles = sorted(distinct, key=lambda group: group.cycles)
         self._cycles = [group.cycles for group in self._by_cycles]
         self._random = random.random
+        self._choosers = sorted(problem.in_software)
+
+    def implementations(
+        self, software: frozenset[int], before: Sequence[int], after: Sequence[int]
+    ) -> frozenset[int]:
+        """The tasks to run in software, now that their cores are `after`.
+
+        A task that changes core meets other users of its lock, so it is the likeliest to switch.
+        """
+        moved = [task for task in self._choosers if before[task] != after[task]]
+        return software ^ {task for task in moved if self._random() < _SWITCH_WITH_CORE}
+
+    def switch(self) -> frozenset[int]:
+        """Now and then, a task that is to change its implementation in place of any other move."""
+        if self._cores > 1 and self._choosers and self._random() < _SWITCH_ALONE:
+            return frozenset({self._any(self._choosers)})
+        return frozenset()
 
     def neighbour(
         self,

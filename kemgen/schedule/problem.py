@@ -5,8 +5,8 @@ core 0 is the caller, and forks and joins the others. In a plain task graph an e
 cores only delays its consumer, and all cores are alike.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kemgen.graph.dependencies import dag
@@ -19,8 +19,21 @@ Edge = tuple[int, int, int]  # earlier task, later task, delay between cores
 
 
 @dataclass(frozen=True)
+class Job:
+    """Two tasks on one core, between which an engine works by itself."""
+
+    start: int
+    collect: int
+    latency_cycles: int  # from the end of one until the other can begin
+
+
+@dataclass(frozen=True)
 class Problem:
-    """Tasks are numbered in an order that one core could run."""
+    """Tasks are numbered in an order that one core could run.
+
+    A task that is faster on an engine has that cost and that lock, unless a schedule names it as
+    being in software. So `cycles` are the least that each task can take.
+    """
 
     names: tuple[str, ...]
     cycles: tuple[int, ...]
@@ -29,6 +42,11 @@ class Problem:
     resources: tuple[str | None, ...]  # held by a task from its start to its end
     cores: int
     runtime: RuntimeCycles | None = None  # None for a plain task graph
+    locks: Mapping[int, str] = field(default_factory=dict)  # by task that holds one throughout
+    in_software: Mapping[int, int] = field(
+        default_factory=dict
+    )  # cycles, by task that has a choice
+    jobs: tuple[Job, ...] = ()
 
     @classmethod
     def of(
@@ -46,6 +64,24 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def order_matters(self) -> bool:
+        """To the time taken. One core is never idle, unless it waits for an engine's result."""
+        return self.cores > 1 or bool(self.jobs)
+
+    def cycles_with(self, software: frozenset[int]) -> Sequence[int]:
+        if not software:
+            return self.cycles
+        cycles = list(self.cycles)
+        for task in software:
+            cycles[task] = self.in_software[task]
+        return cycles
+
+    @cached_property
+    def collected(self) -> Mapping[int, Job]:
+        """By the task that collects."""
+        return {job.collect: job for job in self.jobs}
 
     @cached_property
     def inputs(self) -> tuple[tuple[tuple[int, int], ...], ...]:
@@ -96,6 +132,8 @@ class Problem:
             for earlier, delay in self.inputs[task]:
                 if (through := after[task] + delay * delay_share) > after[earlier]:
                     after[earlier] = through
+            if job := self.collected.get(task):
+                after[job.start] = max(after[job.start], after[task] + job.latency_cycles)
         return after
 
 

@@ -21,7 +21,7 @@ _SECOND_CHANCES, _NEAR_THE_BOUND = 3, 1.033  # and where it is far from that, or
 def list_search(search: Search) -> Scored:
     problem = search.problem
     steps = steps_for(problem, _EFFORT if problem.runtime else _PLAIN_EFFORT)
-    if problem.cores == 1:
+    if not problem.order_matters:
         steps //= 10
     dispatches = min(_DISPATCHES, steps // (8 + problem.cores))
     starts = map(search.scored, list_schedules(problem, dispatches, Random(0)))
@@ -52,7 +52,7 @@ def heat_for(problem: Problem) -> float:
 
 def list_schedules(problem: Problem, dispatches: int, random: Random) -> Iterator[Draft]:
     yield draft(problem, range(len(problem)), [0] * len(problem))
-    if problem.cores > 1:
+    if problem.order_matters:
         yield heft(problem)
         yield from dispatched(problem, dispatches, random)
 
@@ -74,4 +74,6 @@ def dispatched(problem: Problem, count: int, random: Random) -> Iterator[Draft]:
             task / tasks - urgency * levels[task] / longest + shifts[root]
             for task, root in enumerate(roots)
         ]
-        yield dispatch(problem, priority, int(wake * (1 + 3 * random.random())), roots)
+        loyalty = int(wake * (1 + 3 * random.random()))
+        patience = 2 * random.random() ** 2 if problem.in_software else 1
+        yield dispatch(problem, priority, loyalty, roots, patience)

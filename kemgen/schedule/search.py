@@ -83,9 +83,7 @@ class Search:
             temperature = heat * 0.05 ** (step / steps)
             allowed = energy - temperature * math.log(1 - self._random.random())
             now = current.draft
-            at_syncs = [t for sync in now.syncs for t in (sync.after, sync.before) if t != EDGE]
-            change = self._mover.neighbour(current.order, now.core, now.clocks, at_syncs)
-            drafted = draft(self.problem, *change)
+            drafted = self._neighbour(current)
             if drafted.end == now.end and drafted.core == now.core:
                 continue
             slope = self._slope(drafted)
@@ -100,6 +98,14 @@ class Search:
             if candidate.score + slope <= allowed:
                 current, energy = candidate, candidate.score + slope
         return best
+
+    def _neighbour(self, current: Scored) -> Draft:
+        now, mover = current.draft, self._mover
+        if switched := mover.switch():
+            return draft(self.problem, current.order, now.core, now.software ^ switched)
+        at_syncs = [t for sync in now.syncs for t in (sync.after, sync.before) if t != EDGE]
+        order, core = mover.neighbour(current.order, now.core, now.clocks, at_syncs)
+        return draft(self.problem, order, core, mover.implementations(now.software, now.core, core))
 
     def justify(self, start: Scored, rounds: int) -> Scored:
         """The best draft seen on a walk by `greedy.justified`, whose steps are far larger."""
@@ -127,7 +133,20 @@ class Search:
     def _time(self, drafted: Draft) -> int:
         makespan = drafted.makespan
         over = 0 if self.ceiling is None else max(0, makespan - self.ceiling)
-        return makespan + _OVER_CEILING * over + self._aversion(len(drafted.syncs))
+        prices = self._aversion(len(drafted.syncs)) + self._slowdown(drafted.software)
+        return makespan + _OVER_CEILING * over + prices
+
+    def _slowdown(self, software: frozenset[int]) -> int:
+        """Drafts leave out how cores slow each other, which is alike only for equal work.
+
+        With a slowdown s, two cores take about (1 - s) * makespan + s * work.
+        """
+        problem = self.problem
+        if not software or problem.runtime is None:
+            return 0
+        extra = sum(problem.in_software[task] - problem.cycles[task] for task in software)
+        permille = problem.runtime.slowdown_permille
+        return extra * permille // max(1000 - permille, permille)
 
     def _aversion(self, syncs: int) -> int:
         """On a board every sync is also a chance to be pre-empted, so its cost counts twice.

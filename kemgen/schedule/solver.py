@@ -71,13 +71,19 @@ class _Model:
         self.model = model = cp_model.CpModel()
         self._length = model.new_int_var(shortest, longest, "")
         self._starts = [model.new_int_var(0, longest, "") for _ in problem.cycles]
+        self._software = {task: model.new_bool_var("") for task in problem.in_software}
+        self._sizes: list[cp_model.LinearExprT] = list(problem.cycles)
         self._ends = [s + cycles for s, cycles in zip(self._starts, problem.cycles, strict=True)]
+        for task, chosen in self._software.items():
+            least = problem.cycles[task]
+            self._sizes[task] = least + (problem.in_software[task] - least) * chosen
+            self._ends[task] = model.new_int_var(0, longest, "")
         self._on: list[list[cp_model.IntVar]] = []  # by task and core
         model.minimize(self._length)
 
         spans = [
-            model.new_fixed_size_interval_var(start, cycles, "")
-            for start, cycles in zip(self._starts, problem.cycles, strict=True)
+            model.new_interval_var(start, size, end, "")
+            for start, size, end in zip(self._starts, self._sizes, self._ends, strict=True)
         ]
         for end in self._ends:
             model.add(end <= self._length)
@@ -92,6 +98,25 @@ class _Model:
             self._assign_cores()
             self._delay_crossings()
             self._limit_loads()
+        self._share_engines()
+
+    def _share_engines(self) -> None:
+        model, problem = self.model, self._problem
+        for lock in dict.fromkeys(problem.locks.values()):
+            model.add_no_overlap(
+                model.new_optional_fixed_size_interval_var(
+                    self._starts[task],
+                    problem.cycles[task],
+                    ~self._software[task] if task in self._software else True,
+                    "",
+                )
+                for task, held in problem.locks.items()
+                if held == lock
+            )
+        for job in problem.jobs:
+            model.add(self._starts[job.collect] >= self._ends[job.start] + job.latency_cycles)
+            for starts, collects in zip(self._on[job.start], self._on[job.collect], strict=True):
+                model.add(starts == collects)
 
     def _assign_cores(self) -> None:
         model, problem = self.model, self._problem
@@ -100,8 +125,10 @@ class _Model:
             model.add_exactly_one(choices)
         for core in range(problem.cores):
             model.add_no_overlap(
-                model.new_optional_fixed_size_interval_var(start, cycles, on[core], "")
-                for start, cycles, on in zip(self._starts, problem.cycles, self._on, strict=True)
+                model.new_optional_interval_var(
+                    self._starts[task], self._sizes[task], self._ends[task], on[core], ""
+                )
+                for task, on in enumerate(self._on)
             )
         # Cores that are alike are numbered by their first tasks. The caller's is like no other.
         for core in range(2 if problem.runtime else 1, problem.cores):
@@ -141,8 +168,11 @@ class _Model:
 
     def drafted(self, solver: cp_model.CpSolver) -> Draft:
         problem, starts = self._problem, [solver.value(start) for start in self._starts]
-        order = sorted(range(len(problem)), key=lambda task: (starts[task], problem.cycles[task]))
+        software = frozenset(task for task, soft in self._software.items() if solver.value(soft))
+        cycles = problem.cycles_with(software)
+        order = sorted(range(len(problem)), key=lambda task: (starts[task], cycles[task]))
         if not self._on:
             turns = {task: turn for turn, task in enumerate(order)}
             return into_gaps(problem, [turns[task] for task in range(len(problem))])
-        return draft(problem, order, [[*map(solver.value, on)].index(1) for on in self._on])
+        cores = [[*map(solver.value, on)].index(1) for on in self._on]
+        return draft(problem, order, cores, software)

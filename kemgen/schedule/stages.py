@@ -6,6 +6,7 @@ Embedded Devices": a stage is split if and only if t_single > 2 t_overhead + gam
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import networkx as nx
 
@@ -18,10 +19,11 @@ class Stage:
     """Tasks of one name that can all run once the stages before are over."""
 
     name: str
-    shares: tuple[tuple[int, ...], ...]  # by core, if it were split; the largest first
+    shares: tuple[tuple[int, ...], ...]  # by core, if it were split; see `_shared_out`
     single_cycles: int  # t_single
     dual_cycles: int  # t_dual: the largest share, and one fork and join
     overhead_cycles: int  # t_overhead
+    software: frozenset[int] = frozenset()  # if it were split, as in `Schedule`
 
     @property
     def divisible(self) -> bool:
@@ -50,24 +52,28 @@ def stages(problem: Problem) -> list[Stage]:
     overhead, permille = (runtime.fork_join, runtime.slowdown_permille) if runtime else (0, 0)
     found = []
     for tasks in _phases(problem):
-        shares = _shared_out(problem, tasks)
-        loads = [sum(problem.cycles[task] for task in share) for share in shares]
+        shares, software = _shared_out(problem, tasks)
+        cycles = problem.cycles_with(software)
+        loads = sorted((sum(cycles[task] for task in share) for share in shares), reverse=True)
         dual = loads[0] + max(loads[1:], default=0) * permille // 1000 + overhead
-        found.append(Stage(problem.stages[tasks[0]], shares, sum(loads), dual, overhead))
+        single = sum(problem.cycles[task] for task in tasks)
+        found.append(Stage(problem.stages[tasks[0]], shares, single, dual, overhead, software))
     return found
 
 
 def fork_and_join(problem: Problem, split: Callable[[Stage], bool]) -> Schedule:
     lanes: list[list[Step]] = [[] for _ in range(problem.cores)]
+    software: set[int] = set()
     for stage in stages(problem):
         if not split(stage):
             lanes[0] += sorted(task for share in stage.shares for task in share)
             continue
+        software |= stage.software
         workers = range(1, len(stage.shares))
         lanes[0] += [*map(Give, workers), *stage.shares[0], *map(Take, workers)]
         for worker in workers:
             lanes[worker] += [Take(0), *stage.shares[worker], Give(0)]
-    return Schedule(tuple(tuple(lane) for lane in lanes if lane))
+    return Schedule(tuple(tuple(lane) for lane in lanes if lane), frozenset(software))
 
 
 def _phases(problem: Problem) -> Iterator[list[int]]:
@@ -96,20 +102,43 @@ def _phases(problem: Problem) -> Iterator[list[int]]:
             left[name] = rest
 
 
-def _shared_out(problem: Problem, tasks: list[int]) -> tuple[tuple[int, ...], ...]:
-    """Independent parts, longest first, each to the core with least so far."""
+def _shared_out(
+    problem: Problem, tasks: list[int]
+) -> tuple[tuple[tuple[int, ...], ...], frozenset[int]]:
+    """Independent parts, longest first, each to the core where it ends first.
+
+    A lock stays with the first core that gets one of its tasks, and the others compute in software.
+    The largest share is the caller's, unless another has jobs: those may span several stages.
+    """
+    in_jobs = {task for job in problem.jobs for task in (job.start, job.collect)}
     tied: nx.Graph[int | str] = nx.Graph()
     tied.add_nodes_from(tasks)
+    nx.add_path(tied, (task for task in tasks if task in in_jobs))
     for task in tasks:
         tied.add_edges_from((task, other) for other in problem.predecessors[task] if other in tied)
         if resource := problem.resources[task]:
             tied.add_edge(task, resource)
+    owners: dict[str, int] = {}
+    software: set[int] = set()
 
     def load(part: list[int]) -> int:
-        return sum(problem.cycles[task] for task in part)
+        return sum(problem.in_software[t] if t in software else problem.cycles[t] for t in part)
+
+    def shut_out(part: list[int], core: int) -> list[int]:
+        choosers = (task for task in part if task in problem.in_software)
+        return [task for task in choosers if owners.get(problem.locks[task], core) != core]
+
+    def ending(part: list[int], core: int) -> tuple[int, int]:
+        extra = sum(problem.in_software[t] - problem.cycles[t] for t in shut_out(part, core))
+        return load(shares[core]) + extra, len(shares[core])
 
     parts = [sorted(t for t in c if isinstance(t, int)) for c in nx.connected_components(tied)]
     shares: list[list[int]] = [[] for _ in range(problem.cores)]
     for part in sorted(parts, key=lambda part: (-load(part), part)):
-        min(shares, key=lambda share: (load(share), len(share))).extend(part)
-    return tuple(tuple(sorted(share)) for share in sorted(shares, key=load, reverse=True) if share)
+        core = min(range(problem.cores), key=partial(ending, part))
+        software.update(shut_out(part, core))
+        shares[core] += part
+        for task in problem.locks.keys() & part:
+            owners.setdefault(problem.locks[task], core)
+    shares.sort(key=lambda share: (in_jobs.isdisjoint(share), -load(share)))
+    return tuple(tuple(sorted(share)) for share in shares if share), frozenset(software)

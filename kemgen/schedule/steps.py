@@ -27,6 +27,7 @@ Step = int | Give | Take
 @dataclass(frozen=True)
 class Schedule:
     lanes: tuple[tuple[Step, ...], ...]
+    software: frozenset[int] = frozenset()  # tasks that leave a faster engine to others
 
     @classmethod
     def serial(cls, tasks: int) -> "Schedule":

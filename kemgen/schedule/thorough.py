@@ -73,7 +73,7 @@ def _solved(search: Search, best: Scored, effort: float) -> Iterator[Scored]:
 def _tournament(search: Search, start: Scored, random: Random) -> Iterator[Scored]:
     """Every round has the same effort, shared among fewer and better drafts."""
     problem = search.problem
-    steps = steps_for(problem, _ROUND_EFFORT if problem.cores > 1 else _ROUND_EFFORT // 10)
+    steps = steps_for(problem, _ROUND_EFFORT if problem.order_matters else _ROUND_EFFORT // 10)
     field = [start]
     for size in _FIELDS:
         field = sorted(field, key=lambda scored: scored.rank)[:size]

@@ -2,6 +2,8 @@
 
 Times are first found as if cores did not slow each other. That slowdown is the same for all busy
 cores, so it changes no order: it only stretches the spans in which two or more are busy.
+
+A lock goes to the core that asks first. One that finds it taken sleeps, and is woken as by a give.
 """
 
 from bisect import bisect_right
@@ -20,6 +22,7 @@ class Slot:
     core: int
     start: int
     end: int
+    waited: int = 0  # before `start` but within the kernel, for a lock or an engine's result
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,25 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
     leaving = set(waiting)
     slots: dict[int, Slot] = {}
     busy: list[tuple[int, int]] = []
+    task_cycles = problem.cycles_with(schedule.software)
+    free_from: dict[str, int] = defaultdict(int)  # by lock
 
     def spend(core: int, cycles: int) -> None:
         busy.append((clocks[core], clocks[core] + cycles))
         clocks[core] += cycles
+
+    def run(core: int, task: int) -> None:
+        called = clocks[core]
+        lock = None if task in schedule.software else problem.locks.get(task)
+        if lock and free_from[lock] > called:
+            clocks[core] = free_from[lock] + runtime.wake
+        if job := problem.collected.get(task):
+            clocks[core] = max(called, slots[job.start].end + job.latency_cycles)
+        start = clocks[core]
+        spend(core, task_cycles[task])
+        slots[task] = Slot(core, start, clocks[core], start - called)
+        if lock:
+            free_from[lock] = clocks[core]
 
     while ready := [core for core, lane in enumerate(pending) if lane and core not in waiting]:
         core = min(ready, key=lambda c: (clocks[c], isinstance(pending[c][0], Take), c))
@@ -112,15 +130,18 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
                 signals[core, step.to] += 1
                 spend(core, runtime.give)
         else:
-            slots[step] = Slot(core, clocks[core], clocks[core] + problem.cycles[step])
-            spend(core, problem.cycles[step])
+            run(core, step)
         pending[core].popleft()
 
     assert not any(pending), "the schedule deadlocks"
     slowed = _stretch(busy, runtime.slowdown_permille)
-    ordered = (slots[task] for task in range(len(problem)))
-    stretched = tuple(Slot(slot.core, slowed(slot.start), slowed(slot.end)) for slot in ordered)
-    return Timetable(stretched, slowed(clocks[0]))
+
+    def stretched(slot: Slot) -> Slot:
+        start = slowed(slot.start)
+        return Slot(slot.core, start, slowed(slot.end), start - slowed(slot.start - slot.waited))
+
+    ordered = tuple(stretched(slots[task]) for task in range(len(problem)))
+    return Timetable(ordered, slowed(clocks[0]))
 
 
 def _stretch(busy: list[tuple[int, int]], permille: int) -> Callable[[int], int]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import astuple, replace
 
 from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.operation import problem_of
 from kemgen.profile.model import Costs, Profile, RuntimeCycles, Spread
-from kemgen.schedule.problem import Problem
+from kemgen.profile.timed import timed_scheme
 from kemgen.schedule.timing import predict
 from kemgen.tune.trial import Trace
 
@@ -36,7 +37,7 @@ def corrected(plan: SchemePlan, trace: Trace) -> Profile:
 
     # A task that did not run learns from one that made the same call.
     updated = {operation: dict(spreads) for operation, spreads in profile.tasks.items()}
-    for graph in plan.scheme.graphs:
+    for graph in timed_scheme(plan.scheme).graphs:
         for task in graph.tasks:
             spread = profile.tasks[graph.operation][task.name]
             median = by_task.get(
@@ -65,9 +66,13 @@ def _alone(
     """The costs on an otherwise idle chip that would make the tasks last as long as was seen.
 
     How much a task is slowed depends on when it runs, and so on the other costs: hence the steps.
+    A trace cannot tell a task's work from its wait for a lock or an engine. So such a task learns
+    from the fastest like it that was not expected to wait, and else keeps its cost.
     """
     graph, schedule = planned.plan.graph, planned.plan.schedule
-    problem = Problem.of(graph, costs.of(graph), schedule.cores, runtime)
+    problem = replace(problem_of(graph, costs, schedule.cores, settled=True), runtime=runtime)
+    may_wait = [*problem.locks, *problem.collected]
+    prompt = [task for task in may_wait if not planned.timetable.slots[task].waited]
     cycles = [max(1, seen[task]) for task in range(len(problem))]
     for _ in range(_FITTING_STEPS):
         slots = predict(replace(problem, cycles=tuple(cycles)), schedule).slots
@@ -75,6 +80,10 @@ def _alone(
             max(1, round(own * seen[task] / (slot.end - slot.start)))
             for task, (own, slot) in enumerate(zip(cycles, slots, strict=True))
         ]
+        slowest_first = sorted(prompt, key=lambda task: -cycles[task])
+        least = {graph.tasks[task].work: cycles[task] for task in slowest_first}
+        for task in may_wait:
+            cycles[task] = least.get(graph.tasks[task].work, max(1, problem.cycles[task]))
     return cycles
 
 

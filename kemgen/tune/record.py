@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.manifest import file_digest
 from kemgen.errors import InputError
+from kemgen.graph.model import Scheme
 from kemgen.locations import SHIPPED_PROFILES
+from kemgen.plan.engines import can_use_engines
 from kemgen.plan.request import Request
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_profile, local_path
-from kemgen.records import dump_record, load_record
+from kemgen.records import ADDED_LATER, dump_record, load_record
 from kemgen.schedule.steps import Give, Schedule, Step, Take
 
 FORMAT = 1
@@ -27,10 +29,13 @@ class Goal:
     ram_bytes: int | None
     flash_bytes: int | None
     options: tuple[str, ...]
+    accelerators: str = field(default="auto", metadata=ADDED_LATER)
 
     @classmethod
-    def of(cls, request: Request) -> "Goal":
-        return cls(request.cores, request.ram_bytes, request.flash_bytes, request.options)
+    def of(cls, request: Request, scheme: Scheme) -> "Goal":
+        """`scheme` is limited to its target's engines. If it has none, all settings are alike."""
+        mode = request.accelerators if any(map(can_use_engines, scheme.operations)) else "auto"
+        return cls(request.cores, request.ram_bytes, request.flash_bytes, request.options, mode)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class StoredPlan:
     strategy: str
     lanes: tuple[str, ...]  # tasks by number; ">1" gives to core 1, and "<1" takes from it
     measured_cycles: int
+    on_engines: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)  # tasks by number
 
 
 @dataclass(frozen=True)

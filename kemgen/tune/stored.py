@@ -7,8 +7,10 @@ from pathlib import Path
 from kemgen.check.plan import UnsafePlan, check_lanes
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
+from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Scheme
 from kemgen.locations import SHIPPED_PROFILES
+from kemgen.plan.engines import engine_tasks
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
@@ -41,6 +43,7 @@ def best_known(
     cases: Sequence[tuple[Scheme, Profile]], target: Target, request: Request, tell: Tell
 ) -> tuple[list[Known], BuildChoices]:
     usual = BuildChoices.usual(target)
+    cases = [(limited_to(scheme, dict(target.engines)), profile) for scheme, profile in cases]
     found = [_usable(scheme, profile, target, request, tell) for scheme, profile in cases]
     builds = {one[1].build if one else usual for one in found}
     build = builds.pop() if len(builds) == 1 else usual
@@ -64,7 +67,7 @@ def best_known(
 def _usable(
     scheme: Scheme, profile: Profile, target: Target, request: Request, tell: Tell
 ) -> tuple[Path, Entry] | None:
-    found = find_entry(target.name, scheme.name, Goal.of(request))
+    found = find_entry(target.name, scheme.name, Goal.of(request, scheme))
     if found is None or request.statistic != "median":
         return None
     path, entry = found
@@ -107,6 +110,9 @@ def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
     for operation in operations_for(costs.scheme, request):
         stored = entry.plans[operation.name]
         graph = {graph.variant: graph for graph in operation.variants}[stored.variant]
+        graph = graph.on_engines(stored.on_engines)
+        if engine_tasks(graph) != stored.on_engines:
+            raise ValueError(f"{operation.name} cannot have just those tasks on engines")
         schedule = schedule_of(stored.lanes)
         if not 1 <= schedule.cores <= request.cores:
             raise ValueError(f"{operation.name} has {schedule.cores} lanes")

@@ -14,7 +14,7 @@ from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.planner import plan_scheme
-from kemgen.plan.request import Request
+from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.model import RuntimeCycles
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, build_firmware, started, temporary_component
@@ -53,7 +53,12 @@ class Bench:
 
     def __init__(self, start: SchemePlan, target: Target, request: Request) -> None:
         self._target, self._name = target, start.scheme.name
-        serial = Request(1, "serial", options=request.options)
+        # Engines are held to the results of software, unless there is none.
+        all_have_software = all(
+            any(not graph.engines for graph in one.variants) for one in start.scheme.operations
+        )
+        engines: Accelerators = "off" if all_have_software else "auto"
+        serial = Request(1, "serial", options=request.options, accelerators=engines)
         self._serial = plan_scheme(start.scheme, start.profile, serial)
         self._expected: Results = []
 

@@ -10,8 +10,9 @@ from functools import partial
 
 from kemgen.emit.choices import BuildChoices
 from kemgen.files import write_files
+from kemgen.plan.engines import engine_tasks
 from kemgen.plan.model import OperationPlan, SchemePlan
-from kemgen.plan.operation import OperationPlanner, worth
+from kemgen.plan.operation import OperationPlanner, work_cycles, worth
 from kemgen.plan.planner import plan_scheme, with_notes
 from kemgen.plan.request import Request
 from kemgen.profile.fingerprint import fingerprint
@@ -129,7 +130,7 @@ class Tuner:
         plan, build = self.best.plan, self.best.build
         is_usual = build == BuildChoices.usual(self.target)
         entry = record.Entry(
-            goal=record.Goal.of(self.request),
+            goal=record.Goal.of(self.request, self.scheme),
             fingerprint=fingerprint(self.scheme, self.target.isa),
             source=self.target.source,
             profile_digest=record.profile_digest(plan.profile),
@@ -142,6 +143,7 @@ class Tuner:
                     one.strategy,
                     record.lanes_of(one.plan.schedule),
                     self.best.timing.cycles[one.operation.name],
+                    engine_tasks(one.plan.graph),
                 )
                 for one in plan.operations
             },
@@ -175,13 +177,14 @@ class Tuner:
         costs = Costs(self.scheme, profile)
         operations = []
         for one in self.best.plan.operations:
-            ceiling = _HOPELESS * sum(costs.of(one.plan.graph))
-            work = {graph.variant: sum(costs.of(graph)) for graph in one.operation.variants}
-            others = [g for g in one.operation.variants if g is not one.plan.graph]
+            variants = {graph.variant: graph for graph in one.operation.variants}
+            work = {name: work_cycles(graph, costs) for name, graph in variants.items()}
+            own = variants.pop(one.plan.graph.variant)
             others = sorted(
-                (g for g in others if work[g.variant] < ceiling), key=lambda g: work[g.variant]
+                (g for g in variants.values() if work[g.variant] < _HOPELESS * work[own.variant]),
+                key=lambda g: work[g.variant],
             )
-            chosen = others[rank - 1 : rank] or [one.plan.graph]
+            chosen = others[rank - 1 : rank] or [own]
             operations.append(replace(one.operation, variants=tuple(chosen)))
         narrowed = replace(self.scheme, operations=tuple(operations))
         request = replace(self.request, strategy="list", ram_bytes=None)
@@ -218,4 +221,5 @@ class Tuner:
 
 
 def _schedules(plan: SchemePlan) -> list[object]:
-    return [(one.plan.graph.variant, one.plan.schedule) for one in plan.reported]
+    plans = (one.plan for one in plan.reported)
+    return [(one.graph.variant, engine_tasks(one.graph), one.schedule) for one in plans]

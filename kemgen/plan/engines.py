@@ -1,0 +1,45 @@
+"""What `--accelerators` leaves of a scheme, on the chip that a profile is from."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+
+from kemgen.graph.engines import limited_to
+from kemgen.graph.model import Operation, Scheme, TaskGraph
+from kemgen.plan.request import Accelerators
+from kemgen.profile.model import Profile
+from kemgen.targets.description import load_target
+
+
+def locks_on(profile: Profile) -> Mapping[str, str]:
+    """By engine, the lock that guards it."""
+    return _locks(profile.target)
+
+
+@cache
+def _locks(target: str) -> Mapping[str, str]:
+    return dict(load_target(target).engines)
+
+
+def can_use_engines(operation: Operation) -> bool:
+    return any(_forced(graph).engines for graph in operation.variants)
+
+
+def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) -> Operation:
+    """The variants and implementations that may be chosen."""
+    if accelerators == "auto" or not can_use_engines(operation):
+        return operation
+    if accelerators == "off":
+        return limited_to(replace(scheme, operations=(operation,)), ()).operations[0]
+    needy = [graph for graph in operation.variants if graph.engines]
+    able = [graph for graph in operation.variants if _forced(graph).engines]
+    return replace(operation, variants=tuple(map(_forced, needy or able)))
+
+
+def engine_tasks(graph: TaskGraph) -> tuple[int, ...]:
+    """With its variant's name, these say which implementations a plan has."""
+    return tuple(number for number, task in enumerate(graph.tasks) if task.kernel.engine)
+
+
+def _forced(graph: TaskGraph) -> TaskGraph:
+    return graph.on_engines(range(len(graph.tasks)))

@@ -1,0 +1,62 @@
+"""What a graph's use of engines adds to a problem, on a chip with given locks.
+
+The kernels take the locks themselves, so two cores that want one need no semaphore: one of them
+waits. But a job holds its lock while its core may wait for another, which would deadlock if that
+one wanted the lock too. So the users of a lock that has jobs get edges, in their written order.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from kemgen.graph.engines import jobs
+from kemgen.graph.model import Phase, TaskGraph
+from kemgen.schedule.problem import Edge, Job, Problem, without_implied
+
+
+def with_engines(
+    problem: Problem,
+    graph: TaskGraph,
+    locks: Mapping[str, str],
+    twin_cycles: Sequence[int | None],
+    latencies: Mapping[int, int],
+) -> Problem:
+    """`twin_cycles` are those of each task's implementation on an engine, where it may use one.
+
+    A core waits for such an implementation, so one that is no faster than software never helps.
+    """
+    cycles, held, in_software = list(problem.cycles), {}, {}
+    for number, (task, twin) in enumerate(zip(graph.tasks, twin_cycles, strict=True)):
+        kernel = task.kernel
+        if kernel.on_engine and twin is not None and twin < cycles[number]:
+            kernel, in_software[number], cycles[number] = kernel.on_engine, cycles[number], twin
+        if kernel.engine and kernel.phase is Phase.WHOLE:
+            held[number] = locks[kernel.engine]
+    started = tuple(Job(start, collect, latencies[collect]) for start, collect in jobs(graph))
+    edges = problem.edges
+    if started:
+        edges = without_implied(len(problem), {*edges, *_lock_order(graph, locks)})
+    return replace(
+        problem,
+        cycles=tuple(cycles),
+        edges=edges,
+        locks=held,
+        in_software=in_software,
+        jobs=started,
+    )
+
+
+def _lock_order(graph: TaskGraph, locks: Mapping[str, str]) -> Iterator[Edge]:
+    users: dict[str, list[int]] = {}
+    for number, task in enumerate(graph.tasks):
+        if engine := (task.kernel.on_engine or task.kernel).engine:
+            users.setdefault(locks[engine], []).append(number)
+    collects = dict(jobs(graph))
+    for lock, tasks in users.items():
+        for earlier, later in pairwise(tasks if collects.keys() & tasks else ()):
+            if collects.get(earlier, later) != later:
+                raise graph.tasks[later].error(
+                    f"needs this chip's lock {lock} before {graph.tasks[earlier].name!r} is "
+                    "collected; write it after that"
+                )
+            yield earlier, later, 0
