@@ -16,21 +16,22 @@ apt_install() {
         apt-get -qq install --no-install-recommends "$@" >/dev/null
 }
 
-# Installs Renode from conda-forge into kemgen's cache, where the tests look, unless it is there.
-install_renode() {
-    local version=1.16.1 prefix=${KEMGEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kemgen}/renode
-    compgen -G "$prefix/conda-meta/renode-cli-$version-*.json" >/dev/null && return
+# conda_install FOLDER PACKAGE VERSION SIZE installs from conda-forge into that folder of kemgen's
+# cache, where the tests look, unless it is there.
+conda_install() {
+    local prefix=${KEMGEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kemgen}/$1 package=$2 version=$3
+    compgen -G "$prefix/conda-meta/$package-$version-*.json" >/dev/null && return
     if [ -n "${KEMGEN_NO_INSTALL:-}" ]; then
-        echo "Renode $version is not in $prefix, and KEMGEN_NO_INSTALL forbids installing it." >&2
+        echo "$package $version is not in $prefix, and KEMGEN_NO_INSTALL forbids installing it." >&2
         exit 2
     fi
     if ! command -v micromamba >/dev/null; then
-        echo "The tests need Renode, which micromamba installs. Put micromamba on PATH." >&2
+        echo "The tests need $package, which micromamba installs. Put micromamba on PATH." >&2
         exit 2
     fi
-    echo "Installing Renode $version (1 GB) from conda-forge into $prefix."
+    echo "Installing $package $version ($4) from conda-forge into $prefix."
     micromamba create --quiet --yes --prefix "$prefix" \
-        --override-channels --channel conda-forge "renode-cli=$version"
+        --override-channels --channel conda-forge "$package=$version"
 }
 
 # Makes .venv with kemgen and the given extras, unless it is up to date, and puts it on PATH.

@@ -22,7 +22,9 @@
 #elif defined(KEMGEN_MBEDTLS)
 #define WANT_SHA256
 #define WANT_SHA512
-#define WANT_AES
+#if !defined(__BYTE_ORDER__) || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define WANT_AES /* its bytes are our words */
+#endif
 #endif
 
 #if defined(WANT_SHA256) || defined(WANT_AES)
@@ -37,8 +39,8 @@
 #endif
 #endif
 
-#define AES_KEY_BYTES 32
-#define AES_BLOCK_BYTES 16
+#define KEY_BYTES 32
+#define BLOCK_BYTES 16
 
 #if defined(WANT_SHA256) && defined(USE_PSA)
 static bool psa_hashed(psa_algorithm_t algorithm, uint8_t *out, size_t size, const uint8_t *in,
@@ -108,9 +110,9 @@ static bool encrypted(uint8_t *data, size_t length, const uint8_t *key, uint8_t 
     psa_set_key_type(&attributes, PSA_KEY_TYPE_AES);
     psa_set_key_algorithm(&attributes, PSA_ALG_CTR);
     psa_set_key_usage_flags(&attributes, PSA_KEY_USAGE_ENCRYPT);
-    if (psa_import_key(&attributes, key, AES_KEY_BYTES, &id) == PSA_SUCCESS) {
+    if (psa_import_key(&attributes, key, KEY_BYTES, &id) == PSA_SUCCESS) {
         done = psa_cipher_encrypt_setup(&cipher, id, PSA_ALG_CTR) == PSA_SUCCESS &&
-               psa_cipher_set_iv(&cipher, counter, AES_BLOCK_BYTES) == PSA_SUCCESS &&
+               psa_cipher_set_iv(&cipher, counter, BLOCK_BYTES) == PSA_SUCCESS &&
                psa_cipher_update(&cipher, data, length, data, length, &written) == PSA_SUCCESS;
         /* Whole blocks leave nothing to finish. These two wipe the key's copies. */
         psa_cipher_abort(&cipher);
@@ -126,13 +128,13 @@ static bool encrypted(uint8_t *data, size_t length, const uint8_t *key, uint8_t 
 static bool encrypted(uint8_t *data, size_t length, const uint8_t *key, uint8_t *counter)
 {
     mbedtls_aes_context aes;
-    uint32_t last_block[AES_BLOCK_BYTES / 4];
+    uint32_t last_block[BLOCK_BYTES / 4];
     size_t offset = 0;
 
     mbedtls_aes_init(&aes);
-    const bool done =
-        mbedtls_aes_setkey_enc(&aes, key, 8 * AES_KEY_BYTES) == 0 &&
-        mbedtls_aes_crypt_ctr(&aes, length, &offset, counter, (uint8_t *)last_block, data, data) == 0;
+    const bool done = mbedtls_aes_setkey_enc(&aes, key, 8 * KEY_BYTES) == 0 &&
+                      mbedtls_aes_crypt_ctr(&aes, length, &offset, counter, (uint8_t *)last_block,
+                                            data, data) == 0;
 
     mbedtls_aes_free(&aes);
     kemgen_wipe_quads(last_block, 1);
@@ -144,7 +146,7 @@ void kemgen_engine_aes256_ctr(uint32_t *out, size_t words, const uint8_t key[32]
                               unsigned nonce1, unsigned first_block)
 {
 #ifdef HAVE_AES
-    uint8_t counter[AES_BLOCK_BYTES] = {
+    uint8_t counter[BLOCK_BYTES] = {
         [0] = (uint8_t)nonce0,
         [1] = (uint8_t)nonce1,
         [12] = (uint8_t)(first_block >> 24),

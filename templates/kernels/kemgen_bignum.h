@@ -17,7 +17,7 @@ void kemgen_bignum_start(const uint32_t *a, const uint32_t *b, size_t words);
 /* Returns when the engine is done. Collecting does not need it. */
 void kemgen_bignum_wait(void);
 
-/* Writes 2 * words words, which may not overlap the operands, and clears and releases the engine. */
+/* Writes 2 * words words, apart from the operands, and clears and releases the engine. */
 void kemgen_bignum_collect(uint32_t *product, const uint32_t *a, const uint32_t *b, size_t words);
 
 #endif
