@@ -1,33 +1,31 @@
 """ML-KEM, to be read beside FIPS 203. Comments give the lines of its algorithms.
 
+Kyber is made of the same functions, with other hashes: see kyber.py.
+
 Tasks are written in the order that needs least RAM on one core, which is a row at a time. Only
 the data that they share constrains a schedule. A `_hat` is in the NTT domain.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 
 from kemgen import Graph
 from kemgen.graph.key_forms import with_key_forms
-from kemgen.graph.library import SUFFIX_SHA3, SUFFIX_SHAKE, compare, copy, require_equal, select
-from kemgen.graph.model import Operation, Scheme, Slice, TaskGraph
+from kemgen.graph.library import compare, copy, require_equal, select
+from kemgen.graph.model import Operation, Scheme, Slice
 
 from . import ml_kem_kernels as kernels
 from .ml_kem_steps import (
     Variant,
     Vector,
-    add_noise,
     encoded,
-    hash_256,
-    in_blocks,
     inner_product,
     noise_hat,
     polynomials,
-    prf,
     row_in_two_parts,
-    sampled,
 )
+from .ml_kem_symmetric import SHA3, Noise, Symmetric, in_blocks
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,7 @@ class Parameters:
     eta_1: int
     d_u: int
     d_v: int
+    symmetric: Symmetric = SHA3
 
     @property
     def ek_bytes(self) -> int:
@@ -50,6 +49,10 @@ class Parameters:
     @property
     def ct_bytes(self) -> int:
         return 32 * (self.d_u * self.k + self.d_v)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"ek": self.ek_bytes, "dk": self.dk_bytes, "ct": self.ct_bytes, "ss": 32, "seed": 64}
 
     def split_ek(self, ek: Slice) -> tuple[list[Slice], Slice]:
         """The rows of t_hat, and rho."""
@@ -64,6 +67,10 @@ class Parameters:
         return [*c[: -32 * self.d_v].split(self.k), c[-32 * self.d_v :]]
 
 
+def new_graph(operation: str, p: Parameters, variant: Variant) -> Graph:
+    return Graph(operation, p.symmetric.label or variant.value)
+
+
 def public_in_dk(p: Parameters) -> dict[str, slice]:
     return {"ek": slice(384 * p.k, -64), "H(ek)": slice(-64, -32)}
 
@@ -74,7 +81,7 @@ def keygen(p: Parameters, variant: Variant, early_hash: bool = False) -> Graph:
     It ends in H(ek), which one core must do alone. So each row is hashed as soon as it exists, and
     with `early_hash` so is the start of the last, which is a little more work but ends sooner.
     """
-    g = Graph("keygen", "early-hash" if early_hash else variant.value)
+    g = Graph("keygen", "early-hash") if early_hash else new_graph("keygen", p, variant)
     ek = g.output("ek", p.ek_bytes, secret=False)
     dk = g.output("dk", p.dk_bytes)
     d, z = g.random("seed", 64).split(2)
@@ -82,8 +89,9 @@ def keygen(p: Parameters, variant: Variant, early_hash: bool = False) -> Graph:
     s_bytes, dk_ek, dk_h, dk_z = p.split_dk(dk)
 
     sigma = g.buffer("sigma", 32)
-    g.task("G", kernels.g_seed, rho, sigma, d, p.k)  # 13: 1
+    p.symmetric.g_seed(g, rho, sigma, d, p.k)  # 13: 1
     g.task("copy z", copy, dk_z, z)  # 16: 3
+    noise, a_hat = p.symmetric.noise(g, sigma), p.symmetric.matrix(g, variant, rho)
 
     def s_from_dk(j: int, product: str) -> Slice:
         s_j = polynomials(g, f"s_hat{j}_for_{product}")
@@ -93,16 +101,16 @@ def keygen(p: Parameters, variant: Variant, early_hash: bool = False) -> Graph:
     s_hat = polynomials(g, "s_hat", p.k)
     for i, s_i in enumerate(s_hat.split(p.k)):
         place = polynomials(g, f"s_hat{i}") if variant.streams else s_i
-        noise_hat(g, f"s[{i}]", place, prf(g, f"s[{i}]", sigma, i, p.eta_1))  # 13: 8-11, 16
+        noise_hat(g, f"s[{i}]", place, noise.prf(f"s[{i}]", i, p.eta_1))  # 13: 8-11, 16
         g.task(f"encode s[{i}]", kernels.encode12, s_bytes[i], place)  # 13: 20
 
     def error(i: int) -> Slice:
         e_hat = polynomials(g, f"e_hat{i}")
-        return noise_hat(g, f"e[{i}]", e_hat, prf(g, f"e[{i}]", sigma, p.k + i, p.eta_1))
+        return noise_hat(g, f"e[{i}]", e_hat, noise.prf(f"e[{i}]", p.k + i, p.eta_1))
 
     hashed = t_bytes[: p.k - early_hash]
     for i, out in enumerate(hashed):
-        row = [sampled(rho, i, j) for j in range(p.k)]  # 13: 3-7
+        row = [a_hat(i, j) for j in range(p.k)]  # 13: 3-7
         t_hat = inner_product(g, variant, f"t[{i}]", row, s_from_dk if variant.streams else s_hat)
         g.task(f"add e[{i}]", kernels.add_to_product, t_hat, error(i))  # 13: 12-15, 17-18
         g.task(f"encode t[{i}]", kernels.encode12, out, t_hat)  # 13: 19
@@ -110,7 +118,7 @@ def keygen(p: Parameters, variant: Variant, early_hash: bool = False) -> Graph:
         hashed += row_in_two_parts(g, p.k - 1, rho, s_hat, error(p.k - 1), t_bytes[-1])
 
     last_with_rho = ek[-len(hashed[-1]) - len(rho) :]
-    hash_256(g, "H", dk_h, [*hashed[:-1], last_with_rho], SUFFIX_SHA3)  # 16: 3
+    p.symmetric.h(g, "H", dk_h, [*hashed[:-1], last_with_rho])  # 16: 3
     g.task("copy ek", copy, dk_ek, ek)
     return g
 
@@ -120,37 +128,38 @@ def encrypt(
 ) -> Iterator[tuple[str, Slice, int]]:
     """Algorithm 14, K-PKE.Encrypt, up to compression: each polynomial of c, with its name and d."""
     t_bytes, rho = p.split_ek(ek)
-    y_hat = noise_vector(g, p, variant, r)  # 9-12, 18
+    noise, a_hat = p.symmetric.noise(g, r), p.symmetric.matrix(g, variant, rho)
+    y_hat = noise_vector(g, p, variant, noise)  # 9-12, 18
 
     for i in range(p.k):
-        column = [sampled(rho, j, i) for j in range(p.k)]  # 4-8
+        column = [a_hat(j, i) for j in range(p.k)]  # 4-8
         u = inner_product(g, variant, f"u[{i}]", column, y_hat)  # 19
         g.task(f"inverse NTT u[{i}]", kernels.inverse_ntt, u)
-        add_noise(g, variant, u, f"e1[{i}]", r, p.k + i)  # 13-16
+        noise.add(variant, u, f"e1[{i}]", p.k + i)  # 13-16
         yield f"u[{i}]", u, p.d_u
 
     t_hat = [encoded(f"t[{j}]", t_bytes[j], secret=False, checked=check_ek) for j in range(p.k)]
     v = inner_product(g, variant, "v", t_hat, y_hat)  # 2, 21
     g.task("inverse NTT v", kernels.inverse_ntt, v)
-    add_noise(g, variant, v, "e2", r, 2 * p.k)  # 17
+    noise.add(variant, v, "e2", 2 * p.k)  # 17
     g.task("add mu", kernels.add_message, v, m)  # 20
     yield "v", v, p.d_v
 
 
-def noise_vector(g: Graph, p: Parameters, variant: Variant, r: Slice) -> Vector:
+def noise_vector(g: Graph, p: Parameters, variant: Variant, noise: Noise) -> Vector:
     """y_hat: kept, or made again for each product."""
     if variant not in (Variant.RECOMPUTED, Variant.RESAMPLED):
         y_hat = polynomials(g, "y_hat", p.k)
         for j, y_j in enumerate(y_hat.split(p.k)):
-            noise_hat(g, f"y[{j}]", y_j, prf(g, f"y[{j}]", r, j, p.eta_1))
+            noise_hat(g, f"y[{j}]", y_j, noise.prf(f"y[{j}]", j, p.eta_1))
         return y_hat
 
     keep_prf = variant is Variant.RECOMPUTED
-    kept = [prf(g, f"y[{j}]", r, j, p.eta_1) for j in range(p.k) if keep_prf]
+    kept = [noise.prf(f"y[{j}]", j, p.eta_1) for j in range(p.k) if keep_prf]
 
     def element(j: int, product: str) -> Slice:
         name = f"y[{j}] for {product}"
-        prf_output = kept[j] if keep_prf else prf(g, name, r, j, p.eta_1)
+        prf_output = kept[j] if keep_prf else noise.prf(name, j, p.eta_1)
         return noise_hat(g, name, polynomials(g, name), prf_output)
 
     return element
@@ -181,34 +190,31 @@ def decrypt(g: Graph, p: Parameters, variant: Variant, s_bytes: list[Slice], c: 
     return m
 
 
-def encaps(p: Parameters, variant: Variant) -> Graph:
-    """Algorithm 17, ML-KEM.Encaps_internal, with the modulus check of section 7.2."""
-    g = Graph("encaps", variant.value)
-    c = g.output("ct", p.ct_bytes, secret=False)
-    key = g.output("ss", 32)
-    ek = g.input("ek", p.ek_bytes, secret=False, untrusted=True, key=True)
-    m = g.random("m", 32)
-
-    h, r = g.buffer("h", 32, secret=False), g.buffer("r", 32)
-    hash_256(g, "H", h, in_blocks(ek), SUFFIX_SHA3)
-    g.task("G", kernels.g, key, r, m, h)  # 1
-    parts = encrypt(g, p, variant, ek, m, r, check_ek=True)  # 2
+def encrypt_to(
+    g: Graph,
+    p: Parameters,
+    variant: Variant,
+    c: Slice,
+    ek: Slice,
+    m: Slice,
+    r: Slice,
+    *,
+    check_ek: bool,
+) -> None:
+    """c = K-PKE.Encrypt(ek, m, r)"""
+    parts = encrypt(g, p, variant, ek, m, r, check_ek=check_ek)
     for (name, f, d), out in zip(parts, p.split_ct(c), strict=True):
         g.task(f"compress {name}", kernels.compress[d], out, f)  # 14: 22-23
-    return g
 
 
-def decaps(p: Parameters, variant: Variant) -> Graph:
-    """Algorithm 18, ML-KEM.Decaps_internal."""
-    g = Graph("decaps", variant.value)
-    shared = g.output("ss", 32)
-    c = g.input("ct", p.ct_bytes, secret=False, untrusted=True)
-    dk = g.input("dk", p.dk_bytes, key=True, public=public_in_dk(p))
-    s_bytes, ek, h, z = p.split_dk(dk)  # 1-4
-
+def encrypt_again(
+    g: Graph, p: Parameters, variant: Variant, c: Slice, dk: Slice
+) -> tuple[Slice, Slice]:
+    """Algorithm 18 up to its comparison: K', and words that are all 0 if and only if c' = c."""
+    s_bytes, ek, h, _ = p.split_dk(dk)  # 1-3
     m = decrypt(g, p, variant, s_bytes, c)  # 5
     key, r = g.buffer("key", 32), g.buffer("r", 32)
-    g.task("G", kernels.g, key, r, m, h)  # 6
+    p.symmetric.g(g, key, r, m, h)  # 6
 
     # c' is never held whole: each part is compressed where it lies, and compared.
     differences = g.buffer("differences", p.k + 1, "uint32_t")
@@ -217,9 +223,47 @@ def decaps(p: Parameters, variant: Variant) -> Graph:
         compressed = f.as_bytes()[: 32 * d]
         g.task(f"compress {name}", kernels.compress[d], compressed, f)
         g.task(f"compare {name}", compare, difference, compressed, given)  # 9
+    return key, differences
 
+
+def encaps_parameters(g: Graph, p: Parameters) -> tuple[Slice, Slice, Slice, Slice]:
+    """c, the shared secret, ek, and the random bytes."""
+    return (
+        g.output("ct", p.ct_bytes, secret=False),
+        g.output("ss", 32),
+        g.input("ek", p.ek_bytes, secret=False, untrusted=True, key=True),
+        g.random("m", 32),
+    )
+
+
+def decaps_parameters(g: Graph, p: Parameters) -> tuple[Slice, Slice, Slice]:
+    """The shared secret, c and dk."""
+    return (
+        g.output("ss", 32),
+        g.input("ct", p.ct_bytes, secret=False, untrusted=True),
+        g.input("dk", p.dk_bytes, key=True, public=public_in_dk(p)),
+    )
+
+
+def encaps(p: Parameters, variant: Variant) -> Graph:
+    """Algorithm 17, ML-KEM.Encaps_internal, with the modulus check of section 7.2."""
+    g = new_graph("encaps", p, variant)
+    c, key, ek, m = encaps_parameters(g, p)
+    h, r = g.buffer("h", 32, secret=False), g.buffer("r", 32)
+    p.symmetric.h(g, "H", h, in_blocks(ek))
+    p.symmetric.g(g, key, r, m, h)  # 1
+    encrypt_to(g, p, variant, c, ek, m, r, check_ek=True)  # 2
+    return g
+
+
+def decaps(p: Parameters, variant: Variant) -> Graph:
+    """Algorithm 18, ML-KEM.Decaps_internal."""
+    g = new_graph("decaps", p, variant)
+    shared, c, dk = decaps_parameters(g, p)
+    key, differences = encrypt_again(g, p, variant, c, dk)
+    *_, z = p.split_dk(dk)  # 4
     key_bar = g.buffer("key_bar", 32)
-    hash_256(g, "J", key_bar, [z, *in_blocks(c)], SUFFIX_SHAKE)  # 7
+    p.symmetric.j(g, "J", key_bar, [z, *in_blocks(c)])  # 7
     g.task("implicit rejection", select, shared, key, key_bar, differences)  # 9-11
     return g
 
@@ -239,50 +283,54 @@ def check_dk(p: Parameters) -> Graph:
     g = Graph("check_dk")
     _, ek, h, _ = p.split_dk(g.input("dk", p.dk_bytes, untrusted=True, public=public_in_dk(p)))
     test = g.buffer("test", 32, secret=False)
-    hash_256(g, "H", test, in_blocks(ek), SUFFIX_SHA3)
+    p.symmetric.h(g, "H", test, in_blocks(ek))
     g.task("compare h", require_equal, test, h)
     return g
 
 
+def operation(graphs: Iterable[Graph], summary: str) -> Operation:
+    return Operation(tuple(graph.finish() for graph in graphs), summary, "KEMGEN_ERR_KEY")
+
+
+def keygen_operation(p: Parameters, special: Graph) -> Operation:
+    """It has nothing to recompute, since it reads s_hat back from dk."""
+    rows, entries, streamed = (
+        keygen(p, v) for v in (Variant.ROWS, Variant.ENTRIES, Variant.STREAMED)
+    )
+    return replace(
+        operation(
+            (rows, entries, special, streamed), "Makes a key pair. Publish ek, and keep dk secret."
+        ),
+        derand_note="It is d, then z, and as secret as dk, which it can stand for in storage.",
+    )
+
+
+DECAPS_SUMMARY = (
+    "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error."
+)
+
+
 def scheme(name: str, p: Parameters) -> Scheme:
-    def variants(build: Callable[[Parameters, Variant], Graph]) -> tuple[TaskGraph, ...]:
-        return tuple(build(p, variant).finish() for variant in Variant)
-
-    # Key generation has nothing to recompute: it reads s_hat back from dk.
-    keygens = (
-        keygen(p, Variant.ROWS),
-        keygen(p, Variant.ENTRIES),
-        keygen(p, Variant.ROWS, early_hash=True),
-        keygen(p, Variant.STREAMED),
+    checks = (
+        operation([check_ek(p)], "Checks ek, as encaps also does."),
+        operation([check_dk(p)], "Checks an imported dk; decaps does not."),
     )
-    operation = partial(Operation, failure="KEMGEN_ERR_KEY")
     operations = (
+        keygen_operation(p, keygen(p, Variant.ROWS, early_hash=True)),
         operation(
-            tuple(graph.finish() for graph in keygens),
-            "Makes a key pair. Publish ek, and keep dk secret.",
-            derand_note="It is d, then z, and as secret as dk, which it can stand for in storage.",
+            (encaps(p, v) for v in Variant), "Makes a shared secret and its ciphertext. Checks ek."
         ),
-        operation(variants(encaps), "Makes a shared secret and its ciphertext. Checks ek."),
-        operation(
-            variants(decaps),
-            "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error.",
-        ),
-        operation((check_ek(p).finish(),), "Checks ek, as encaps also does.", auxiliary=True),
-        operation(
-            (check_dk(p).finish(),), "Checks an imported dk; decaps does not.", auxiliary=True
-        ),
+        operation((decaps(p, v) for v in Variant), DECAPS_SUMMARY),
+        *(replace(check, auxiliary=True) for check in checks),
     )
-    sizes = {"ek": p.ek_bytes, "dk": p.dk_bytes, "ct": p.ct_bytes, "ss": 32, "seed": 64}
-    return with_key_forms(Scheme(name, name.upper(), operations, sizes))
+    return with_key_forms(Scheme(name, name.upper(), operations, p.sizes))
 
 
-SCHEMES = {
-    name: partial(scheme, name, parameters)
-    for name, parameters in {
-        "ml-kem-512": Parameters(k=2, eta_1=3, d_u=10, d_v=4),
-        "ml-kem-768": Parameters(k=3, eta_1=2, d_u=10, d_v=4),
-        "ml-kem-1024": Parameters(k=4, eta_1=2, d_u=11, d_v=5),
-    }.items()
+PARAMETERS = {
+    512: Parameters(k=2, eta_1=3, d_u=10, d_v=4),
+    768: Parameters(k=3, eta_1=2, d_u=10, d_v=4),
+    1024: Parameters(k=4, eta_1=2, d_u=11, d_v=5),
 }
+SCHEMES = {f"ml-kem-{n}": partial(scheme, f"ml-kem-{n}", p) for n, p in PARAMETERS.items()}
 DEFAULTS = tuple(SCHEMES)
 ALIASES = {name.removeprefix("ml-kem-"): name for name in SCHEMES}

@@ -11,7 +11,9 @@ from kemgen.locations import KERNELS
 N = 256
 COEFFICIENT = "uint16_t"
 
-_library = Library(*SHA3_FILES, *sorted(KERNELS.glob("*mlkem*.[ch]")))
+FILES = (*SHA3_FILES, *sorted(KERNELS.glob("*mlkem*.[ch]")))
+
+_library = Library(*FILES)
 _seed, _new_seed = reads(count=32), writes(count=32)
 _poly, _new_poly, _sum = reads(COEFFICIENT, N), writes(COEFFICIENT, N), updates(COEFFICIENT, N)
 

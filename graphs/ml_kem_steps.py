@@ -9,14 +9,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 from kemgen import Graph
-from kemgen.graph import library
-from kemgen.graph.library import RATE_256, STATE_WORDS
 from kemgen.graph.model import Kernel, Slice, identifier
 
 from . import ml_kem_kernels as kernels
 from .ml_kem_kernels import COEFFICIENT, N
-
-BLOCKS_PER_TASK = 3
 
 # Two XOF blocks give this many coefficients in all but one case in 10,000, and their 240 bytes
 # complete all blocks of H(ek) but the last two, for every k.
@@ -43,16 +39,14 @@ class Entry:
 
     name: str
     load: Kernel
-    multiply_add: Kernel
+    multiply_add: Kernel | None  # only a variant that streams needs it
     arguments: tuple[Slice | int, ...]
     secret: bool
+    before: Callable[[], None] = lambda: None  # adds the tasks that `load` must follow
 
-
-def sampled(rho: Slice, i: int, j: int) -> Entry:
-    """A_hat[i][j] = SampleNTT(rho || j || i)"""
-    return Entry(
-        f"A[{i}][{j}]", kernels.sample_ntt, kernels.sample_multiply_add, (rho, j, i), False
-    )
+    def load_into(self, graph: Graph, place: Slice) -> None:
+        self.before()
+        graph.task(self.name, self.load, place, *self.arguments)
 
 
 def encoded(name: str, source: Slice, *, secret: bool, checked: bool = False) -> Entry:
@@ -79,21 +73,22 @@ def inner_product(
         assert isinstance(vector, Slice)
         stored = polynomials(graph, f"row_{name}", k, secret=row[0].secret)
         for entry, place in zip(row, stored.split(k), strict=True):
-            graph.task(entry.name, entry.load, place, *entry.arguments)
+            entry.load_into(graph, place)
         graph.task(name, kernels.dot[k], total, stored, vector)
         return total
 
     for j, entry in enumerate(row):
         element = vector.split(k)[j] if isinstance(vector, Slice) else vector(j, name)
         if j == 0:
-            graph.task(entry.name, entry.load, total, *entry.arguments)
+            entry.load_into(graph, total)
             graph.task(f"{name} term 0", kernels.dot[1], total, total, element)
         elif variant.streams:
+            assert entry.multiply_add
             task = f"{name} term {j} from {entry.name}"
             graph.task(task, entry.multiply_add, total, *entry.arguments, element)
         else:
             stored = polynomials(graph, entry.name, secret=entry.secret)
-            graph.task(entry.name, entry.load, stored, *entry.arguments)
+            entry.load_into(graph, stored)
             graph.task(f"{name} term {j}", kernels.multiply_add, total, stored, element)
     return total
 
@@ -127,44 +122,8 @@ def row_in_two_parts(
     return parts
 
 
-def prf(graph: Graph, name: str, seed: Slice, n: int, eta: int) -> Slice:
-    """PRF_eta(seed, n)"""
-    output = graph.buffer(identifier(f"prf_{name}"), 16 * eta, "uint32_t")
-    graph.task(f"PRF {name}", kernels.prf, output, seed, n)
-    return output
-
-
 def noise_hat(graph: Graph, name: str, f: Slice, prf_output: Slice) -> Slice:
     """f = NTT(SamplePolyCBD(prf_output))"""
     graph.task(f"CBD {name}", kernels.cbd[len(prf_output) // 16], f, prf_output)
     graph.task(f"NTT {name}", kernels.ntt, f)
     return f
-
-
-def add_noise(graph: Graph, variant: Variant, f: Slice, name: str, seed: Slice, n: int) -> None:
-    """f += SamplePolyCBD_2(PRF_2(seed, n))"""
-    if variant.streams:
-        graph.task(f"sample and add {name}", kernels.prf_add_cbd2, f, seed, n)
-    else:
-        graph.task(f"add {name}", kernels.add_cbd2, f, prf(graph, name, seed, n, eta=2))
-
-
-def hash_256(graph: Graph, name: str, out: Slice, parts: Sequence[Slice], suffix: int) -> None:
-    """SHA3-256 or SHAKE256 of the parts. A task absorbs one part, as soon as that is written."""
-    stage = f"hash_{name.lower()}"
-    secret = out.buffer.secret
-    state = graph.buffer(f"{name.lower()}_state", STATE_WORDS, "uint32_t", secret=secret)
-    done = 0
-    for part in parts:
-        task = f"{name} bytes {done}-{done + len(part) - 1}"
-        if done == 0:
-            graph.task(task, library.hash_begin, state, part, stage=stage)
-        else:
-            graph.task(task, library.hash_more, state, done % RATE_256, part, stage=stage)
-        done += len(part)
-    graph.task(name, library.hash_end, out, state, done % RATE_256, suffix, stage=stage)
-
-
-def in_blocks(data: Slice) -> list[Slice]:
-    step = BLOCKS_PER_TASK * RATE_256
-    return [data[start : min(start + step, len(data))] for start in range(0, len(data), step)]

@@ -1,39 +1,48 @@
-"""The SHA-2 and AES kernels that any scheme may use."""
+"""The SHA-2 and AES kernels that any scheme may use, and their twins on a chip's engines."""
 
 from kemgen.graph.builder import Library, length, reads, updates, value, writes
 from kemgen.graph.library import BYTES_FILES
-from kemgen.graph.model import Parameter
+from kemgen.graph.model import Kernel, Parameter
 from kemgen.locations import KERNELS
 
 _SHA2_HEADERS = (KERNELS / "kemgen_sha2.h", KERNELS / "kemgen_sha2_words.h")
 SHA2_FILES = (*BYTES_FILES, *_SHA2_HEADERS, KERNELS / "sha256.c", KERNELS / "sha512.c")
 AES_FILES = (*BYTES_FILES, KERNELS / "kemgen_aes.h", KERNELS / "aes.c")
 
+SHA256_BLOCK = 64
 SHA256_STATE_WORDS = 8
 AES256_KEY_WORDS = 120
 
-_sha2 = Library(*SHA2_FILES).kernel
-_aes = Library(*AES_FILES).kernel
+_sha2 = Library(*SHA2_FILES)
+_aes = Library(*AES_FILES)
+# A twin falls back to the software.
+_engines = Library(*SHA2_FILES, *AES_FILES, KERNELS / "kemgen_engines.h", KERNELS / "engines.c")
 _data: dict[str, Parameter] = {"in": reads(), "length": length("in")}
 _state = updates("uint32_t", SHA256_STATE_WORDS)
 _stream: dict[str, Parameter] = {"out": writes("uint32_t"), "words": length("out")}
 _counter: dict[str, Parameter] = {"nonce0": value(), "nonce1": value(), "first_block": value()}
 
-sha256 = _sha2("kemgen_sha256", {"out": writes(count=32), **_data})
-sha512 = _sha2("kemgen_sha512", {"out": writes(count=64), **_data})
-aes256_ctr = _aes("kemgen_aes256_ctr", {**_stream, "key": reads(count=32), **_counter})
+
+def _with_twin(library: Library, name: str, engine: str, **parameters: Parameter) -> Kernel:
+    twin = _engines.kernel(f"kemgen_engine_{name}", parameters, engine=engine)
+    return library.kernel(f"kemgen_{name}", parameters, on_engine=twin)
+
+
+sha256 = _with_twin(_sha2, "sha256", "sha256", out=writes(count=32), **_data)
+sha512 = _with_twin(_sha2, "sha512", "sha512", out=writes(count=64), **_data)
+aes256_ctr = _with_twin(_aes, "aes256_ctr", "aes", **_stream, key=reads(count=32), **_counter)
 
 # In steps, which only software can take.
-sha256_begin = _sha2(
+sha256_begin = _sha2.kernel(
     "kemgen_sha256_begin", {"state": writes("uint32_t", SHA256_STATE_WORDS), **_data}
 )
-sha256_more = _sha2("kemgen_sha256_more", {"state": _state, **_data})
-sha256_end = _sha2(
+sha256_more = _sha2.kernel("kemgen_sha256_more", {"state": _state, **_data})
+sha256_end = _sha2.kernel(
     "kemgen_sha256_end", {"out": writes(count=32), "state": _state, "before": value(), **_data}
 )
-aes256_expand = _aes(
+aes256_expand = _aes.kernel(
     "kemgen_aes256_expand", {"keys": writes("uint32_t", AES256_KEY_WORDS), "key": reads(count=32)}
 )
-aes256_stream = _aes(
+aes256_stream = _aes.kernel(
     "kemgen_aes256_stream", {**_stream, "keys": reads("uint32_t", AES256_KEY_WORDS), **_counter}
 )
