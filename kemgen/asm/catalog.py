@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from kemgen.asm import armv6m, armv6m_catalog, keccak, rv32, rv32_keccak, words, xtensa
+from kemgen.asm import armv6m, armv6m_catalog, keccak, rv32, rv32_keccak, saber, words, xtensa
 from kemgen.asm.code import Machine
 from kemgen.asm.listing import assemble
 from kemgen.asm.mlkem import arithmetic, encoding, ntt, sampling
@@ -57,6 +57,11 @@ _ROUTINES: Mapping[str, tuple[Callable[..., None], Variants]] = {
     "mlkem_multiply_add_pairs": (arithmetic.multiply_add_pairs, _ONE),
     "mlkem_ntt": (ntt.forward, _ONE),
     "mlkem_subtract": (arithmetic.subtract, _ONE),
+    "saber_decode": (saber.decode, _sizes(10, 13)),
+    "saber_inverse_ntt": (saber.inverse, _ONE),
+    "saber_multiply": (saber.multiply, {"": (False,), "_add": (True,)}),
+    "saber_ntt": (saber.forward, _ONE),
+    "saber_round": (saber.round_and_encode, _ONE),
 }
 
 

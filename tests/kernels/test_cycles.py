@@ -8,6 +8,8 @@ from tests.kernels.inputs import strings
 # Each kernel's arguments, with ... for a buffer, and the most that its ESP32 assembly may take.
 KERNELS = {
     "compare": ([..., ..., ..., 320], 400),
+    "kronecker_join_add": ([..., ..., ..., ...], 19400),
+    "kronecker_split": ([..., ..., ...], 16500),
     "mlkem_add_cbd2": ([..., ...], 1260),
     "mlkem_add_message": ([..., ...], 900),
     "mlkem_add_to_product": ([..., ...], 1510),
@@ -33,13 +35,21 @@ KERNELS = {
     "mlkem_multiply_add": ([..., ..., ...], 3290),
     "mlkem_ntt": ([...], 5220),
     "mlkem_subtract": ([..., ...], 600),
+    "saber_cbd8": ([..., ...], 3230),
+    "saber_decode13": ([..., ...], 820),
+    "saber_hide4": ([..., ..., ...], 2250),
+    "saber_inverse_ntt": ([...], 11950),
+    "saber_multiply_add": ([..., ..., ...], 2710),
+    "saber_ntt": ([...], 9400),
+    "saber_recover4": ([..., ..., ...], 2680),
+    "saber_round": ([..., ...], 1560),
 }
 
 
 def cycles(build, name, random):
     """Of calls on different contents."""
     kinds, _ = KERNELS[name]
-    contents = strings(random, 2048)
+    contents = strings(random, 4096)
     calls = (
         [Buffer(random.choice(contents), output=True) if kind is ... else kind for kind in kinds]
         for _ in range(8)

@@ -5,22 +5,16 @@ Bytes may have any alignment. The widths that are used most also have a loop for
 
 from collections.abc import Callable, Iterator
 
+from kemgen.asm.bits import group_size, pack, unit_sizes, unpack
 from kemgen.asm.code import Value
-from kemgen.asm.mlkem.bits import group_size, pack, unpack
 from kemgen.asm.mlkem.field import NTT_BIAS, Field, N, Q, factor
-from kemgen.asm.routine import BYTE, HALF, WORD, Routine
+from kemgen.asm.routine import HALF, Routine
 
 _WORDWISE_WIDTHS = (10, 12)
 
 
 def _unit_sizes(code: Routine, data: Value, d: int) -> Iterator[int]:
-    """The caller writes one loop for each size, and one of those loops will run."""
-    if d in _WORDWISE_WIDTHS:
-        with code.shortcut_if_aligned(data):
-            code.section = "Aligned: by words"
-            yield WORD
-    code.section = "By bytes"
-    yield BYTE
+    return unit_sizes(code, data, wordwise=d in _WORDWISE_WIDTHS)
 
 
 def _encode(code: Routine, out: Value, f: Value, d: int, convert: Callable[[Value], Value]) -> None:

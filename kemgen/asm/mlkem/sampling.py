@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from kemgen.asm.bits import unpack
 from kemgen.asm.code import Value
 from kemgen.asm.mlkem.arithmetic import add_to_pair
-from kemgen.asm.mlkem.bits import unpack
 from kemgen.asm.mlkem.field import NTT_BIAS, N, Q, twice
 from kemgen.asm.routine import WORD, Routine
 

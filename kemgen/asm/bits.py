@@ -5,7 +5,17 @@ from functools import cache
 from math import lcm
 
 from kemgen.asm.code import Value
-from kemgen.asm.routine import WORD, Routine
+from kemgen.asm.routine import BYTE, WORD, Routine
+
+
+def unit_sizes(code: Routine, data: Value, wordwise: bool = True) -> Iterator[int]:
+    """The caller writes one loop for each size, and one of those loops will run."""
+    if wordwise:
+        with code.shortcut_if_aligned(data):
+            code.section = "Aligned: by words"
+            yield WORD
+    code.section = "By bytes"
+    yield BYTE
 
 
 def group_size(d: int, size: int) -> int:
