@@ -9,6 +9,12 @@ from kemgen.graph.rewrite import chain, share_work, skip_copies, trim
 SEED_OPTION = "seed-keys"
 
 
+def _fast_to_small(operation: Operation) -> list[TaskGraph]:
+    """Of the variants that run on any chip, the first, the second and the last."""
+    variants = [graph for graph in operation.variants if not graph.engines]
+    return [variants[0], variants[:2][-1], variants[-1]]
+
+
 def with_key_forms(scheme: Scheme) -> Scheme:
     keygen, encaps, decaps = map(scheme.operation, ("keygen", "encaps", "decaps"))
     prepare_dk, decaps_prepared = prepared_operations(scheme.symbol, decaps)
@@ -25,12 +31,10 @@ def with_key_forms(scheme: Scheme) -> Scheme:
         return trim(skip_copies(share_work(graph) if shared else graph))
 
     # Only the fastest variant keeps the matrix from one half for the other.
+    pairs = zip(_fast_to_small(keygen), _fast_to_small(decaps), strict=True)
+    halves = {second.variant: (first, second) for first, second in pairs}.values()
     decaps_seed = Operation(
-        (
-            from_seed(keygen.variants[0], decaps.variants[0], shared=True),
-            from_seed(keygen.variants[1], decaps.variants[1], shared=False),
-            from_seed(keygen.variants[-1], decaps.variants[-1], shared=False),
-        ),
+        tuple(from_seed(*pair, shared=number == 0) for number, pair in enumerate(halves)),
         "decaps with the seed that keygen_derand was given, in place of dk.",
         decaps.failure,
         option=SEED_OPTION,
