@@ -8,6 +8,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import combinations
 
+from kemgen.check.engines import Locks, lock_faults
 from kemgen.errors import CheckError
 from kemgen.graph.model import ELEMENT_BYTES, Buffer, Role, TaskGraph
 from kemgen.plan.model import Plan
@@ -20,30 +21,31 @@ class UnsafePlan(CheckError):
     pass
 
 
-def check_plan(plan: Plan) -> None:
+def check_plan(plan: Plan, locks: Locks | None = None) -> None:
     """Checks its schedule, and the order that runs where there is only one core."""
     for lanes in (plan.schedule.lanes, plan.alone.lanes):
-        for fault in _faults(plan, lanes):
+        for fault in _faults(plan, lanes, locks or {}):
             raise UnsafePlan(f"the plan for {plan.graph.operation} is unsafe: {fault}.")
 
 
-def check_lanes(graph: TaskGraph, lanes: Lanes) -> None:
+def check_lanes(graph: TaskGraph, lanes: Lanes, locks: Locks) -> None:
     """Checks a schedule from a file, before anything is derived from it."""
-    for fault in _lane_faults(graph, lanes):
+    for fault in _lane_faults(graph, lanes, locks):
         raise UnsafePlan(f"the schedule for {graph.operation} is unsafe: {fault}.")
 
 
-def _lane_faults(graph: TaskGraph, lanes: Lanes) -> Iterator[str]:
+def _lane_faults(graph: TaskGraph, lanes: Lanes, locks: Locks) -> Iterator[str]:
     yield from _misshapen(graph, lanes)
     order = _Order(lanes)
     yield from order.faults
+    yield from lock_faults(graph, lanes, locks, order.before)
     yield from _races(graph, order)
     yield from _contended(graph, order)
 
 
-def _faults(plan: Plan, lanes: Lanes) -> Iterator[str]:
+def _faults(plan: Plan, lanes: Lanes, locks: Locks) -> Iterator[str]:
     """Each stage of the proof relies on those before, so only the first fault means anything."""
-    yield from _lane_faults(plan.graph, lanes)
+    yield from _lane_faults(plan.graph, lanes, locks)
     yield from _misplaced(plan)
     yield from _clobbered(plan, _Order(lanes))
 

@@ -100,7 +100,7 @@ def component_files(
     """
     for plan in plans:
         for planned in plan.operations:
-            check_plan(planned.plan)
+            check_plan(planned.plan, dict(target.engines))
 
     signals = _signals(plans, least_cores)
     schemes = [_scheme_view(plan, signals, traced) for plan in plans]
@@ -264,9 +264,8 @@ def _overview(planned: OperationPlan) -> list[str]:
         return [
             f"{plan.graph.operation}: {planned.predicted_cycles:,} cycles predicted, in {size}."
         ]
-    drawn = timeline(
-        [task.stage for task in plan.graph.tasks], planned.timetable, _TIMELINE_COLUMNS
-    )
+    stages = [task.stage for task in plan.graph.tasks]
+    drawn = timeline(stages, planned.timetable, _TIMELINE_COLUMNS, engines=planned.engine_uses)
     return [
         f"{plan.graph.operation}: {planned.predicted_cycles:,} cycles predicted on "
         f"{plan.schedule.cores} cores, {planned.speed_up:.2f} times as fast as on one.",
@@ -274,6 +273,7 @@ def _overview(planned: OperationPlan) -> list[str]:
         f"It has {plan.schedule.sync_points} syncs, and {size}.",
         "",
         *(f"core {core:<2} |{lane}|" for core, lane in enumerate(drawn.lanes)),
+        *(f"{engine:7.7} |{lane}|" for engine, lane in drawn.engines.items()),
         "",
         *drawn.legend(_TIMELINE_COLUMNS + 10),
     ]

@@ -6,7 +6,7 @@ from functools import cache
 
 from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme, TaskGraph
-from kemgen.plan.request import Accelerators
+from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.model import Profile
 from kemgen.targets.description import load_target
 
@@ -14,6 +14,11 @@ from kemgen.targets.description import load_target
 def locks_on(profile: Profile) -> Mapping[str, str]:
     """By engine, the lock that guards it."""
     return _locks(profile.target)
+
+
+def locks_under(request: Request, profile: Profile) -> Mapping[str, str]:
+    """The same, for the engines that a plan may use."""
+    return {} if request.accelerators == "off" else locks_on(profile)
 
 
 @cache

@@ -6,7 +6,9 @@ from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.ram import Ram
 from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Profile
+from kemgen.schedule.engines import engine_uses
 from kemgen.schedule.steps import Schedule
+from kemgen.schedule.timeline import Use
 from kemgen.schedule.timing import Timetable
 
 
@@ -45,6 +47,10 @@ class OperationPlan:
     @property
     def gap(self) -> float:
         return self.predicted_cycles / self.lower_bound_cycles - 1
+
+    @property
+    def engine_uses(self) -> dict[str, list[Use]]:
+        return engine_uses(self.plan.graph, self.timetable)
 
 
 @dataclass(frozen=True)

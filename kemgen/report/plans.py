@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kemgen.plan.engines import can_use_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
@@ -22,7 +23,8 @@ def plan_rows(plan: SchemePlan, request: Request) -> list[dict[str, Any]]:
 
 def _row(whole: SchemePlan, planned: OperationPlan, request: Request) -> dict[str, Any]:
     plan, profile, tasks = planned.plan, whole.profile, planned.plan.graph.tasks
-    row = {
+    timed = task_rows([t.name for t in tasks], [t.stage for t in tasks], planned.timetable)
+    row: dict[str, Any] = {
         "scheme": whole.scheme.name,
         "operation": planned.operation.name,
         "target": profile.target,
@@ -43,7 +45,14 @@ def _row(whole: SchemePlan, planned: OperationPlan, request: Request) -> dict[st
         "workspace_bytes": plan.layout.size_bytes,
         "ram_bytes": whole.ram_bytes,
         "ram_budget_bytes": request.ram_bytes,
-        "tasks": task_rows([t.name for t in tasks], [t.stage for t in tasks], planned.timetable),
+        "accelerators": request.accelerators,
+        "tasks": [
+            one | {"engine": task.kernel.engine} for one, task in zip(timed, tasks, strict=True)
+        ],
+        "engines": {
+            engine: [{"task": tasks[u.task].name, "start": u.start, "end": u.end} for u in uses]
+            for engine, uses in planned.engine_uses.items()
+        },
     }
     if planned.strategy == "amdahl":
         row["stages"] = [
@@ -103,6 +112,24 @@ def show_plans(plans: Sequence[SchemePlan]) -> None:
     title = f"{'Tuned plans, as predicted' if tuned else 'Predicted'} for {_place(plans[0])}"
     show_table(title, headers, rows, labels=2)
     say("RAM in bytes: " + "; ".join(f"{p.scheme.name} {p.ram_bytes:,}" for p in plans))
+    for plan in plans:
+        show_engines(plan)
+
+
+def show_engines(plan: SchemePlan) -> None:
+    """Says nothing of a scheme that has no use for any engine of its chip."""
+    if not any(map(can_use_engines, plan.scheme.operations)):
+        return
+    used = [
+        f"{planned.operation.name} {_engine_calls(planned)}"
+        for planned in plan.reported
+        if planned.engine_uses
+    ]
+    say(f"Engines for {plan.scheme.name}: {'; '.join(used) or 'none'}")
+
+
+def _engine_calls(planned: OperationPlan) -> str:
+    return ", ".join(f"{len(uses)} x {engine}" for engine, uses in planned.engine_uses.items())
 
 
 def show_stages(plan: SchemePlan, request: Request) -> None:
@@ -200,10 +227,14 @@ def _show_timelines(plan: SchemePlan) -> None:
     lanes: list[str] = []
     for planned in plan.reported:
         task_stages = [task.stage for task in planned.plan.graph.tasks]
-        drawn = timeline(task_stages, planned.timetable, TIMELINE_COLUMNS, span, letters)
+        drawn = timeline(
+            task_stages, planned.timetable, TIMELINE_COLUMNS, span, letters, planned.engine_uses
+        )
         for core, lane in enumerate(drawn.lanes):
             say(f"{'' if core else planned.operation.name[:8]:8} {core:2} |{lane}|")
-        lanes += drawn.lanes
+        for engine, lane in drawn.engines.items():
+            say(f"{engine:>11.11} |{lane}|")
+        lanes += [*drawn.lanes, *drawn.engines.values()]
     for line in Timeline(tuple(lanes), letters).legend(TIMELINE_COLUMNS + 12):
         say(line, "dim")
     say()

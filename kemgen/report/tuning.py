@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from kemgen.report.console import milliseconds, place, say, show_table
-from kemgen.report.plans import plan_rows
+from kemgen.report.plans import plan_rows, show_engines
 from kemgen.tune.tuner import Tuner
 
 
@@ -47,3 +47,5 @@ def show_tuning(tuners: Sequence[Tuner]) -> None:
     show_table(f"Cycles measured on {where}", [*headers, "RAM", "flash"], rows, labels=3)
     in_c = f"; in C: {', '.join(build.c_twins)}" if build.c_twins else ""
     say(f"Built with {' '.join(build.flags)}{in_c}{'; in IRAM' if build.iram else ''}.")
+    for tuner in tuners:
+        show_engines(tuner.best.plan)

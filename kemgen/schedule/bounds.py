@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 from kemgen.schedule.problem import Problem
@@ -31,9 +32,11 @@ def unslowed_bound(problem: Problem) -> int:
 
 def with_slowdown(problem: Problem, unslowed: int) -> int:
     """To end by then, cores must overlap for long enough, and that time is stretched."""
+    if problem.jobs:  # an engine is not slowed, so a bound that counts its time is not stretched
+        return max(unslowed, lower_bound(replace(problem, jobs=())))
     work = sum(problem.cycles)
     if problem.runtime is None or unslowed >= work:
-        return unslowed if problem.jobs else min(unslowed, work)
+        return min(unslowed, work)
     overlap = (work - unslowed) // (problem.cores - 1)
     return min(work, unslowed + overlap * problem.runtime.slowdown_permille // 1000)
 

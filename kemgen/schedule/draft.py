@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from kemgen.profile.model import RuntimeCycles
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.steps import Give, Schedule, Step, Take
-from kemgen.schedule.timing import worker_exit_cycles
+from kemgen.schedule.timing import handover_cycles, worker_exit_cycles
 
 EDGE = -1  # in place of a task: a give before the giver's first, or a take after the taker's last
 
@@ -179,7 +179,7 @@ def _with_semaphores(
         elif task in locks and task not in software:
             spans = held[locks[task]]
             if (free := first_gap(spans, clocks[here], cycles[task])) > clocks[here]:
-                clocks[here] = first_gap(spans, free + runtime.wake, cycles[task])
+                clocks[here] = first_gap(spans, free + handover_cycles(runtime), cycles[task])
             insort(spans, (clocks[here] + cycles[task], clocks[here]))
         clocks[here] = end[task] = clocks[here] + cycles[task]
         rank[task], last_task[here] = position, task

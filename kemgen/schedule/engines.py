@@ -12,6 +12,8 @@ from itertools import pairwise
 from kemgen.graph.engines import jobs
 from kemgen.graph.model import Phase, TaskGraph
 from kemgen.schedule.problem import Edge, Job, Problem, without_implied
+from kemgen.schedule.timeline import Use
+from kemgen.schedule.timing import Timetable
 
 
 def with_engines(
@@ -44,6 +46,17 @@ def with_engines(
         in_software=in_software,
         jobs=started,
     )
+
+
+def engine_uses(graph: TaskGraph, timetable: Timetable) -> dict[str, list[Use]]:
+    """By engine, in order of time. A job has its engine from its start until it is collected."""
+    collects, slots = dict(jobs(graph)), timetable.slots
+    uses: dict[str, list[Use]] = {engine: [] for engine in sorted(graph.engines)}
+    for number in sorted(range(len(slots)), key=lambda number: slots[number].start):
+        kernel, last = graph.tasks[number].kernel, collects.get(number, number)
+        if kernel.engine and kernel.phase is not Phase.COLLECT:
+            uses[kernel.engine].append(Use(number, slots[number].start, slots[last].end))
+    return uses
 
 
 def _lock_order(graph: TaskGraph, locks: Mapping[str, str]) -> Iterator[Edge]:

@@ -1,10 +1,10 @@
-"""A timetable as a line of text for each core, with a letter for each stage."""
+"""A timetable as a line of text for each core and engine, with a letter for each stage."""
 
 import string
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from kemgen.schedule.timing import Timetable
 
@@ -12,12 +12,22 @@ IDLE = "."
 
 
 @dataclass(frozen=True)
+class Use:
+    """The time for which a task has a core or an engine."""
+
+    task: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Timeline:
-    lanes: tuple[str, ...]
+    lanes: tuple[str, ...]  # by core
     letters: dict[str, str]  # by stage
+    engines: Mapping[str, str] = field(default_factory=dict)  # each one's lane
 
     def legend(self, width: int) -> list[str]:
-        drawn = set("".join(self.lanes))
+        drawn = set("".join([*self.lanes, *self.engines.values()]))
         keys = [f"{letter}={stage}" for stage, letter in self.letters.items() if letter in drawn]
         return textwrap.wrap("  ".join([*keys, f"{IDLE}=idle"]), width)
 
@@ -39,17 +49,25 @@ def timeline(
     columns: int,
     span_cycles: int = 0,
     letters: dict[str, str] | None = None,
+    engines: Mapping[str, Sequence[Use]] | None = None,
 ) -> Timeline:
     """A column shows what fills most of it. `span_cycles` puts several timelines on one scale."""
     letters = letters or stage_letters(stages)
     span = max(span_cycles, timetable.makespan, 1)
     used = max(1, round(columns * timetable.makespan / span))
     cores = 1 + max(slot.core for slot in timetable.slots)
-    filled = [[Counter({IDLE: span}) for _ in range(used)] for _ in range(cores)]
-    for stage, slot in zip(stages, timetable.slots, strict=True):
-        start, end = slot.start * columns, slot.end * columns
-        for column in range(start // span, min(used, end // span + 1)):
-            covered = min(end, (column + 1) * span) - max(start, column * span)
-            filled[slot.core][column].update({letters[stage]: covered, IDLE: -covered})
-    lanes = tuple("".join(cell.most_common(1)[0][0] for cell in lane) for lane in filled)
-    return Timeline(lanes, letters)
+
+    def lane(uses: Iterable[Use]) -> str:
+        filled = [Counter({IDLE: span}) for _ in range(used)]
+        for use in uses:
+            start, end = use.start * columns, use.end * columns
+            for column in range(start // span, min(used, end // span + 1)):
+                covered = min(end, (column + 1) * span) - max(start, column * span)
+                filled[column].update({letters[stages[use.task]]: covered, IDLE: -covered})
+        return "".join(cell.most_common(1)[0][0] for cell in filled)
+
+    by_core: list[list[Use]] = [[] for _ in range(cores)]
+    for task, slot in enumerate(timetable.slots):
+        by_core[slot.core].append(Use(task, slot.start, slot.end))
+    by_engine = {engine: lane(uses) for engine, uses in (engines or {}).items()}
+    return Timeline(tuple(map(lane, by_core)), letters, by_engine)

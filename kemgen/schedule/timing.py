@@ -4,9 +4,10 @@ Times are first found as if cores did not slow each other. That slowdown is the 
 cores, so it changes no order: it only stretches the spans in which two or more are busy.
 
 A lock goes to the core that asks first. One that finds it taken sleeps, and is woken as by a give.
+One that waits for an engine's result polls, and so is busy. Engines themselves are never slowed.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,6 +35,11 @@ class Timetable:
 def worker_exit_cycles(runtime: RuntimeCycles) -> int:
     """A worker's own part of a fork and join, which is mostly wiping its stack."""
     return max(0, runtime.fork_join - 2 * runtime.wake)
+
+
+def handover_cycles(runtime: RuntimeCycles) -> int:
+    """What a task loses by sleeping on a lock, beyond the take and give that its cost includes."""
+    return max(0, runtime.wake - runtime.give - runtime.take)
 
 
 def predict(problem: Problem, schedule: Schedule) -> Timetable:
@@ -88,27 +94,37 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
     slots: dict[int, Slot] = {}
     busy: list[tuple[int, int]] = []
     task_cycles = problem.cycles_with(schedule.software)
-    free_from: dict[str, int] = defaultdict(int)  # by lock
+    holders: dict[str, Slot] = {}  # by lock, the last to have asked
 
     def spend(core: int, cycles: int) -> None:
         busy.append((clocks[core], clocks[core] + cycles))
         clocks[core] += cycles
 
+    def due(core: int) -> int:
+        """When its next step can begin. That is certain once no other core is earlier."""
+        step, now = pending[core][0], clocks[core]
+        job = problem.collected.get(step) if isinstance(step, int) else None
+        if job is None:
+            return now
+        started = slots[job.start].end
+        return _polled_until(busy, started, now, job.latency_cycles, runtime.slowdown_permille)
+
     def run(core: int, task: int) -> None:
         called = clocks[core]
         lock = None if task in schedule.software else problem.locks.get(task)
-        if lock and free_from[lock] > called:
-            clocks[core] = free_from[lock] + runtime.wake
-        if job := problem.collected.get(task):
-            clocks[core] = max(called, slots[job.start].end + job.latency_cycles)
+        if lock in holders and (holder := holders[lock]).end > called:
+            clocks[core] = holder.end + handover_cycles(runtime)
+            spend(holder.core, max(0, runtime.give_waking - runtime.give))
+        elif task in problem.collected:
+            spend(core, due(core) - called)
         start = clocks[core]
         spend(core, task_cycles[task])
         slots[task] = Slot(core, start, clocks[core], start - called)
         if lock:
-            free_from[lock] = clocks[core]
+            holders[lock] = slots[task]
 
     while ready := [core for core, lane in enumerate(pending) if lane and core not in waiting]:
-        core = min(ready, key=lambda c: (clocks[c], isinstance(pending[c][0], Take), c))
+        core = min(ready, key=lambda c: (due(c), isinstance(pending[c][0], Take), c))
         step = pending[core][0]
         if isinstance(step, Take):
             if not signals[step.source, core]:
@@ -142,6 +158,18 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
 
     ordered = tuple(stretched(slots[task]) for task in range(len(problem)))
     return Timetable(ordered, slowed(clocks[0]))
+
+
+def _polled_until(
+    busy: list[tuple[int, int]], started: int, now: int, latency: int, permille: int
+) -> int:
+    """When an engine is done, for a core that polls from `now`. Slowed time passes faster."""
+    latest = started + latency
+    if latest <= now:
+        return now
+    spans = [(max(start, started), end) for start, end in busy if end > started]
+    slowed = _stretch([*spans, (now, latest)], permille)
+    return bisect_left(range(latest), latest, now, key=slowed)
 
 
 def _stretch(busy: list[tuple[int, int]], permille: int) -> Callable[[int], int]:

@@ -10,7 +10,7 @@ from kemgen.errors import InputError
 from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Scheme
 from kemgen.locations import SHIPPED_PROFILES
-from kemgen.plan.engines import engine_tasks
+from kemgen.plan.engines import engine_tasks, locks_under
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
@@ -116,7 +116,7 @@ def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
         schedule = schedule_of(stored.lanes)
         if not 1 <= schedule.cores <= request.cores:
             raise ValueError(f"{operation.name} has {schedule.cores} lanes")
-        check_lanes(graph, schedule.lanes)
+        check_lanes(graph, schedule.lanes, locks_under(request, costs.profile))
         adopted = OperationPlanner(operation, costs, request).adopt(graph, schedule)
         planned.append(replace(adopted, strategy=stored.strategy, tuned=True))
     return with_notes(SchemePlan(costs.scheme, costs.profile, tuple(planned)), request)

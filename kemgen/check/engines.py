@@ -1,0 +1,101 @@
+"""Checks a plan's use of engines: that no lock can deadlock, and that its timetable respects them.
+
+Kernels take the locks themselves, so any two cores may ask for one at once. That is safe as long
+as whoever holds it will let go without waiting for anything. A share has no early exit, even after
+a task that fails, so a job that is collected on its own core is always released.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kemgen.errors import CheckError
+from kemgen.graph.model import Phase, TaskGraph
+from kemgen.schedule.steps import Step, Take
+from kemgen.schedule.timing import Timetable
+
+Locks = Mapping[str, str]  # by engine that may be used, the lock that guards it
+
+
+@dataclass(frozen=True)
+class _Hold:
+    """From the task that takes a lock to the one that releases it, which may be the same."""
+
+    lock: str
+    first: int
+    last: int
+
+
+def lock_faults(
+    graph: TaskGraph,
+    lanes: Sequence[Sequence[Step]],
+    locks: Locks,
+    before: Callable[[int, int], bool],
+) -> Iterator[str]:
+    """`before` says if one task has ended when another starts. Only the first fault counts."""
+    yield from _lacking(graph, locks)
+    names = [task.name for task in graph.tasks]
+    places = {step: (core, at) for core, lane in enumerate(lanes) for at, step in enumerate(lane)}
+    holds = list(_holds(graph, locks))
+    taking = {hold.first for hold in holds}
+    for job in (hold for hold in holds if hold.first != hold.last):
+        (core, begins), (last_core, ends) = places[job.first], places[job.last]
+        start, collect = names[job.first], names[job.last]
+        if core != last_core:
+            yield f"{start!r} takes the lock {job.lock}, and {collect!r} is on another core"
+        if ends < begins:
+            yield f"{collect!r} collects before {start!r} starts"
+        between = lanes[core][begins + 1 : ends]
+        may_wait = any(isinstance(step, Take) or step in taking for step in between)
+        for other in (hold for hold in holds if hold.lock == job.lock and hold is not job):
+            name = names[other.first]
+            if other.first in between:
+                yield f"{name!r} needs the lock {job.lock} between {start!r} and {collect!r}"
+            if may_wait and not (before(other.last, job.first) or before(job.last, other.first)):
+                yield (
+                    f"it may deadlock, since core {core} waits while {start!r} holds the lock "
+                    f"{job.lock}, which {name!r} needs"
+                )
+
+
+def check_engine_times(
+    graph: TaskGraph, timetable: Timetable, locks: Locks, latencies: Mapping[int, int]
+) -> None:
+    """`latencies` are by the task that collects."""
+    for fault in _time_faults(graph, timetable, locks, latencies):
+        raise CheckError(f"the timetable for {graph.operation} is wrong: {fault}.")
+
+
+def _time_faults(
+    graph: TaskGraph, timetable: Timetable, locks: Locks, latencies: Mapping[int, int]
+) -> Iterator[str]:
+    yield from _lacking(graph, locks)
+    spans: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
+    for hold in _holds(graph, locks):
+        first, last = timetable.slots[hold.first], timetable.slots[hold.last]
+        spans[hold.lock].append((first.start, last.end, graph.tasks[hold.first].name))
+        if hold.first != hold.last and last.start < first.end + latencies[hold.last]:
+            yield f"{graph.tasks[hold.last].name!r} collects before its engine is done"
+    for lock, held in spans.items():
+        for (_, end, one), (start, _, other) in pairwise(sorted(held)):
+            if start < end:
+                yield f"{one!r} and {other!r} hold the lock {lock} at once"
+
+
+def _lacking(graph: TaskGraph, locks: Locks) -> Iterator[str]:
+    for task in graph.tasks:
+        if (engine := task.kernel.engine) and engine not in locks:
+            yield f"{task.name!r} needs the {engine} engine, which is off or not on this chip"
+
+
+def _holds(graph: TaskGraph, locks: Locks) -> Iterator[_Hold]:
+    """The graph's builder has made sure that each engine's starts and collects alternate."""
+    started: dict[str, int] = {}
+    for number, task in enumerate(graph.tasks):
+        engine, phase = task.kernel.engine, task.kernel.phase
+        if engine and phase is Phase.START:
+            started[engine] = number
+        elif engine:
+            first = started.pop(engine) if phase is Phase.COLLECT else number
+            yield _Hold(locks[engine], first, number)
