@@ -15,6 +15,7 @@ from kemgen.graph.library import select
 from kemgen.graph.model import Scheme, Slice
 
 from . import ml_kem
+from .caveats import not_a_standard
 from .kyber_symmetric import Round3, Sha2Aes, Sha2AesInSteps
 from .ml_kem import Parameters
 from .ml_kem_steps import Variant
@@ -70,7 +71,8 @@ def scheme(name: str, p: Parameters, other_way: Symmetric | None = None) -> Sche
         ml_kem.operation(variants(encaps), "Makes a shared secret and its ciphertext."),
         ml_kem.operation(variants(decaps), ml_kem.DECAPS_SUMMARY),
     )
-    return with_key_forms(Scheme(name, name.capitalize(), operations, p.sizes))
+    title = name.capitalize()
+    return with_key_forms(Scheme(name, title, operations, p.sizes, caveat=not_a_standard(title)))
 
 
 SCHEMES = {

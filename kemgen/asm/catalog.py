@@ -11,8 +11,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from kemgen.asm import armv6m, armv6m_catalog, keccak, rv32, rv32_keccak, saber, words, xtensa
-from kemgen.asm.code import Machine
+from kemgen.asm import (
+    aes,
+    armv6m,
+    armv6m_catalog,
+    keccak,
+    rv32,
+    rv32_keccak,
+    saber,
+    sha2,
+    words,
+    xtensa,
+)
+from kemgen.asm.code import Block, Machine
 from kemgen.asm.listing import assemble
 from kemgen.asm.mlkem import arithmetic, encoding, ntt, sampling
 from kemgen.asm.routine import Routine
@@ -70,6 +81,21 @@ def _keccak(machine: Machine, sweeps: int) -> Source:
     return keccak.describe(body), keccak.definitions(body)
 
 
+# By file: what writes its one Xtensa function as blocks, and the literals that it names.
+_FUNCTIONS: Mapping[str, tuple[Callable[[Machine], list[Block]], Mapping[str, str]]] = {
+    "aes_rounds": (aes.rounds, aes.LITERALS),
+    "aes_substitute": (aes.substitute, {}),
+    "sha256_rounds": (sha2.sha256_rounds, {}),
+    "sha512_rounds": (sha2.sha512_rounds, {}),
+}
+
+
+def _function(stem: str, machine: Machine, sweeps: int) -> Source:
+    writer, literals = _FUNCTIONS[stem]
+    body = assemble(writer(machine), machine, sweeps)
+    return inspect.getdoc(writer) or "", xtensa.function(f"kemgen_{stem}", body, literals)
+
+
 def _routines(
     back_end: Callable[[Machine, str], Routine], stem: str, machine: Machine, sweeps: int
 ) -> Source:
@@ -102,6 +128,10 @@ def kernels() -> list[Kernel]:
         *(
             Kernel(Path(f"xtensa/{stem}.S"), esp32, partial(_routines, XtensaRoutine, stem), 500)
             for stem in _ROUTINES
+        ),
+        *(
+            Kernel(Path(f"xtensa/{stem}.S"), esp32, partial(_function, stem), 300)
+            for stem in _FUNCTIONS
         ),
         *_rv32_kernels(),
         *(

@@ -5,8 +5,9 @@ depends on the size of an instruction.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
-from kemgen.asm.code import Builder, Instruction, Machine, Value
+from kemgen.asm.code import Builder, Cell, Instruction, Machine, Value
 from kemgen.asm.listing import Listing
 from kemgen.targets.description import Timing
 
@@ -30,6 +31,16 @@ def machine(timing: Timing) -> Machine:
     )
 
 
+def word(base: Value, index: int) -> Cell:
+    return Cell(base, 4 * index)
+
+
+def immediate_steps(amount: int) -> list[tuple[str, int]]:
+    """ADDMI adds a multiple of 256, and ADDI a signed byte."""
+    low = (amount + 128) % 256 - 128
+    return [(opcode, step) for opcode, step in (("addmi", amount - low), ("addi", low)) if step]
+
+
 class XtensaBuilder(Builder):
     _shift_amount: int | None = None
 
@@ -37,7 +48,20 @@ class XtensaBuilder(Builder):
         return self.compute(opcode + " {result}, {0}, {1}", left, right, name=name)
 
     def add_immediate(self, value: Value, amount: int, name: str = "") -> Value:
-        return self.compute(f"addi {{result}}, {{0}}, {amount}", value, name=name)
+        *first, last = immediate_steps(amount)
+        for opcode, step in first:
+            value = self.compute(f"{opcode} {{result}}, {{0}}, {step}", value)
+        return self.compute(f"{last[0]} {{result}}, {{0}}, {last[1]}", value, name=name)
+
+    def advance(self, pointer: Value, distance: int) -> None:
+        """Add in place, to a value that is kept."""
+        for opcode, step in immediate_steps(distance):
+            self.emit(
+                Instruction(f"{opcode} {{0}}, {{0}}, {step}", None, (pointer,), writes=(pointer,))
+            )
+
+    def xor(self, first: Value, *others: Value, name: str = "") -> Value:
+        return reduce(lambda left, right: self.binary("xor", left, right, name), others, first)
 
     def immediate(self, number: int) -> Value:
         return self.constant(f"movi {{result}}, {number}", "")

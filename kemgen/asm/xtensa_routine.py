@@ -83,11 +83,8 @@ class XtensaRoutine(Routine):
         return self._compute(f"l32r {{result}}, {label}", name=name, kind="load")
 
     def advance(self, pointer: Value, distance: int) -> None:
-        """ADDMI adds a multiple of 256, and ADDI a signed byte."""
-        low = (distance + 128) % 256 - 128
-        for opcode, step in (("addmi", distance - low), ("addi", low)):
-            if step:
-                self._update(f"{opcode} {{0}}, {{0}}, {step}", pointer)
+        for opcode, step in xtensa.immediate_steps(distance):
+            self._update(f"{opcode} {{0}}, {{0}}, {step}", pointer)
 
     def raise_to(self, largest: Value, value: Value) -> None:
         self._update("maxu {0}, {0}, {1}", largest, value)

@@ -20,20 +20,6 @@ KEMGEN_INLINE uint32_t rotate(uint32_t x, unsigned n)
     return x >> n | x << (-n & 31);
 }
 
-/* Each byte is replaced by the one that many rows down and columns to the right. */
-KEMGEN_INLINE uint32_t neighbour(uint32_t x, unsigned rows, unsigned columns)
-{
-    const unsigned bits = columns % 4 * 2;
-    const uint32_t near = rotate(x, 8 * rows + bits);
-
-    if (bits == 0) {
-        return near;
-    }
-    const uint32_t wrapped = rotate(x, (8 * rows + bits - 8) % 32);
-
-    return wrapped ^ ((near ^ wrapped) & EACH_ROW(0xFFu >> bits));
-}
-
 /* Exchanges the bits of *b under the mask with those `shift` places higher in *a. */
 KEMGEN_INLINE void exchange(uint32_t *a, uint32_t *b, unsigned shift, uint32_t mask)
 {
@@ -61,43 +47,44 @@ static void transpose(uint32_t q[PLANES])
     }
 }
 
-#ifndef KEMGEN_ASM_AES_ROUNDS
+#ifndef KEMGEN_ASM_AES_SUBSTITUTE
 /* The circuit of Boyar and Peralta (SEA 2010) as Calik shortened it to 113 gates, with their
- * numbering, in which x0 is the highest bit. Adding SBOX_CONSTANT is left to the round keys. */
+ * numbering, in which x0 is the highest bit, and in an order that needs few registers. Adding
+ * SBOX_CONSTANT is left to the round keys. */
 void kemgen_aes_substitute(uint32_t out[PLANES], const uint32_t in[PLANES])
 {
     const uint32_t x0 = in[7], x1 = in[6], x2 = in[5], x3 = in[4];
     const uint32_t x4 = in[3], x5 = in[2], x6 = in[1], x7 = in[0];
 
-    const uint32_t y14 = x3 ^ x5, y13 = x0 ^ x6, y9 = x0 ^ x3, y8 = x0 ^ x5;
-    const uint32_t t0 = x1 ^ x2, y1 = t0 ^ x7, y4 = y1 ^ x3, y12 = y13 ^ y14;
-    const uint32_t y2 = y1 ^ x0, y5 = y1 ^ x6, y3 = y5 ^ y8, t1 = x4 ^ y12;
-    const uint32_t y15 = t1 ^ x5, y20 = t1 ^ x1, y6 = y15 ^ x7, y10 = y15 ^ t0;
-    const uint32_t y11 = y20 ^ y9, y7 = x7 ^ y11, y17 = y10 ^ y11, y19 = y10 ^ y8;
-    const uint32_t y16 = t0 ^ y11, y21 = y13 ^ y16, y18 = x0 ^ y16, t2 = y12 & y15;
-    const uint32_t t3 = y3 & y6, t4 = t3 ^ t2, t5 = y4 & x7, t6 = t5 ^ t2;
-    const uint32_t t7 = y13 & y16, t8 = y5 & y1, t9 = t8 ^ t7, t10 = y2 & y7;
-    const uint32_t t11 = t10 ^ t7, t12 = y9 & y11, t13 = y14 & y17, t14 = t13 ^ t12;
-    const uint32_t t15 = y8 & y10, t16 = t15 ^ t12, t17 = t4 ^ t14, t18 = t6 ^ t16;
-    const uint32_t t19 = t9 ^ t14, t20 = t11 ^ t16, t21 = t17 ^ y20, t22 = t18 ^ y19;
-    const uint32_t t23 = t19 ^ y21, t24 = t20 ^ y18, t25 = t21 ^ t22, t26 = t21 & t23;
-    const uint32_t t27 = t24 ^ t26, t28 = t25 & t27, t29 = t28 ^ t22, t30 = t23 ^ t24;
-    const uint32_t t31 = t22 ^ t26, t32 = t31 & t30, t33 = t32 ^ t24, t34 = t23 ^ t33;
-    const uint32_t t35 = t27 ^ t33, t36 = t24 & t35, t37 = t36 ^ t34, t38 = t27 ^ t36;
-    const uint32_t t39 = t29 & t38, t40 = t25 ^ t39, t41 = t40 ^ t37, t42 = t29 ^ t33;
-    const uint32_t t43 = t29 ^ t40, t44 = t33 ^ t37, t45 = t42 ^ t41, z0 = t44 & y15;
-    const uint32_t z1 = t37 & y6, z2 = t33 & x7, z3 = t43 & y16, z4 = t40 & y1;
-    const uint32_t z5 = t29 & y7, z6 = t42 & y11, z7 = t45 & y17, z8 = t41 & y10;
-    const uint32_t z9 = t44 & y12, z10 = t37 & y3, z11 = t33 & y4, z12 = t43 & y13;
-    const uint32_t z13 = t40 & y5, z14 = t29 & y2, z15 = t42 & y9, z16 = t45 & y14;
-    const uint32_t z17 = t41 & y8, c1 = z15 ^ z16, c2 = z10 ^ c1, c3 = z9 ^ c2;
-    const uint32_t c4 = z0 ^ z2, c5 = z1 ^ z0, c6 = z3 ^ z4, c7 = z12 ^ c4;
-    const uint32_t c8 = z7 ^ c6, c9 = z8 ^ c7, c10 = c8 ^ c9, c11 = c6 ^ c5;
-    const uint32_t c12 = z3 ^ z5, c13 = z13 ^ c1, c14 = c4 ^ c12, s3 = c3 ^ c11;
-    const uint32_t c16 = z6 ^ c8, c17 = z14 ^ c10, c18 = c13 ^ c14, s7 = z12 ^ c18;
-    const uint32_t c20 = z15 ^ c16, c21 = c2 ^ z11, s0 = c3 ^ c16, s6 = c10 ^ c18;
-    const uint32_t s4 = c14 ^ s3, s1 = s3 ^ c16, c26 = c17 ^ c20, s2 = c26 ^ z17;
-    const uint32_t s5 = c21 ^ c17;
+    const uint32_t y14 = x3 ^ x5, y13 = x0 ^ x6, t0 = x1 ^ x2, y12 = y13 ^ y14;
+    const uint32_t t1 = x4 ^ y12, y15 = t1 ^ x5, y10 = y15 ^ t0, y9 = x0 ^ x3;
+    const uint32_t y1 = t0 ^ x7, t2 = y12 & y15, y4 = y1 ^ x3, t5 = y4 & x7;
+    const uint32_t y5 = y1 ^ x6, y20 = t1 ^ x1, t6 = t5 ^ t2, y8 = x0 ^ x5;
+    const uint32_t y3 = y5 ^ y8, y6 = y15 ^ x7, t3 = y3 & y6, t4 = t3 ^ t2;
+    const uint32_t y11 = y20 ^ y9, t12 = y9 & y11, t15 = y8 & y10, y16 = t0 ^ y11;
+    const uint32_t y19 = y10 ^ y8, t16 = t15 ^ t12, t18 = t6 ^ t16, y17 = y10 ^ y11;
+    const uint32_t t22 = t18 ^ y19, t13 = y14 & y17, t14 = t13 ^ t12, t7 = y13 & y16;
+    const uint32_t y21 = y13 ^ y16, t17 = t4 ^ t14, t21 = t17 ^ y20, t8 = y5 & y1;
+    const uint32_t t9 = t8 ^ t7, t19 = t9 ^ t14, t23 = t19 ^ y21, y2 = y1 ^ x0;
+    const uint32_t y7 = x7 ^ y11, t10 = y2 & y7, t11 = t10 ^ t7, t20 = t11 ^ t16;
+    const uint32_t t26 = t21 & t23, y18 = x0 ^ y16, t24 = t20 ^ y18, t30 = t23 ^ t24;
+    const uint32_t t31 = t22 ^ t26, t27 = t24 ^ t26, t32 = t31 & t30, t33 = t32 ^ t24;
+    const uint32_t t34 = t23 ^ t33, t25 = t21 ^ t22, t28 = t25 & t27, t29 = t28 ^ t22;
+    const uint32_t z14 = t29 & y2, t35 = t27 ^ t33, z5 = t29 & y7, t36 = t24 & t35;
+    const uint32_t t37 = t36 ^ t34, z10 = t37 & y3, z1 = t37 & y6, t38 = t27 ^ t36;
+    const uint32_t t39 = t29 & t38, t40 = t25 ^ t39, z4 = t40 & y1, t43 = t29 ^ t40;
+    const uint32_t t41 = t40 ^ t37, z3 = t43 & y16, z13 = t40 & y5, t44 = t33 ^ t37;
+    const uint32_t z0 = t44 & y15, z2 = t33 & x7, c4 = z0 ^ z2, c12 = z3 ^ z5;
+    const uint32_t c14 = c4 ^ c12, c6 = z3 ^ z4, c5 = z1 ^ z0, z12 = t43 & y13;
+    const uint32_t z11 = t33 & y4, t42 = t29 ^ t33, c7 = z12 ^ c4, z8 = t41 & y10;
+    const uint32_t c9 = z8 ^ c7, t45 = t42 ^ t41, z7 = t45 & y17, c11 = c6 ^ c5;
+    const uint32_t c8 = z7 ^ c6, z6 = t42 & y11, c16 = z6 ^ c8, c10 = c8 ^ c9;
+    const uint32_t z15 = t42 & y9, z16 = t45 & y14, z9 = t44 & y12, c1 = z15 ^ z16;
+    const uint32_t c2 = z10 ^ c1, c17 = z14 ^ c10, c3 = z9 ^ c2, s3 = c3 ^ c11;
+    const uint32_t c21 = c2 ^ z11, c13 = z13 ^ c1, s4 = c14 ^ s3, c18 = c13 ^ c14;
+    const uint32_t c20 = z15 ^ c16, s6 = c10 ^ c18, c26 = c17 ^ c20, s1 = s3 ^ c16;
+    const uint32_t z17 = t41 & y8, s5 = c21 ^ c17, s2 = c26 ^ z17, s7 = z12 ^ c18;
+    const uint32_t s0 = c3 ^ c16;
 
     out[7] = s0;
     out[6] = s1;
@@ -107,6 +94,22 @@ void kemgen_aes_substitute(uint32_t out[PLANES], const uint32_t in[PLANES])
     out[2] = s5;
     out[1] = s6;
     out[0] = s7;
+}
+#endif
+
+#ifndef KEMGEN_ASM_AES_ROUNDS
+/* Each byte is replaced by the one that many rows down and columns to the right. */
+KEMGEN_INLINE uint32_t neighbour(uint32_t x, unsigned rows, unsigned columns)
+{
+    const unsigned bits = columns % 4 * 2;
+    const uint32_t near = rotate(x, 8 * rows + bits);
+
+    if (bits == 0) {
+        return near;
+    }
+    const uint32_t wrapped = rotate(x, (8 * rows + bits - 8) % 32);
+
+    return wrapped ^ ((near ^ wrapped) & EACH_ROW(0xFFu >> bits));
 }
 
 /* MixColumns and AddRoundKey of round n. With d the sum of a byte and the next in its column, the
@@ -152,21 +155,39 @@ KEMGEN_INLINE uint32_t plane_of(uint32_t byte, unsigned j)
     return 0 - (byte >> j & 1);
 }
 
-/* Moves row r to the right by n r columns, and adds what the S-box left out. */
+/* A round key as FIPS 197 has it, from the two before. Each column is added to all that follow. */
+KEMGEN_INLINE void next_key(uint32_t *next, unsigned turn, uint32_t round_constant)
+{
+    const uint32_t *const before = next - 2 * PLANES;
+
+    kemgen_aes_substitute(next, next - PLANES);
+    KEMGEN_UNROLL
+    for (unsigned j = 0; j < PLANES; j++) {
+        const uint32_t last = rotate(next[j], 8 * turn + 6) ^ plane_of(SBOX_CONSTANT, j);
+        uint32_t x = before[j] ^ (last & EACH_ROW(3u)) ^ (round_constant >> 2 * j & 3);
+
+        x ^= x << 2 & EACH_ROW(0xFCu);
+        next[j] = x ^ (x << 4 & EACH_ROW(0xF0u));
+    }
+}
+
+/* Moves row r of round key n to the right by n r columns, and adds what the S-box left out. */
 KEMGEN_INLINE void adapt(uint32_t key[PLANES], unsigned n)
 {
+    static const uint32_t moved_by_two[4] = {0, 0x0F0F0000, 0x0F000F00, 0x000F0F00};
+    const uint32_t rows = moved_by_two[n % 4];
+
+    if (n % 2 != 0) { /* rows 1 and 3 go one further */
+        for (unsigned j = 0; j < PLANES; j++) {
+            key[j] = (key[j] & 0x00FF00FF) | (key[j] << 2 & 0xFC00FC00) | (key[j] >> 6 & 0x03000300);
+        }
+    }
+    KEMGEN_UNROLL
     for (unsigned j = 0; j < PLANES; j++) {
-        uint32_t x = key[j];
+        uint32_t x = key[j] ^ plane_of(SBOX_CONSTANT, j);
 
-        if (n % 2 != 0) { /* rows 1 and 3 by one column */
-            x = (x & 0x00FF00FF) | (x << 2 & 0xFC00FC00) | (x >> 6 & 0x03000300);
-        }
-        if (n % 4 != 0) { /* and the rows that have two more to go */
-            const uint32_t rows = n % 4 == 1 ? 0x0F0F0000 : n % 4 == 2 ? 0x0F000F00 : 0x000F0F00;
-
-            exchange(&x, &x, 4, rows);
-        }
-        key[j] = x ^ plane_of(SBOX_CONSTANT, j);
+        exchange(&x, &x, 4, rows);
+        key[j] = x;
     }
 }
 
@@ -179,22 +200,11 @@ void kemgen_aes256_expand(uint32_t keys[KEMGEN_AES256_KEY_WORDS], const uint8_t 
     transpose(keys);
     transpose(keys + PLANES);
 
-    for (unsigned n = 2; n <= ROUNDS; n++) {
-        uint32_t *const next = keys + n * PLANES;
-        const uint32_t *const before = next - 2 * PLANES;
-        /* Even rounds have RotWord and a constant. */
-        const unsigned turn = n % 2 == 0 ? 8 : 0;
-        const uint32_t constant = n % 2 == 0 ? 1u << (n / 2 - 1) : 0;
-
-        kemgen_aes_substitute(next, next - PLANES);
-        KEMGEN_UNROLL
-        for (unsigned j = 0; j < PLANES; j++) {
-            const uint32_t last = rotate(next[j], turn + 6) ^ plane_of(SBOX_CONSTANT, j);
-            uint32_t x = before[j] ^ (last & EACH_ROW(3u)) ^ (plane_of(constant, j) & 3);
-
-            /* Each column is added to all that follow it. */
-            x ^= x << 2 & EACH_ROW(0xFCu);
-            next[j] = x ^ (x << 4 & EACH_ROW(0xF0u));
+    /* Even keys have RotWord, and a constant, of which each bit is here twice. */
+    for (unsigned n = 2; n <= ROUNDS; n += 2) {
+        next_key(keys + n * PLANES, 1, 3u << (n - 2));
+        if (n != ROUNDS) {
+            next_key(keys + (n + 1) * PLANES, 0, 0);
         }
     }
     for (unsigned n = 1; n <= ROUNDS; n++) {

@@ -1,4 +1,5 @@
 /* SHA-256 (FIPS 180-4, section 6.2). */
+#include "kemgen_arch.h"
 #include "kemgen_sha2.h"
 #include "kemgen_sha2_words.h"
 
@@ -20,6 +21,7 @@ static const uint32_t constants[ROUNDS] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
+#ifndef KEMGEN_ASM_SHA256_ROUNDS
 KEMGEN_INLINE uint32_t rotate(uint32_t x, unsigned n)
 {
     return x >> n | x << (32 - n);
@@ -36,8 +38,7 @@ KEMGEN_INLINE void step(uint32_t a, uint32_t b, uint32_t c, uint32_t *d, uint32_
     *h = t1 + kemgen_sha2_majority(a, b, c) + (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22));
 }
 
-/* Takes the block in the first words of w, and makes the message schedule there. */
-static void compress(uint32_t state[8], uint32_t w[ROUNDS])
+void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[ROUNDS], const uint32_t k[ROUNDS])
 {
     for (uint32_t *next = w + BLOCK_WORDS; next != w + ROUNDS; next++) {
         const uint32_t x = next[-15], y = next[-2];
@@ -49,7 +50,7 @@ static void compress(uint32_t state[8], uint32_t w[ROUNDS])
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
     uint32_t e = state[4], f = state[5], g = state[6], h = state[7];
 
-    for (const uint32_t *k = constants; k != constants + ROUNDS; k += 8, w += 8) {
+    for (const uint32_t *const end = k + ROUNDS; k != end; k += 8, w += 8) {
         step(a, b, c, &d, e, f, g, &h, k[0] + w[0]);
         step(h, a, b, &c, d, e, f, &g, k[1] + w[1]);
         step(g, h, a, &b, c, d, e, &f, k[2] + w[2]);
@@ -68,6 +69,7 @@ static void compress(uint32_t state[8], uint32_t w[ROUNDS])
     state[6] += g;
     state[7] += h;
 }
+#endif
 
 /* Takes the whole blocks, and returns where the rest begins. */
 static const uint8_t *absorb(uint32_t state[8], uint32_t w[ROUNDS], const uint8_t *in,
@@ -75,7 +77,7 @@ static const uint8_t *absorb(uint32_t state[8], uint32_t w[ROUNDS], const uint8_
 {
     for (; length >= KEMGEN_SHA256_BLOCK; length -= KEMGEN_SHA256_BLOCK) {
         kemgen_sha2_load(w, in, BLOCK_WORDS);
-        compress(state, w);
+        kemgen_sha256_rounds(state, w, constants);
         in += KEMGEN_SHA256_BLOCK;
     }
     return in;
@@ -102,11 +104,11 @@ void kemgen_sha256_end(uint8_t out[32], uint32_t state[8], size_t before, const 
 
     kemgen_sha2_load_last(w, BLOCK_WORDS, absorb(state, w, in, length), rest);
     if (rest >= KEMGEN_SHA256_BLOCK - 8) {
-        compress(state, w);
+        kemgen_sha256_rounds(state, w, constants);
         kemgen_wipe_quads(w, BLOCK_WORDS / 4);
     }
     kemgen_sha2_put_length(w, BLOCK_WORDS, before + length);
-    compress(state, w);
+    kemgen_sha256_rounds(state, w, constants);
     kemgen_sha2_store(out, state, 8);
 }
 

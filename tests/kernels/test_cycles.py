@@ -7,6 +7,7 @@ from tests.kernels.inputs import strings
 
 # Each kernel's arguments, with ... for a buffer, and the most that its ESP32 assembly may take.
 KERNELS = {
+    "aes256_ctr": ([..., 16, ..., 1, 2, 0], 15200),
     "compare": ([..., ..., ..., 320], 400),
     "kronecker_join_add": ([..., ..., ..., ...], 19400),
     "kronecker_split": ([..., ..., ...], 16500),
