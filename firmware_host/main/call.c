@@ -113,6 +113,11 @@ void call_command(kemgen_t *kg)
         return;
     }
     call.derandomised = (options & CALL_DERANDOMISED) != 0;
+#ifdef __wasm__
+    /* Node has run since the last call, and has taken the caches that so short a call needs. */
+    trace_begin(NULL);
+    function->invoke(kg, &call);
+#endif
     trace_begin(watch ? &call.stack_top : NULL);
     if (watch) {
         stack_watch();

@@ -18,7 +18,7 @@ from kemgen.locations import TEMPLATES
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import INTERRUPT_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
-from kemgen.profile.fingerprint import assembly_for, assembly_macro
+from kemgen.profile.fingerprint import assembly_for, assembly_macro, headers_beside
 from kemgen.records import dump_record
 from kemgen.schedule.steps import Give
 from kemgen.schedule.timeline import timeline
@@ -48,6 +48,7 @@ _PACKAGING = {
         "examples/round_trip/CMakeLists.txt": "pico/example_CMakeLists.txt.j2",
         "examples/round_trip/main.c": "pico/example_main.c.j2",
     },
+    "npm": {"README.md": "npm/README.md.j2"},
     "arduino": arduino.PACKAGING,
 }
 
@@ -169,7 +170,8 @@ def _rendered_files(packaging: str, with_example: bool) -> Iterator[tuple[str, s
 def _copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:
     rendered = ("kemgen.h", "kemgen_config.h", "kemgen_arch.h", "self_tests.c")
     names = {name.lower() for name in (*taken, *rendered)}
-    files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in assembly}
+    for_isa = (*assembly, *headers_beside(assembly))
+    files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in for_isa}
     for path in (*sorted((TEMPLATES / "runtime").iterdir()), *kernels):
         if path.name.lower() in names:
             raise InputError(

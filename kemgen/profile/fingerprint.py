@@ -11,6 +11,7 @@ from kemgen.locations import KERNELS, TEMPLATES
 from kemgen.profile.timed import timed_scheme
 
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+_INCLUDE = re.compile(r'^#include "([\w.]+)"', re.MULTILINE)
 
 
 def assembly_macro(path: Path) -> str:
@@ -19,10 +20,23 @@ def assembly_macro(path: Path) -> str:
 
 
 def assembly_for(files: Iterable[Path], isa: str) -> list[Path]:
-    """The assembly kernels for `isa` whose C twins are among `files`."""
+    """The kernels for `isa`, in assembly or in intrinsics, whose C twins are among `files`."""
     mentioned = set(re.findall(r"KEMGEN_ASM_\w+", "".join(map(read_source, files))))
-    available = sorted((KERNELS / isa).glob("*.S"))
+    available = sorted((KERNELS / isa).glob("*.[cS]"))
     return [path for path in available if assembly_macro(path) in mentioned]
+
+
+def headers_beside(kernels: Iterable[Path]) -> list[Path]:
+    """Those of their own folder that the kernels include, directly or not."""
+    found: set[Path] = set()
+    unread = list(kernels)
+    while unread:
+        path = unread.pop()
+        included = {path.with_name(name) for name in _INCLUDE.findall(read_source(path))}
+        new = {header for header in included - found if header.is_file()}
+        found |= new
+        unread += new
+    return sorted(found)
 
 
 def fingerprint(scheme: Scheme, isa: str) -> str:
@@ -30,7 +44,8 @@ def fingerprint(scheme: Scheme, isa: str) -> str:
     digest = hashlib.sha256()
     runtime = TEMPLATES / "runtime" / "runtime.c"
     by_name = sorted(scheme.files, key=lambda path: path.name)
-    for path in (runtime, *by_name, *assembly_for(scheme.files, isa)):
+    assembly = assembly_for(scheme.files, isa)
+    for path in (runtime, *by_name, *assembly, *headers_beside(assembly)):
         digest.update(encode_text(" ".join(_COMMENT.sub(" ", read_source(path)).split())))
     for graph in timed_scheme(scheme).graphs:
         for task in graph.tasks:

@@ -43,9 +43,14 @@ def milliseconds(cycles: int, clock_hz: int) -> str:
     return f"{1000 * cycles / clock_hz:.3f}"
 
 
+def host(chip: str) -> str:
+    """What runs on the host and is not its own code runs in Node."""
+    return "this host" if chip == "host" else f"this host, as {chip} in Node"
+
+
 def place(chip: str, source: str, clock_hz: int) -> str:
     """Where figures came from, for a title."""
     if source == "host":
-        return "this host, where a cycle is a nanosecond"
+        return f"{host(chip)}, where a cycle is a nanosecond"
     where = {"simulated": f"the simulated {chip}", "board": f"an {chip} board"}
     return f"{where.get(source, f'the {chip}, as {source}')} at {clock_hz / 1e6:g} MHz"

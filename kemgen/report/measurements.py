@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kemgen.graph.model import Scheme
 from kemgen.profile.model import Costs, Profile
-from kemgen.report.console import milliseconds, place, say, show_table
+from kemgen.report.console import host, milliseconds, place, say, show_table
 from kemgen.report.peers import best_peer
 from kemgen.run.bench import Benchmark
 from kemgen.targets.description import Target
@@ -83,7 +83,7 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
 
 def show_verification(target: Target, results: Sequence[SuiteResult]) -> None:
     rows = [[r.scheme, r.suite, r.passed, r.failed, r.skipped] for r in results]
-    places = {"host": "this host", "board": f"an {target.chip} board"}
+    places = {"host": host(target.chip), "board": f"an {target.chip} board"}
     where = places.get(target.source, f"the simulated {target.chip}")
     show_table(
         f"Run on {where}", ["scheme", "suite", "passed", "failed", "skipped"], rows, labels=2

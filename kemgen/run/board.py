@@ -53,7 +53,8 @@ def project_files(
     """An ESP-IDF project that hosts the component, but for its generated tables."""
     if not (component / "CMakeLists.txt").is_file():
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
-    own = _texts(FIRMWARE, ("sim", "main/platform_sim.c", "main/platform_posix.c"))
+    platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm"))
+    own = _texts(FIRMWARE, ("sim", "node", *platforms))
     own["sdkconfig.defaults"] += f'\nCONFIG_IDF_TARGET="{target.name}"\n'
     if settings := os.environ.get("KEMGEN_SDKCONFIG"):
         own["sdkconfig.defaults"] += read_text(Path(settings), MEGABYTE)

@@ -20,7 +20,7 @@ from kemgen.targets.description import Target
 from kemgen.targets.toolchain import Program, find_toolchain
 from kemgen.targets.transport import launch
 
-_PLATFORMS = {"host": "platform_posix.c", "simulated": "platform_sim.c"}
+_PLATFORMS = {"host": "platform_posix.c", "simulated": "platform_sim.c", "wasm": "platform_wasm.c"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Component:
     def sources(self) -> tuple[Path, ...]:
         source_folder = self.folder / "src"
         return (*sorted(source_folder.glob("*.c")), *sorted(source_folder.glob("*/*.S")))
+
+    def sources_on(self, target: Target) -> tuple[Path, ...]:
+        """With the kernels in intrinsics, which only their own target's compiler can read."""
+        return (*self.sources, *sorted((self.folder / "src" / target.isa).glob("*.c")))
 
     def scheme_names(self, wanted: Sequence[str]) -> list[str]:
         """Those wanted, or else all."""
@@ -83,10 +87,11 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         tables = _tables(component, build, file_digest(repr(manifest.files)))
         write_files({Path(folder, name): text for name, text in tables.items()})
-        own = (*common, main / _PLATFORMS[target.source], *sorted(Path(folder).glob("*.c")))
+        platform = _PLATFORMS.get(target.isa) or _PLATFORMS[target.source]
+        own = (*common, main / platform, *sorted(Path(folder).glob("*.c")))
         return toolchain.build(
             Program(
-                sources=(*component.sources, *own, *build.sources),
+                sources=(*component.sources_on(target), *own, *build.sources),
                 include_dirs=(
                     component.folder / "include",
                     component.folder / "src",

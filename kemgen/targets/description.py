@@ -45,8 +45,8 @@ class Port:
 class Target:
     name: str
     chip: str
-    isa: Literal["xtensa", "rv32", "armv6m", "host"]
-    sdk: Literal["esp-idf", "pico"]  # what the emitted folder is packaged for
+    isa: Literal["xtensa", "rv32", "armv6m", "wasm", "host"]
+    sdk: Literal["esp-idf", "pico", "npm"]  # what the emitted folder is packaged for
     cores: int
     clock_hz: int
     source: Literal["simulated", "host", "board"]

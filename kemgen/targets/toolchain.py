@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kemgen.errors import ToolError
-from kemgen.targets import lx106, stand_ins, zig
+from kemgen.targets import lx106, node, stand_ins, wasm, zig
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target, load_target, target_names
 
@@ -105,7 +105,7 @@ def _wrapping(program: Program) -> list[str]:
 def find_toolchain(target: Target) -> Toolchain:
     if target.isa == "host":
         return HostToolchain(target, host_compiler())
-    return cross_toolchain(target)
+    return wasm.toolchain(target) if target.isa == "wasm" else cross_toolchain(target)
 
 
 def cross_toolchain(target: Target) -> XtensaToolchain | zig.ZigToolchain:
@@ -193,7 +193,7 @@ class Finding:
 
 
 def survey() -> list[Finding]:
-    """Each target's compiler, the host's first, found or not."""
+    """Each target's compiler, the host's first, and then Node, found or not."""
     host = load_target("host")
     chips = [load_target(name) for name in target_names() if name != host.name]
     host_uses = "verifying on the host, and building the Xtensa simulator"
@@ -203,12 +203,22 @@ def survey() -> list[Finding]:
             Finding(
                 f"{chip.chip} compiler",
                 _described(chip),
-                f"profiling, verifying and timing on the simulated {chip.chip}",
+                "building the npm package"
+                if chip.sdk == "npm"
+                else f"profiling, verifying and timing on the simulated {chip.chip}",
                 _install_xtensa(chip) if chip.isa == "xtensa" else zig.INSTALL,
             )
             for chip in chips
         ),
+        Finding("Node", _node(), "profiling, verifying and timing WebAssembly", node.INSTALL),
     ]
+
+
+def _node() -> str | None:
+    try:
+        return node.version()
+    except ToolError:
+        return None
 
 
 def _described(target: Target) -> str | None:

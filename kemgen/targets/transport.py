@@ -4,12 +4,13 @@ import queue
 import signal
 import subprocess
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Protocol
 
 from kemgen.errors import CheckError, ToolError
+from kemgen.targets import node
 from kemgen.targets.description import Target
 
 _EXIT_SECONDS = 5
@@ -29,6 +30,8 @@ class Transport(Protocol):
 def launch(target: Target, image: Path) -> Transport:
     if target.isa == "host":
         return HostProcess(image)
+    if target.isa == "wasm":
+        return HostProcess(node.command("firmware.mjs", image))
     from kemgen.targets.simulator.board import SimulatedBoard
 
     return SimulatedBoard(target, image)
@@ -37,12 +40,12 @@ def launch(target: Target, image: Path) -> Transport:
 class HostProcess:
     """Firmware as a child process. A thread serves each pipe, so a full one never blocks us."""
 
-    def __init__(self, image: Path, patience_seconds: float = 120) -> None:
-        pipe = subprocess.PIPE
+    def __init__(self, program: Path | Sequence[str | Path], patience_seconds: float = 120) -> None:
+        pipe, command = subprocess.PIPE, [program] if isinstance(program, Path) else program
         try:
-            self._process = subprocess.Popen([image], stdin=pipe, stdout=pipe, stderr=pipe)
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
         except OSError as error:
-            raise ToolError(f"cannot run {image}: {error.strerror}.") from error
+            raise ToolError(f"cannot run {command[0]}: {error.strerror}.") from error
         self._patience_seconds = patience_seconds
         self._unsent: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._unread: queue.SimpleQueue[str | None] = queue.SimpleQueue()

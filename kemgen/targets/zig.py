@@ -25,16 +25,32 @@ _CLANG_FLAGS = (
 
 
 @dataclass(frozen=True)
-class ZigToolchain:
-    target: Target
+class Clang:
     compiler: Compiler
-    linker: Compiler
-    headers: Path  # clang's own, such as stdint.h
 
     @property
     def description(self) -> str:
         version = self.compiler.banner.splitlines()[0].removeprefix("clang version ")
         return f"zig clang {version}"
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """They leave it only its own headers, such as stdint.h."""
+        headers = Path(self.compiler.command[0]).parent / "lib" / "include"
+        return (*_CLANG_FLAGS, f"-isystem{headers}")
+
+    def tool(self, name: str) -> Compiler:
+        return Compiler((self.compiler.command[0], name), self.compiler.banner)
+
+
+@dataclass(frozen=True)
+class ZigToolchain:
+    target: Target
+    clang: Clang
+
+    @property
+    def description(self) -> str:
+        return self.clang.description
 
     def build(self, program: Program, *, library: bool = False) -> Path:
         """A `library` needs no app_main, and keeps all its symbols."""
@@ -44,25 +60,28 @@ class ZigToolchain:
         script = stand_ins.FOLDER / "memory.ld"
         options: list[str | Path] = ["-T", script, "--fatal-warnings", *roots]
         options += [f"--wrap={name}" for name in program.wrapped]
-        return self.linker.link(objects, options, "firmware.elf", map_option=["-Map"])
+        return self.clang.tool("ld.lld").link(objects, options, "firmware.elf", map_option=["-Map"])
 
     def compile(self, program: Program) -> list[Path]:
-        flags = (*_machine(self.target), *_CLANG_FLAGS, f"-isystem{self.headers}")
-        return self.compiler.compile(
+        flags = (*_machine(self.target), *self.clang.flags)
+        return self.clang.compiler.compile(
             stand_ins.against_sdk(program, self.target), (*flags, *stand_ins.flags(self.target))
         )
 
 
 def toolchain(target: Target) -> ZigToolchain:
-    zig = _executable()
-    if not zig or not find_spec("unicorn"):
+    clang = find_clang()
+    if not clang or not find_spec("unicorn"):
         raise ToolError(
             f"the compiler and the simulator for the {target.chip} come with the extra "
             f"'ziglang', which is not installed. Install it: {INSTALL}"
         )
-    clang = Compiler.probe(zig, "clang")
-    linker = Compiler((zig, "ld.lld"), clang.banner)
-    return ZigToolchain(target, clang, linker, Path(zig).parent / "lib" / "include")
+    return ZigToolchain(target, clang)
+
+
+def find_clang() -> Clang | None:
+    zig = _executable()
+    return Clang(Compiler.probe(zig, "clang")) if zig else None
 
 
 def host_compiler() -> Compiler | None:
