@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kemgen.plan.model import SchemePlan
     from kemgen.plan.request import Request
     from kemgen.profile.model import Profile
+    from kemgen.report.published import Scenario
     from kemgen.targets.description import Target
 
 _COMPARED = ("serial", "fork-join", "amdahl", "list")
@@ -125,10 +126,12 @@ def compare(
       kemgen compare
       kemgen compare 768 --target esp32 --target esp32s3 --strategy list
       kemgen compare 768 --front
+      kemgen compare kyber512-90s --target esp32s3     (also beside its paper)
     """
     from kemgen.graph.catalogue import load_schemes
     from kemgen.plan.planner import ram_front
     from kemgen.report.plans import plan_rows, show_comparison, show_front
+    from kemgen.report.published import scenario_rows, show_scenarios
     from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
 
@@ -150,6 +153,11 @@ def compare(
             show_front(group)
         if not front and not as_json:
             show_comparison([[plan for _, plan in group] for group in groups])
+        for case in () if front else cases:
+            scenarios = _published_scenarios(case, target)
+            rows += [row for scenario in scenarios for row in scenario_rows(scenario)]
+            if scenarios and not as_json:
+                show_scenarios(case[0].name, scenarios)
     if as_json:
         print_json(rows)
 
@@ -162,6 +170,23 @@ def _side_by_side(
     plans = [(request, plan_scheme(*case, request)) for request in requests]
     tuned = _planned([case], target, requests[-1], use_tuning=True)[0] if with_tuned else []
     return plans + [(requests[-1], plan) for plan in tuned if plan.tuned]
+
+
+def _published_scenarios(case: tuple["Scheme", "Profile"], target: "Target") -> list["Scenario"]:
+    """Ours are what `schedule` gives with just --cores and --accelerators."""
+    from kemgen.plan.request import Request
+    from kemgen.report.peers import publications
+    from kemgen.report.published import Scenario
+
+    def planned(request: Request) -> "SchemePlan":
+        return _planned([case], target, request, use_tuning=True)[0][0]
+
+    scenarios = []
+    for theirs in publications(case[0].name) if target.source != "host" else ():
+        requests = [Request(theirs.cores, accelerators=setting) for setting in theirs.beside]
+        if theirs.cores <= target.cores:
+            scenarios.append(Scenario(theirs, {request: planned(request) for request in requests}))
+    return scenarios
 
 
 def emit(

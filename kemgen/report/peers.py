@@ -1,10 +1,13 @@
 """Other implementations' figures, to set ours beside."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from kemgen.plan.request import Accelerators
 
 
 @dataclass(frozen=True)
@@ -15,17 +18,46 @@ class Peer:
     cycles: int
 
 
+@dataclass(frozen=True)
+class Publication:
+    """One scenario of a paper, as measured on its own chip."""
+
+    name: str
+    chip: str
+    cores: int
+    scenario: str
+    beside: tuple[Accelerators, ...]
+    note: str
+    cycles: Mapping[str, int]  # by operation
+
+
 @cache
-def _table() -> list[dict[str, Any]]:
+def _table(kind: str) -> list[dict[str, Any]]:
     text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-    return list(tomllib.loads(text)["peer"])
+    return list(tomllib.loads(text)[kind])
+
+
+def publications(scheme: str) -> list[Publication]:
+    return [
+        Publication(
+            name=row["name"],
+            chip=row["chip"],
+            cores=row["cores"],
+            scenario=row["scenario"],
+            beside=tuple(row["beside"]),
+            note=row.get("note", ""),
+            cycles={operation: 1000 * count for operation, count in row[scheme].items()},
+        )
+        for row in _table("publication")
+        if isinstance(row.get(scheme), dict)
+    ]
 
 
 def best_peer(target: str, scheme: str, operation: str, cores: int) -> Peer | None:
     """The fastest that uses no more cores."""
     peers = [
         Peer(row["name"], row["cores"], row["source"], 1000 * row[scheme][operation])
-        for row in _table()
+        for row in _table("peer")
         if row["target"] == target and row["cores"] <= cores and operation in row.get(scheme, {})
     ]
     return min(peers, key=lambda peer: peer.cycles, default=None)
