@@ -54,7 +54,7 @@ def what_to_build(command: Command) -> Command:
             "--flash", metavar="BYTES", help="The most flash for each scheme; tune finds how."
         ),
         click.option("--prepared", is_flag=True, help="Add functions that prepare a key once."),
-        click.option("--seed-keys", is_flag=True, help="Add decapsulation from a 64-byte seed."),
+        click.option("--seed-keys", is_flag=True, help="Add decapsulation from the seed of a key."),
         click.option(
             "--accelerators",
             type=click.Choice(["off", "auto", "force"], case_sensitive=False),
