@@ -3,7 +3,7 @@
 import json
 import types
 from collections.abc import Mapping
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -21,7 +21,7 @@ _LINE_WIDTH = 100
 
 def dump_record(record: Any, version: int) -> str:
     """JSON that diffs well: whatever fits on a line has one to itself."""
-    return _layout({"format": version, **asdict(record)}, 0, 0) + "\n"
+    return _layout({"format": version, **_plain(record)}, 0, 0) + "\n"
 
 
 def load_record(kind: type[Record], path: Path, version: int, remedy: str) -> Record:
@@ -42,6 +42,16 @@ def load_record(kind: type[Record], path: Path, version: int, remedy: str) -> Re
 
 class _Damage(Exception):
     """Where, and what is wrong there."""
+
+
+def _plain(value: Any) -> Any:
+    """A field that was added later is left out at its default, so older files stay as they were."""
+    if is_dataclass(value):
+        items = ((f, getattr(value, f.name)) for f in fields(value))
+        return {f.name: _plain(v) for f, v in items if f.metadata != ADDED_LATER or v != f.default}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _layout(value: Any, depth: int, column: int) -> str:

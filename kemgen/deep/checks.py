@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from kemgen.deep import edges, leaks, races
@@ -27,11 +28,12 @@ def verify_deeply(
         yield SuiteResult(chosen[0], "plain suites", 0, 1, 0, (str(error),))
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         subject = leaks.Subject(component, chosen, write_driver(component, chosen, Path(folder)))
-        jobs = [
+        jobs: list[Job] = [
             *edges.jobs(component, chosen, target),
             *races.jobs(component, chosen),
             *leaks.simulator_jobs(subject),
             *leaks.host_jobs(subject),
+            partial(leaks.beyond_reach, subject),
         ]
         yield from sorted(rows(run_jobs(jobs)), key=lambda row: chosen.index(row.scheme))
 

@@ -159,6 +159,7 @@ class SimulatedProbe:
     def _ram(self) -> Iterator[tuple[str, bytes]]:
         read, start = self._board.memory.read, self.image.address("sim_main_stack")
         yield "the caller's stack", read(start, self.image.address("sim_main_stack_end") - start)
+        yield "the big-number engine", self._board.engines.content
         writable = [s for s in self.image.segments if s.writable]
         for symbol in self.image.symbols:
             if symbol.size and any(

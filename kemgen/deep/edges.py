@@ -1,10 +1,9 @@
-"""ML-KEM's rare paths, which random cases seldom reach. Every input is generated."""
+"""A KEM's rare paths, which random cases seldom reach. Its reference generates every input."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from hashlib import sha3_512, shake_128
-from itertools import count, product
+from hashlib import shake_128
 
 from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
 from kemgen.errors import CheckError, ToolError
@@ -13,41 +12,45 @@ from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.toolchain import find_toolchain
 from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.digests import ACCUMULATED
 from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.schemes import SCHEMES, flip_bit
-from kemgen.verify.suites import accumulated_run
+from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
+from kemgen.verify.suites import accumulated_run, encaps_fault
 
-_Q, _N = 3329, 256
-_XOF_BLOCK_BYTES = 168
-_ROUNDS = 10_000
+_RANDOM_KEYS = 8
 
-# ML-KEM-768's is from Go's crypto/mlkem; pq-crystals and mlkem-native both give the other two.
-DIGESTS = {
-    "ml-kem-512": "e0112db334d4240ca6feed5b0beab1318925edd4ff7d840c2ebe6d61971fc14c",
-    "ml-kem-768": "8a518cc63da366322a8e7a818c7a0d63483cb3528d34a4cf42f35d5ad73f22fc",
-    "ml-kem-1024": "f1a3925c9cf8538bb104c56efb2f5ecb74cc3df25087460b73f6c873e96bcb6a",
-}
-
-_Cases = Callable[[Kem], Iterator[tuple[str, str | None]]]
+_Faults = Iterator[tuple[str, str | None]]
+_Suites = Mapping[str, Callable[[Kem], _Faults]]
 
 
 def jobs(component: Component, names: Sequence[str], place: Target) -> Iterator[Job]:
     """All on the host and at `place`. The sampler is also tried on the component's own chip."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     place = chip if place.port else place  # jobs run side by side, and a board has one port
-    for name in (name for name in names if name in DIGESTS):
-        yield partial(accumulated, component, name)
+    for scheme in (SCHEMES[name] for name in names if name in SCHEMES):
+        yield partial(accumulated, component, scheme.name, max(ACCUMULATED[scheme.name]))
         for target in dict.fromkeys((host, place, chip)):
-            suites = SUITES if target in (host, place) else SAMPLER_SUITES
-            yield partial(run_suites, component, name, target, suites)
+            more = key_suites(scheme) if target in (host, place) else {}
+            if suites := {**sampler_suites(scheme), **more}:
+                yield partial(run_suites, component, scheme.name, target, suites)
+
+
+def sampler_suites(scheme: Scheme) -> _Suites:
+    return {scheme.rare_path: rare_seeds} if scheme.rare_path else {}
+
+
+def key_suites(scheme: Scheme) -> _Suites:
+    if scheme.checks_keys:
+        return {"invalid keys": invalid_keys, "damaged H(ek)": damaged_hashes}
+    return {"unchecked keys": unchecked_keys, "damaged H(ek)": trusted_hashes}
 
 
 def run_suites(
-    component: Component, name: str, target: Target, suites: Mapping[str, _Cases]
+    component: Component, name: str, target: Target, suites: _Suites
 ) -> Iterator[Outcome]:
     entry = component.manifest.schemes[name]
 
-    def outcomes(suite: str, cases: _Cases) -> Iterator[Outcome]:
+    def outcomes(suite: str, cases: Callable[[Kem], _Faults]) -> Iterator[Outcome]:
         with started(image, target) as firmware:
             for suffix, form, needed in KEY_FORMS:
                 for label, fault in (
@@ -66,75 +69,71 @@ def run_suites(
         yield from guarded(name, suite, "the run", outcomes(suite, cases))
 
 
-def accumulated(component: Component, name: str) -> Iterator[Outcome]:
-    host, outcome = load_target("host"), Outcome(name, f"accumulated, {_ROUNDS:,}", "the digest")
+def accumulated(component: Component, name: str, rounds: int) -> Iterator[Outcome]:
+    host, outcome = load_target("host"), Outcome(name, f"accumulated, {rounds:,}", "the digest")
     try:
         with started(build_firmware(component, host, Build()), host) as firmware:
             kem = EmittedKem(firmware, name, component.manifest.schemes[name])
-            digest, _ = accumulated_run(SCHEMES[name], kem, _ROUNDS)
+            digest, _ = accumulated_run(SCHEMES[name], kem, rounds)
     except (CheckError, Rejected) as error:
         yield replace(outcome, fault=f"a call failed: {error}")
         return
-    fault = None if digest == DIGESTS[name] else f"got {digest}, and {DIGESTS[name]} is published"
-    yield replace(outcome, fault=fault, cases=_ROUNDS)
+    expected = ACCUMULATED[name][rounds]
+    fault = None if digest == expected else f"got {digest}, and {expected} is expected"
+    yield replace(outcome, fault=fault, cases=rounds)
 
 
-def unlucky_seed(k: int, i: int, j: int, blocks: int = 3, wanted: int = _N) -> bytes:
-    """A seed for which A[i][j] gets too few coefficients from so many XOF blocks.
-
-    Three blocks are too few for a whole polynomial with one seed in about 120.
-    """
-
-    def is_unlucky(seed: bytes) -> bool:
-        rho = sha3_512(seed[:32] + bytes([k])).digest()[:32]
-        digits = shake_128(rho + bytes([j, i])).digest(blocks * _XOF_BLOCK_BYTES)[::-1].hex()
-        return sum(int(digits[at : at + 3], 16) < _Q for at in range(0, len(digits), 3)) < wanted
-
-    return next(filter(is_unlucky, (shake_128(b"%d" % n).digest(64) for n in count())))
+def rare_seeds(kem: Kem) -> _Faults:
+    scheme = SCHEMES[kem.name]
+    for label, seed in scheme.rare_seeds():
+        yield label, first_fault(kem, Case(kem.name, label, _exchange(scheme, seed)))
 
 
-def fourth_blocks(kem: Kem) -> Iterator[tuple[str, str | None]]:
-    scheme, k, m = SCHEMES[kem.name], _rank(kem), bytes(range(32))
-    for i, j in product(range(k), repeat=2):
-        seed = unlucky_seed(k, i, j)
-        ek, dk = scheme.keygen(seed)
-        ct, ss = scheme.encaps(ek, m)
-        values = {"seed": seed, "ek": ek, "dk": dk, "m": m, "ct": ct, "ss": ss}
-        yield f"A[{i}][{j}]", first_fault(kem, Case(kem.name, "", values))
-
-
-def invalid_keys(kem: Kem) -> Iterator[tuple[str, str | None]]:
-    ek, _ = SCHEMES[kem.name].keygen(bytes(64))
-    for index, value in product(range(_N * _rank(kem)), (_Q, 0xFFF)):
-        packed = int.from_bytes(ek, "little") & ~(0xFFF << 12 * index) | value << 12 * index
-        yield (
-            f"coefficient {index} = {value}",
-            refusal_fault(kem, packed.to_bytes(len(ek), "little")),
-        )
+def invalid_keys(kem: Kem) -> _Faults:
+    scheme = SCHEMES[kem.name]
+    for label, ek in scheme.invalid_eks(_exchange(scheme)["ek"]):
+        yield label, refusal_fault(kem, ek)
 
 
 def refusal_fault(kem: Kem, invalid_ek: bytes) -> str | None:
     try:
-        kem.encaps(invalid_ek, bytes(32))
+        kem.encaps(invalid_ek, bytes(SCHEMES[kem.name].sizes["m"]))
     except Rejected:
         return "check_ek accepted it" if kem.check_ek(invalid_ek) else None
     return "encaps accepted it"
 
 
-def damaged_hashes(kem: Kem) -> Iterator[tuple[str, str | None]]:
-    _, dk = SCHEMES[kem.name].keygen(bytes(64))
+def unchecked_keys(kem: Kem) -> _Faults:
+    """Where nothing is refused, any bytes are a key, and their answer is defined."""
+    scheme = SCHEMES[kem.name]
+    size, m = scheme.sizes["ek"], bytes(range(scheme.sizes["m"]))
+    keys = {"zeroes": bytes(size), "ones": b"\xff" * size}
+    keys |= {f"random bytes, {n}": shake_128(bytes([n])).digest(size) for n in range(_RANDOM_KEYS)}
+    for label, ek in keys.items():
+        yield f"ek of {label}", encaps_fault(kem, scheme, ek, m)
+
+
+def damaged_hashes(kem: Kem) -> _Faults:
+    for label, dk in _with_damaged_hashes(_exchange(SCHEMES[kem.name])["dk"]):
+        yield label, "check_dk accepted it" if kem.check_dk(dk) else None
+
+
+def trusted_hashes(kem: Kem) -> _Faults:
+    """decaps takes H(ek) from dk, so with a wrong one it must reject a good ciphertext."""
+    scheme = SCHEMES[kem.name]
+    good = _exchange(scheme)
+    for label, dk in _with_damaged_hashes(good["dk"]):
+        values = {"dk": dk, "ct": good["ct"], "ss": scheme.decaps(dk, good["ct"])}
+        yield label, first_fault(kem, Case(kem.name, label, values))
+
+
+def _with_damaged_hashes(dk: bytes) -> Iterator[tuple[str, bytes]]:
     for byte in range(32):
-        damaged = flip_bit(dk, 8 * (len(dk) - 64 + byte) + byte % 8)
-        yield f"byte {byte} of H(ek)", "check_dk accepted it" if kem.check_dk(damaged) else None
+        yield f"byte {byte} of H(ek)", flip_bit(dk, 8 * (len(dk) - 64 + byte) + byte % 8)
 
 
-def _rank(kem: Kem) -> int:
-    return kem.sizes["ek"] // 384
-
-
-SAMPLER_SUITES: Mapping[str, _Cases] = {"fourth XOF block": fourth_blocks}
-SUITES: Mapping[str, _Cases] = {
-    **SAMPLER_SUITES,
-    "invalid keys": invalid_keys,
-    "damaged H(ek)": damaged_hashes,
-}
+def _exchange(scheme: Scheme, seed: bytes = b"") -> dict[str, bytes]:
+    seed, m = seed or bytes(scheme.sizes["seed"]), bytes(range(scheme.sizes["m"]))
+    ek, dk = scheme.keygen(seed)
+    ct, ss = scheme.encaps(ek, m)
+    return {"seed": seed, "ek": ek, "dk": dk, "m": m, "ct": ct, "ss": ss}

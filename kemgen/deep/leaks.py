@@ -70,6 +70,16 @@ def host_jobs(subject: Subject) -> Iterator[Job]:
         yield partial(under_valgrind, subject, level)
 
 
+def beyond_reach(subject: Subject) -> Iterator[Outcome]:
+    for name in subject.names:
+        if engines := subject.component.manifest.schemes[name].engines:
+            why = (
+                f"the checks stop at the calls that reach them ({', '.join(engines)}). The "
+                "simulator stands in for them, and the host runs their software fallbacks."
+            )
+            yield Outcome(name, "Mbed TLS and the engines", skipped=why)
+
+
 def on_simulator(
     subject: Subject, compiler: str, route: Route, level: str, force_c: bool
 ) -> Iterator[Outcome]:

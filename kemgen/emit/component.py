@@ -120,7 +120,7 @@ def component_files(
         "assembly_macros": [assembly_macro(path) for path in assembly],
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
         "command": command,
-        "engines": sorted({e for p in plans for o in p.operations for e in o.plan.graph.engines}),
+        "engines": _engines(*plans),
         "example": kems[len(kems) // 2] if kems else None,
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),
@@ -153,6 +153,10 @@ def component_files(
 def _kernel_files(plan: SchemePlan) -> set[Path]:
     """Of the kernels that were chosen, so that an unused engine leaves no dependency behind."""
     return {path for planned in plan.operations for path in planned.plan.graph.files}
+
+
+def _engines(*plans: SchemePlan) -> tuple[str, ...]:
+    return tuple(sorted({e for p in plans for o in p.operations for e in o.plan.graph.engines}))
 
 
 def _is_kem(plan: SchemePlan) -> bool:
@@ -311,6 +315,7 @@ def _manifest(
             plan.scheme.symbol.upper(),
             {p.operation.name: entry(plan, p) for p in plan.operations},
             manifest.revealed_by(plan.scheme),
+            _engines(plan),
         )
         for plan in plans
     }

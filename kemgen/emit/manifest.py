@@ -3,13 +3,13 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import encode_text
 from kemgen.graph.model import PublicPart, Scheme, Slice
-from kemgen.records import load_record
+from kemgen.records import ADDED_LATER, load_record
 
 FORMAT = 1
 FILE_NAME = "kemgen.json"
@@ -51,6 +51,7 @@ class SchemeEntry:
     macro: str
     operations: Mapping[str, OperationEntry]
     revealed: tuple[Revealed, ...]
+    engines: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)  # those that it uses
 
 
 @dataclass(frozen=True)

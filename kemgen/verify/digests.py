@@ -55,19 +55,55 @@ NIST = {
     },
 }
 
-# ML-KEM-768's is from Go's crypto/mlkem; pq-crystals and mlkem-native give the other two sizes.
-# None is published for the rest, so theirs are our references', which reproduce the digests above.
+# By number of rounds. ML-KEM-768's are from Go's crypto/mlkem; pq-crystals and mlkem-native both
+# give the other two sizes'. We know of none for the other schemes, so theirs were computed with
+# the references in this package, which reproduce the digests above.
 ACCUMULATED = {
-    "ml-kem-512": "86b1b4703b8ffef6f7f3290c6dbce4ad954498a0673ded401a94828e8c519a59",
-    "ml-kem-768": "1114b1b6699ed191734fa339376afa7e285c9e6acf6ff0177d346696ce564415",
-    "ml-kem-1024": "800018fec3e2723f73f1d657fe239b4d5d8782efaade297e8cd448e54cc2ac00",
-    "kyber512": "62d66bcdd311c034a663f11225832622138c072b05614ce8f226c71f4ae33620",
-    "kyber768": "efa859b9ea47a462113bc19f6be3a1b58e7fffb9ce5596e37de666dc6dfbcf4e",
-    "kyber1024": "6d120e23ae49e0042ea5a7e421abb2300391432d06516f87aeb3a0bd146295e3",
-    "kyber512-90s": "2c19765ded09d9271d0d4b89fc838f86cc26b701156d41960213953062decbc1",
-    "kyber768-90s": "f7c9fa420329699f8d59b66496e5537c475f37d9b23f9cb4b387e62ba4050832",
-    "kyber1024-90s": "c2ab38bf21d08b9054749420127c8b3b4a01c63ac254cdab053ecbce11361928",
-    "lightsaber": "8ab41829cf9165576174db7d3f17c3a40cff61acc7a5cd947e212afc6dce62ab",
-    "saber": "f72810982ae00f1c6696dd2811aeb8ab12e963bd68a0cf398e68410c5a00de5d",
-    "firesaber": "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
+    "ml-kem-512": {
+        100: "86b1b4703b8ffef6f7f3290c6dbce4ad954498a0673ded401a94828e8c519a59",
+        10_000: "e0112db334d4240ca6feed5b0beab1318925edd4ff7d840c2ebe6d61971fc14c",
+    },
+    "ml-kem-768": {
+        100: "1114b1b6699ed191734fa339376afa7e285c9e6acf6ff0177d346696ce564415",
+        10_000: "8a518cc63da366322a8e7a818c7a0d63483cb3528d34a4cf42f35d5ad73f22fc",
+    },
+    "ml-kem-1024": {
+        100: "800018fec3e2723f73f1d657fe239b4d5d8782efaade297e8cd448e54cc2ac00",
+        10_000: "f1a3925c9cf8538bb104c56efb2f5ecb74cc3df25087460b73f6c873e96bcb6a",
+    },
+    "kyber512": {
+        100: "62d66bcdd311c034a663f11225832622138c072b05614ce8f226c71f4ae33620",
+        1_000: "a950d90dd3c611216fd778424e623e02be4c02bfd59c4438369cf4e839363a58",
+    },
+    "kyber768": {
+        100: "efa859b9ea47a462113bc19f6be3a1b58e7fffb9ce5596e37de666dc6dfbcf4e",
+        1_000: "07d11f767a58da7e6833041ed0827f1b13826f7ca5afa35f3c511feedeb32cb1",
+    },
+    "kyber1024": {
+        100: "6d120e23ae49e0042ea5a7e421abb2300391432d06516f87aeb3a0bd146295e3",
+        1_000: "ebbf14b70f351cf4c49b07918dfc95970d4f8d9275958d745dd19dc3dd267ea3",
+    },
+    "kyber512-90s": {
+        100: "2c19765ded09d9271d0d4b89fc838f86cc26b701156d41960213953062decbc1",
+        1_000: "a22cc8e9f48c359e45a4a5d3c9c92a763c72b40ed454259349ffab139c923e7b",
+    },
+    "kyber768-90s": {
+        100: "f7c9fa420329699f8d59b66496e5537c475f37d9b23f9cb4b387e62ba4050832",
+        1_000: "4c5e83d0670a2a8f2743073588d0c7db78ed45ad19afc6827b187feb6966aa70",
+    },
+    "kyber1024-90s": {
+        100: "c2ab38bf21d08b9054749420127c8b3b4a01c63ac254cdab053ecbce11361928",
+        1_000: "2276f5dc8b1289e4f04e860f3a9f6a6c30e2fcf161f6b0ff01d6a09ed344fc52",
+    },
+    "lightsaber": {
+        100: "8ab41829cf9165576174db7d3f17c3a40cff61acc7a5cd947e212afc6dce62ab",
+        1_000: "df6407950b15be3d9eb46bf17f7a0739aa8f112a46412218207c063bef51890e",
+    },
+    "saber": {
+        100: "f72810982ae00f1c6696dd2811aeb8ab12e963bd68a0cf398e68410c5a00de5d",
+        1_000: "ec9d2567f1641e4ee59b30e6ca04bb630942cbeb541541510bb5e2f5e87b768b",
+    },
+    "firesaber": {
+        100: "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
+    },
 }

@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from hashlib import sha3_256, sha3_512, sha256, sha512, shake_128
 from io import BytesIO
+from itertools import count, product
 from typing import Any
 
 from kemgen.verify.drbg import aes_256_ctr
@@ -24,6 +25,8 @@ class Kyber:
     k: int
 
     checks_keys = False
+    rare_path = "fourth XOF block"
+    _usual_xof_bytes = 3 * 168  # too few for a whole polynomial with one seed in about 120
 
     @property
     def name(self) -> str:
@@ -72,11 +75,28 @@ class Kyber:
         offsets = (0, 255, *range(8, 255, 33))
         for index in (256 * row + offset for row in range(self.k) for offset in offsets):
             for value in (Q - 1, Q, 0xFFF) if index % 256 in (0, 255) else (Q,):
-                key = with_coefficient(ek, index, value)
+                key = _with_coefficient(ek, index, value)
                 yield f"coefficient {index} = {value}", key, value < Q or not self.checks_keys
+
+    def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
+        return iter(())
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         return iter(())
+
+    def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
+        for i, j in product(range(self.k), repeat=2):
+            yield f"A[{i}][{j}]", self.unlucky_seed(i, j, self._usual_xof_bytes)
+
+    def unlucky_seed(self, i: int, j: int, xof_bytes: int, wanted: int = 256) -> bytes:
+        """One for which A[i][j] gets too few coefficients from so many bytes."""
+
+        def is_unlucky(seed: bytes) -> bool:
+            stream = self.xof(self.matrix_seed(seed), bytes([j]), bytes([i]))
+            digits = stream[: xof_bytes - xof_bytes % 3][::-1].hex()
+            return sum(int(digits[at : at + 3], 16) < Q for at in range(0, len(digits), 3)) < wanted
+
+        return next(filter(is_unlucky, (shake_128(b"%d" % n).digest(64) for n in count())))
 
     @property
     def _vector_bytes(self) -> int:
@@ -105,6 +125,9 @@ class Kyber:
 
 class Kyber90s(Kyber):
     """Section 1.4 of the specification: AES and SHA-2 stand in for the SHA-3 functions."""
+
+    rare_path = "33rd AES block"
+    _usual_xof_bytes = 32 * 16
 
     @property
     def name(self) -> str:
@@ -142,6 +165,10 @@ class MlKem(Kyber):
     def matrix_seed(self, seed: bytes) -> bytes:
         return sha3_512(seed[:32] + bytes([self.k])).digest()[:32]
 
+    def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
+        for index, value in product(range(256 * self.k), (Q, 0xFFF)):
+            yield f"coefficient {index} = {value}", _with_coefficient(ek, index, value)
+
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         hash_start = len(dk) - 64
         yield "the first byte of its ek changed", flip_bit(dk, 8 * self._vector_bytes)
@@ -169,7 +196,7 @@ class MlKemDraft(MlKem):
         return Kyber(self.k).matrix_seed(seed)
 
 
-def with_coefficient(ek: bytes, index: int, value: int) -> bytes:
+def _with_coefficient(ek: bytes, index: int, value: int) -> bytes:
     packed = int.from_bytes(ek, "little") & ~(0xFFF << 12 * index) | value << 12 * index
     return packed.to_bytes(len(ek), "little")
 

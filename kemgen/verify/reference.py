@@ -13,6 +13,13 @@ class Scheme(Kem, Protocol):
     def checks_keys(self) -> bool:
         """If not, the scheme has no check_ek or check_dk, and any key of its length is valid."""
 
+    @property
+    def rare_path(self) -> str:
+        """What `rare_seeds` reach, if the scheme samples by rejection."""
+
+    def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
+        """Each with a label."""
+
     def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
         """(seed, m), by the very calls that NIST's KAT generator makes."""
 
@@ -24,6 +31,9 @@ class Scheme(Kem, Protocol):
 
     def altered_eks(self, ek: bytes) -> Iterator[tuple[str, bytes, bool]]:
         """Keys at the edge of validity: what changed, the key, and whether it is valid."""
+
+    def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
+        """Every way to spoil one coefficient that is worth trying."""
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]: ...
 

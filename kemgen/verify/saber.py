@@ -30,6 +30,7 @@ class Saber:
     t_bits: int
 
     checks_keys = False
+    rare_path = ""
 
     @property
     def sizes(self) -> Mapping[str, int]:
@@ -74,6 +75,12 @@ class Saber:
         for value in (0, 511, 512, 1023):
             b = _pack([[value] * _N] * self.rank, _P_BITS)
             yield f"every coefficient = {value}", b + ek[-32:], True
+
+    def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
+        return iter(())
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         return iter(())

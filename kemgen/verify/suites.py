@@ -42,7 +42,7 @@ def built_in(kem: Kem, thorough: bool) -> Iterator[SuiteResult]:
     accumulated = partial(accumulated_run, scheme)
     suites = {
         "nist-kat": _digest(kem, scheme, nist_run, NIST[kem.name][nist_cases]),
-        "accumulated": _digest(kem, scheme, accumulated, ACCUMULATED[kem.name]),
+        "accumulated": _digest(kem, scheme, accumulated, ACCUMULATED[kem.name][ACCUMULATED_CASES]),
         "interop": _interop(kem, scheme, rounds=10 if thorough else 2),
         "implicit-rejection": _implicit_rejection(kem, scheme, places=48 if thorough else 8),
         "refusals": _refusals(kem, scheme),

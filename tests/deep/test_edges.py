@@ -12,10 +12,11 @@ from kemgen.deep import edges
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.kem import EmittedKem
 from kemgen.verify.cases import Case, first_fault
-from kemgen.verify.digests import ACCUMULATED
+from kemgen.verify.kem import Rejected
 from kemgen.verify.schemes import SCHEMES
 from tests.deep.components import NAME, edited, faults, files_of, variant_plan
 from tests.support import shared, target_with_compiler
+from tests.verify.fixtures import broken
 
 # Places among each operation's variants. In keygen the third hashes early, and the last streams.
 ROWS, STREAMED, SMALLEST = 0, 2, 4
@@ -47,7 +48,7 @@ def kem(request):
 
 
 def test_an_unlucky_seed_needs_a_fourth_block():
-    rho = sha3_512(edges.unlucky_seed(3, 2, 1)[:32] + b"\3").digest()[:32]
+    rho = sha3_512(SCHEMES["ml-kem-768"].unlucky_seed(2, 1, 3 * 168)[:32] + b"\3").digest()[:32]
     stream = shake_128(rho + bytes([1, 2])).digest(4 * 168)
     sample = ML_KEM_768.R.ntt_sample
     assert len(sample(stream).coeffs) == 256
@@ -56,11 +57,11 @@ def test_an_unlucky_seed_needs_a_fourth_block():
 
 
 def test_a_fourth_block_in_each_position(kem):
-    assert [fault for _, fault in edges.fourth_blocks(kem)] == [None] * 9
+    assert [fault for _, fault in edges.rare_seeds(kem)] == [None] * 9
 
 
 def test_a_third_block_before_the_early_hash(kem):
-    seed = edges.unlucky_seed(3, 2, 0, blocks=2, wanted=EARLY_COEFFICIENTS)
+    seed = SCHEMES[kem.name].unlucky_seed(2, 0, 2 * 168, wanted=EARLY_COEFFICIENTS)
     assert kem.keygen(seed) == SCHEMES[kem.name].keygen(seed)
 
 
@@ -94,13 +95,37 @@ def test_lax_checks_are_caught():
 
 
 @pytest.mark.full
-def test_a_sampler_that_stops_at_three_blocks_is_caught(monkeypatch):
-    monkeypatch.setattr(edges, "_ROUNDS", 100)
-    monkeypatch.setitem(edges.DIGESTS, NAME, ACCUMULATED[NAME])
+def test_a_sampler_that_stops_at_three_blocks_is_caught():
+    suites = edges.sampler_suites(SCHEMES[NAME])
     files = edited("src/mlkem_hash.c", "while (next < enough) {", "for (int n = 0; n < 3; n++) {")
     with temporary_component(files) as component:
-        outcomes = list(
-            edges.run_suites(component, NAME, target_with_compiler("host"), edges.SAMPLER_SUITES)
-        )
+        outcomes = list(edges.run_suites(component, NAME, target_with_compiler("host"), suites))
         assert len(outcomes) == 4 and all(outcome.fault for outcome in outcomes)
-        assert "is published" in faults(edges.accumulated(component, NAME))["accumulated, 100"]
+        assert "is expected" in faults(edges.accumulated(component, NAME, 100))["accumulated, 100"]
+
+
+def test_an_unlucky_seed_needs_a_33rd_aes_block():
+    scheme = SCHEMES["kyber512-90s"]
+    label, seed = next(scheme.rare_seeds())
+    stream = scheme.xof(scheme.matrix_seed(seed), b"\0", b"\0")
+    assert label == "A[0][0]"
+    with pytest.raises(IndexError):
+        ML_KEM_768.R.ntt_sample(stream[: 32 * 16])
+
+
+@pytest.mark.parametrize("name", ["kyber512", "lightsaber"])
+def test_a_key_check_where_the_scheme_has_none_is_caught(name):
+    scheme = SCHEMES[name]
+
+    def encaps(ek, m):
+        if ek[:2] == b"\xff\xff":
+            raise Rejected(-4)
+        return scheme.encaps(ek, m)
+
+    def decaps_with_its_own_hash(dk, ct):
+        ek = dk[-64 - scheme.sizes["ek"] : -64]
+        return scheme.decaps(dk[:-64] + scheme.hash_ek(ek) + dk[-32:], ct)
+
+    kem = broken(scheme, encaps=encaps, decaps=decaps_with_its_own_hash)
+    assert [label for label, fault in edges.unchecked_keys(kem) if fault] == ["ek of ones"]
+    assert "ss from decaps differs" in next(edges.trusted_hashes(kem))[1]

@@ -1,6 +1,7 @@
-"""Vector files made with kyber-py, and a KEM that can be broken in one place."""
+"""Vector files made with the references, and a KEM that can be broken in one place."""
 
 import json
+from functools import cache
 from hashlib import shake_128
 from types import SimpleNamespace
 
@@ -12,9 +13,9 @@ from kemgen.verify.vectors import read_vectors
 GOOD = SCHEMES["ml-kem-512"]
 
 
-def broken(**replacements):
+def broken(kem=GOOD, **replacements):
     members = ("name", "sizes", "keygen", "encaps", "decaps", "check_ek", "check_dk")
-    return SimpleNamespace(**{name: getattr(GOOD, name) for name in members} | replacements)
+    return SimpleNamespace(**{name: getattr(kem, name) for name in members} | replacements)
 
 
 def run(*paths, kem=GOOD):
@@ -33,11 +34,11 @@ def save(path, content):
     return path
 
 
+@cache
 def answers(index, kem=GOOD):
     """Every value of one case, in hex."""
     entropy = shake_128(bytes([index])).digest(48)
-    drbg = Drbg(entropy)
-    seed, m = drbg.draw(64), drbg.draw(32)
+    seed, m = kem.draw_inputs(Drbg(entropy).draw)
     ek, dk = kem.keygen(seed)
     c, k = kem.encaps(ek, m)
     values = {"seed": entropy, "d": seed[:32], "z": seed[32:], "m": m, "c": c, "k": k}

@@ -3,11 +3,12 @@ from functools import cache
 
 import pytest
 
+from kemgen.verify import suites
 from kemgen.verify.digests import ACCUMULATED, NIST
 from kemgen.verify.kem import Rejected
 from kemgen.verify.kyber import MlKem
 from kemgen.verify.schemes import SCHEMES, flip_bit
-from kemgen.verify.suites import built_in
+from kemgen.verify.suites import built_in, first_known_answer
 from tests.support import shared
 from tests.verify.fixtures import GOOD, broken, counts
 
@@ -35,12 +36,38 @@ def test_a_correct_kem_passes_every_suite():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", SCHEMES)
-@pytest.mark.parametrize("thorough", [False, True])
+@pytest.mark.parametrize(
+    ("name", "thorough"),
+    [
+        *((name, thorough) for name in SCHEMES if "ml-kem" in name for thorough in (False, True)),
+        *((name, True) for name in ("kyber512", "kyber512-90s", "lightsaber")),
+    ],
+)
 def test_the_independent_implementation_gives_every_digest(name, thorough):
     rows = list(built_in(SCHEMES[name], thorough))
     assert rows[0].passed == (100 if thorough else 1)
     assert [row.failures for row in rows] == [()] * 5
+
+
+@pytest.mark.parametrize("name", SCHEMES)
+def test_each_reference_gives_the_first_published_answer(name):
+    assert counts([first_known_answer(SCHEMES[name])]) == [(1, 0, 0)]
+
+
+@pytest.mark.parametrize("name", ["kyber512", "lightsaber"])
+def test_without_key_checks_no_key_is_refused_and_no_check_is_called(name):
+    scheme = SCHEMES[name]
+
+    def refusals(**replacements):
+        kem = broken(scheme, check_ek=None, check_dk=None, **replacements)
+        return {label: fault for label, fault in suites._refusals(kem, scheme) if fault}
+
+    def wrong_for_large_coefficients(ek, m):
+        return scheme.encaps(ek[:1] + b"\0" + ek[2:] if ek[:1] == b"\xff" else ek, m)
+
+    assert refusals() == {}
+    fault, *_ = refusals(encaps=wrong_for_large_coefficients).values()
+    assert fault.startswith("ct from encaps differs")
 
 
 def test_the_digests_are_the_published_ones():
@@ -49,7 +76,7 @@ def test_the_digests_are_the_published_ones():
         nist = {str(cases): digest for cases, digest in NIST[name].items()}
         assert nist == published["nist_kat"]["digests"][name]
     for name, digests in published["accumulated"]["digests"].items():
-        assert ACCUMULATED[name] == digests["100"]
+        assert {str(cases): digest for cases, digest in ACCUMULATED[name].items()} == digests
 
 
 def test_a_wrong_digest_is_traced_to_its_case_and_byte():

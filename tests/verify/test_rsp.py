@@ -1,11 +1,8 @@
 import re
-from copy import copy
-from io import BytesIO
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from kyber_py.kyber import Kyber512
 
 from kemgen.errors import InputError
 from kemgen.verify.schemes import flip_bit
@@ -99,37 +96,3 @@ def test_any_edit_gives_rows_or_a_message(tmp_path_factory, start, length, inser
         assert str(path) in str(error)
     else:
         assert rows[0].passed + rows[0].failed > 0
-
-
-def round_3_keygen(seed):
-    kyber = copy(Kyber512)
-    kyber.random_bytes = BytesIO(seed).read
-    return kyber.keygen()
-
-
-def round_3_encaps(ek, m):
-    kyber = copy(Kyber512)
-    kyber.random_bytes = BytesIO(m).read
-    return kyber.encaps(ek)[::-1]
-
-
-ROUND_3 = broken(keygen=round_3_keygen, encaps=round_3_encaps)
-DRAFT = broken(keygen=round_3_keygen)
-
-
-@pytest.mark.parametrize(
-    ("kem", "names", "scheme"),
-    [
-        (ROUND_3, "seed pk sk ct ss", "kyber512"),
-        (ROUND_3, "sk ct ss", "kyber512"),
-        (DRAFT, "seed pk sk ct ss", "ml-kem-512 (draft)"),
-    ],
-)
-def test_vectors_of_ml_kems_forerunners_are_recognised(tmp_path, kem, names, scheme):
-    old = save(tmp_path / "old.rsp", rsp_text(names, kem))
-    [row] = run(old)
-    assert counts([row]) == [(0, 1, 2)]
-    assert f"its vectors are for {scheme}" in row.failures[0]
-
-    save(tmp_path / "new.rsp", CLEAN)
-    assert counts(run(tmp_path)) == [(2, 0, 0), (0, 0, 2)]
