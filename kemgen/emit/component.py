@@ -23,6 +23,7 @@ from kemgen.records import dump_record
 from kemgen.schedule.steps import Give
 from kemgen.schedule.timeline import timeline
 from kemgen.targets.description import Target
+from kemgen.targets.engine_costs import assumptions
 from kemgen.version import __version__
 
 # Stack that is wiped beyond the measured depth, in builds other than the one measured.
@@ -118,6 +119,7 @@ def component_files(
     context = {
         "allowances": _ALLOWANCES,
         "assembly_macros": [assembly_macro(path) for path in assembly],
+        "assumptions": assumptions(e for p in plans for e in p.assumed_engines),
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
         "command": command,
         "engines": _engines(*plans),
@@ -156,7 +158,7 @@ def _kernel_files(plan: SchemePlan) -> set[Path]:
 
 
 def _engines(*plans: SchemePlan) -> tuple[str, ...]:
-    return tuple(sorted({e for p in plans for o in p.operations for e in o.plan.graph.engines}))
+    return tuple(sorted({engine for plan in plans for engine in plan.engines}))
 
 
 def _is_kem(plan: SchemePlan) -> bool:

@@ -1,6 +1,6 @@
 """What `--accelerators` leaves of a scheme, on the chip that a profile is from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -26,8 +26,13 @@ def _locks(target: str) -> Mapping[str, str]:
     return dict(load_target(target).engines)
 
 
+def usable_engines(operations: Iterable[Operation]) -> frozenset[str]:
+    graphs = (graph for operation in operations for graph in operation.variants)
+    return frozenset().union(*(_forced(graph).engines for graph in graphs))
+
+
 def can_use_engines(operation: Operation) -> bool:
-    return any(_forced(graph).engines for graph in operation.variants)
+    return bool(usable_engines([operation]))
 
 
 def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) -> Operation:

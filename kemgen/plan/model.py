@@ -10,6 +10,7 @@ from kemgen.schedule.engines import engine_uses
 from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timeline import Use
 from kemgen.schedule.timing import Timetable
+from kemgen.targets.engine_costs import assumed
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,16 @@ class SchemePlan:
         return max(planned.plan.layout.size_bytes for planned in self.operations)
 
     @property
+    def engines(self) -> frozenset[str]:
+        return frozenset().union(*(planned.plan.graph.engines for planned in self.operations))
+
+    @property
+    def assumed_engines(self) -> tuple[str, ...]:
+        return assumed(self.engines, self.profile.source)
+
+    @property
     def ram(self) -> Ram:
-        return Ram(self.profile.runtime_bytes)
+        return Ram(self.profile.runtime_bytes, self.engines)
 
     @property
     def ram_bytes(self) -> int:

@@ -7,7 +7,7 @@ from kemgen.errors import InputError
 from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.choice import Chooser
-from kemgen.plan.engines import can_use_engines, locks_on, offered
+from kemgen.plan.engines import can_use_engines, locks_on, offered, usable_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
@@ -28,17 +28,35 @@ class OverBudget(InputError):
 
 def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
     scheme = limited_to(scheme, locks_on(profile))
-    costs, ram = Costs(scheme, profile, request.statistic), Ram(profile.runtime_bytes)
-    planners = [Chooser(one, costs, request) for one in operations_for(scheme, request)]
+    costs = Costs(scheme, profile, request.statistic)
     cores = 1 if request.strategy == "serial" else request.cores
     if request.ram_bytes is None:
-        planned = [planner.fastest(cores) for planner in planners]
+        operations = operations_for(scheme, request)
+        planned = [Chooser(one, costs, request).fastest(cores) for one in operations]
     else:
-        planned = _within(planners, ram, request.ram_bytes, cores)
+        offers = [
+            ([Chooser(one, costs, request) for one in offer], Ram(profile.runtime_bytes, engines))
+            for engines, offer in _offers(scheme, request).items()
+        ]
+        fitting = (_within(planners, ram, request.ram_bytes, cores) for planners, ram in offers)
+        planned = min(filter(None, fitting), key=_total_cycles, default=[])
         if not planned:
-            least = ram.total(1, max(planner.least_bytes() for planner in planners))
+            least = min(
+                ram.total(1, max(planner.least_bytes() for planner in planners))
+                for planners, ram in offers
+            )
             raise OverBudget(scheme, request.ram_bytes, least)
     return with_notes(SchemePlan(scheme, profile, tuple(planned)), request)
+
+
+def _offers(scheme: Scheme, request: Request) -> dict[frozenset[str], list[Operation]]:
+    """By the engines that they may use. Those take stack, so a budget may be better without."""
+    operations = operations_for(scheme, request)
+    offers = {usable_engines(operations): operations}
+    needed = any(all(graph.engines for graph in one.variants) for one in operations)
+    if request.accelerators == "auto" and not needed:
+        offers.setdefault(frozenset(), operations_for(scheme, replace(request, accelerators="off")))
+    return offers
 
 
 def operations_for(scheme: Scheme, request: Request) -> list[Operation]:

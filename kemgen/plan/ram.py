@@ -9,16 +9,24 @@ from kemgen.profile.model import RuntimeBytes
 STACK_MARGIN_BYTES = 64
 # For the interrupt frames and kernel calls on a worker's stack that no simulator shows.
 INTERRUPT_BYTES = 768
+# For the library code that reaches each engine, which no simulator runs: see docs/engines.md.
+_DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 512}
 
 
 @dataclass(frozen=True)
 class Ram:
     measured: RuntimeBytes
+    engines: frozenset[str] = frozenset()  # those that tasks may use
+
+    @property
+    def driver_stack(self) -> int:
+        return max((_DRIVER_STACK_BYTES[engine] for engine in self.engines), default=0)
 
     @property
     def task_stack(self) -> int:
         """What each core wipes, which makes that wipe the deepest use of its stack."""
-        return round_up(self.measured.task_stack + STACK_MARGIN_BYTES, WIPE_UNIT)
+        deepest = self.measured.task_stack + STACK_MARGIN_BYTES + self.driver_stack
+        return round_up(deepest, WIPE_UNIT)
 
     @property
     def call_stack(self) -> int:

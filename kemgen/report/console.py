@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from kemgen.targets.engine_costs import assumptions
+
 _PIPE_COLUMNS = 200  # wide enough that no table is folded
 
 
@@ -54,3 +56,8 @@ def place(chip: str, source: str, clock_hz: int) -> str:
         return f"{host(chip)}, where a cycle is a nanosecond"
     where = {"simulated": f"the simulated {chip}", "board": f"an {chip} board"}
     return f"{where.get(source, f'the {chip}, as {source}')} at {clock_hz / 1e6:g} MHz"
+
+
+def say_assumptions(engines: Iterable[str]) -> None:
+    if sentence := assumptions(engines):
+        say(sentence)

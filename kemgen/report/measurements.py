@@ -1,19 +1,23 @@
 """Tables of what was measured: profiles, benchmarks and verification."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from kemgen.graph.model import Scheme
+from kemgen.graph.engines import limited_to
+from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.engines import locks_on, usable_engines
 from kemgen.profile.model import Costs, Profile
-from kemgen.report.console import host, milliseconds, place, say, show_table
+from kemgen.report.console import host, milliseconds, place, say, say_assumptions, show_table
 from kemgen.report.peers import best_peer
 from kemgen.run.bench import Benchmark
 from kemgen.targets.description import Target
+from kemgen.targets.engine_costs import assumed
 from kemgen.verify.suites import SuiteResult
 
 _FAILURES_SHOWN = 5
 
 
 def profile_rows(scheme: Scheme, profile: Profile) -> list[dict[str, object]]:
+    scheme = limited_to(scheme, locks_on(profile))
     costs = Costs(scheme, profile)
     return [
         {
@@ -25,10 +29,15 @@ def profile_rows(scheme: Scheme, profile: Profile) -> list[dict[str, object]]:
             "fingerprint": profile.fingerprint,
             "task_count": len(operation.variants[0].tasks),
             "work_cycles": sum(costs.of(operation.variants[0])),
+            "assumed_engines": _assumed_in(profile, [operation]),
         }
         for operation in scheme.operations
         if not operation.auxiliary and operation.option is None
     ]
+
+
+def _assumed_in(profile: Profile, operations: Iterable[Operation]) -> tuple[str, ...]:
+    return assumed(usable_engines(operations) & locks_on(profile).keys(), profile.source)
 
 
 def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile]) -> None:
@@ -41,6 +50,7 @@ def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile]) -> Non
     where = place(first.chip, first.source, first.clock_hz)
     title = f"Measured on one core of {where}, medians of {first.runs} runs"
     show_table(title, ["scheme", "operation", "tasks", "cycles"], rows, labels=2)
+    say_assumptions(_assumed_in(first, (one for scheme in schemes for one in scheme.operations)))
     cycles = first.runtime_cycles
     if cycles.fork_join:
         say(
@@ -79,6 +89,7 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
     ]
     where = place(target.chip, results[0].source, results[0].clock_hz)
     show_table(f"Measured on {where}, from call to return", headers, map(row, results), labels=2)
+    say_assumptions(engine for result in results for engine in result.assumed_engines)
 
 
 def show_verification(target: Target, results: Sequence[SuiteResult]) -> None:

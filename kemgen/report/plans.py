@@ -8,11 +8,12 @@ from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs
-from kemgen.report.console import milliseconds, place, say, show_table
+from kemgen.report.console import milliseconds, place, say, say_assumptions, show_table
 from kemgen.report.peers import best_peer
 from kemgen.schedule.stages import Stage, stages
 from kemgen.schedule.timeline import Timeline, stage_letters, timeline
 from kemgen.schedule.timing import Timetable
+from kemgen.targets.engine_costs import assumed
 
 TIMELINE_COLUMNS = 66
 
@@ -45,6 +46,7 @@ def _row(whole: SchemePlan, planned: OperationPlan, request: Request) -> dict[st
         "workspace_bytes": plan.layout.size_bytes,
         "ram_bytes": whole.ram_bytes,
         "ram_budget_bytes": request.ram_bytes,
+        "assumed_engines": assumed(plan.graph.engines, profile.source),
         "accelerators": request.accelerators,
         "tasks": [
             one | {"engine": task.kernel.engine} for one, task in zip(timed, tasks, strict=True)
@@ -114,6 +116,7 @@ def show_plans(plans: Sequence[SchemePlan]) -> None:
     say("RAM in bytes: " + "; ".join(f"{p.scheme.name} {p.ram_bytes:,}" for p in plans))
     for plan in plans:
         show_engines(plan)
+    say_assumptions(engine for plan in plans for engine in plan.assumed_engines)
 
 
 def show_engines(plan: SchemePlan) -> None:
@@ -174,6 +177,7 @@ def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:
         rows += _peer_rows(group[-1], names, max(plan.cores for plan in group))
     headers = ["scheme", "strategy", *(f"{name}\nkcycles    ms     x" for name in names)]
     show_table(f"Predicted for {_place(first)}; x is the speed-up", headers, rows, labels=2)
+    say_assumptions(e for group in groups for plan in group for e in plan.assumed_engines)
     for group in groups:
         _show_timelines(group[-1])
 
@@ -199,6 +203,7 @@ def show_front(points: Sequence[tuple[Request, SchemePlan]]) -> None:
     names = [planned.operation.name for planned in first.reported]
     title = f"{first.scheme.name}: RAM in bytes against cycles, predicted for {_place(first)}"
     show_table(title, ["--ram", "RAM", "cores", *names, "in all", "variants"], rows, labels=0)
+    say_assumptions(engine for _, plan in points for engine in plan.assumed_engines)
 
 
 def _cells(names: list[str], figures: dict[str, tuple[int, int]], clock_hz: int) -> list[str]:

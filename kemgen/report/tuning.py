@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from kemgen.report.console import milliseconds, place, say, show_table
+from kemgen.report.console import milliseconds, place, say, say_assumptions, show_table
 from kemgen.report.plans import plan_rows, show_engines
 from kemgen.tune.tuner import Tuner
 
@@ -49,3 +49,4 @@ def show_tuning(tuners: Sequence[Tuner]) -> None:
     say(f"Built with {' '.join(build.flags)}{in_c}{'; in IRAM' if build.iram else ''}.")
     for tuner in tuners:
         show_engines(tuner.best.plan)
+    say_assumptions(engine for tuner in tuners for engine in tuner.best.plan.assumed_engines)

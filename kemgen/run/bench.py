@@ -10,6 +10,7 @@ from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.measure import runs_on
 from kemgen.targets.description import Target
+from kemgen.targets.engine_costs import assumed
 from kemgen.targets.footprint import footprint
 
 
@@ -31,6 +32,7 @@ class Benchmark:
     stack_bytes: int
     worker_stack_used_bytes: int
     flash_bytes: int
+    assumed_engines: tuple[str, ...] = ()  # its scheme uses these, and their costs are assumed
 
 
 def bench_scheme(component: Component, name: str, target: Target) -> list[Benchmark]:
@@ -42,6 +44,7 @@ def bench_scheme(component: Component, name: str, target: Target) -> list[Benchm
         rounds = [dict(one_round(firmware, operations, seed)) for seed in range(runs_on(target))]
         identity = firmware.identify()
     sizes = footprint(image, component.sources)
+    engines = dict(target.engines).keys() & component.manifest.schemes[name].engines
 
     def row(operation: str, entry: OperationEntry) -> Benchmark:
         cycles = [calls[operation].cycles for calls in rounds]
@@ -65,6 +68,7 @@ def bench_scheme(component: Component, name: str, target: Target) -> list[Benchm
             stack_bytes=stack_bytes,
             worker_stack_used_bytes=identity.worker_stack_used_bytes,
             flash_bytes=sizes.flash_bytes,
+            assumed_engines=assumed(engines, target.source),
         )
 
     return [row(operation, entry) for operation, entry in operations.items() if not entry.auxiliary]

@@ -20,7 +20,7 @@ _ASSUMED = {
     "aes": f"{_AES_CYCLES:,} cycles for {_AES_BYTES} bytes of AES",
     "sha256": f"{HASH_CALL_CYCLES['sha256']:,} cycles a SHA-256 call",
     "sha512": f"{HASH_CALL_CYCLES['sha512']:,} cycles a SHA-512 call",
-    "bignum": "a mutex's cycles for the big-number engine's lock",
+    "bignum": "locking and clearing the big-number engine",
 }
 
 
@@ -36,10 +36,12 @@ def read_cycles(words: int) -> int:
     return round(_READ_CYCLES * words / _READ_WORDS)
 
 
-def assumptions(engines: Iterable[str], source: str) -> str:
-    """The sentence to show beside figures from `source` that these engines had a part in, or ""."""
-    used = set(engines)
-    assumed = [text for engine, text in _ASSUMED.items() if engine in used]
-    if source != "simulated" or not assumed:
-        return ""
-    return f"These engine costs are assumed: {'; '.join(assumed)}."
+def assumed(engines: Iterable[str], source: str) -> tuple[str, ...]:
+    """Those of the engines whose costs, in figures from `source`, rest on an assumption."""
+    return tuple(sorted(_ASSUMED.keys() & engines)) if source == "simulated" else ()
+
+
+def assumptions(engines: Iterable[str]) -> str:
+    """The sentence to show beside figures with these assumed engines, if there are any."""
+    texts = "; ".join(_ASSUMED[engine] for engine in sorted(set(engines)))
+    return texts and f"These engine costs are assumed: {texts}."

@@ -1,6 +1,7 @@
 """The real Mbed TLS libraries that .ci/run installs, with spies on the calls to them."""
 
 import re
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,4 +42,5 @@ PSA = Mbedtls(4, "tfpsacrypto", "psa_hash_compute", "psa_hash_compute", "psa_cip
 
 
 def counted_calls(report):
-    return {name: int(count) for name, count in map(str.split, report.read_text().splitlines())}
+    tallies = struct.iter_unpack("28sI", report.read_bytes())
+    return {name.rstrip(b"\0").decode(): count for name, count in tallies}

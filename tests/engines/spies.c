@@ -1,23 +1,33 @@
 /* Stands between engines.c and both Mbed TLS and the software, by the linker's --wrap.
  *
- * At exit it writes how often each function was called to the file that SPY_REPORT names. The
- * function that SPY_FAIL names does its work and then reports a failure, with its output spoilt. */
+ * It counts calls in the file that SPY_REPORT names, mapped since firmware is killed when done.
+ * The function that SPY_FAIL names does its work, spoils its output, and reports a failure. */
+#define _POSIX_C_SOURCE 200809L
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "mbedtls/build_info.h"
 
-static FILE *report;
+#define TALLIES 16
+
+static struct tally {
+    char name[28];
+    atomic_uint calls;
+} *next_tally;
+
 static const char *failing;
 
-#define COUNTER(name)                                                                              \
-    static atomic_uint name##_calls;                                                               \
-    __attribute__((destructor)) static void report_##name(void)                                    \
+#define COUNTER(name_)                                                                             \
+    static atomic_uint *name_##_calls;                                                             \
+    __attribute__((constructor)) static void enrol_##name_(void)                                   \
     {                                                                                              \
-        fprintf(report, "%s %u\n", #name, atomic_load(&name##_calls));                             \
+        strcpy(next_tally->name, #name_);                                                          \
+        name_##_calls = &next_tally++->calls;                                                      \
     }
 
 #define WATCH(name, parameters, arguments)                                                         \
@@ -25,7 +35,7 @@ static const char *failing;
     void __real_##name parameters;                                                                 \
     void __wrap_##name parameters                                                                  \
     {                                                                                              \
-        name##_calls++;                                                                            \
+        ++*name##_calls;                                                                           \
         __real_##name arguments;                                                                   \
     }
 
@@ -36,7 +46,7 @@ static const char *failing;
     {                                                                                              \
         const int status = __real_##name arguments;                                                \
                                                                                                    \
-        name##_calls++;                                                                            \
+        ++*name##_calls;                                                                           \
         if (failing == NULL || strcmp(failing, #name) != 0) {                                      \
             return status;                                                                         \
         }                                                                                          \
@@ -77,9 +87,15 @@ FALLIBLE(mbedtls_aes_crypt_ctr,
 WATCH(mbedtls_aes_free, (void *aes), (aes))
 #endif
 
-__attribute__((constructor)) static void begin(void)
+__attribute__((constructor(101))) static void begin(void)
 {
-    report = fopen(getenv("SPY_REPORT"), "w");
+    const int report = open(getenv("SPY_REPORT"), O_RDWR | O_CREAT | O_TRUNC, 0600);
+    const size_t size = TALLIES * sizeof *next_tally;
+
+    if (ftruncate(report, (off_t)size) != 0) {
+        abort();
+    }
+    next_tally = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, report, 0);
     failing = getenv("SPY_FAIL");
 #if MBEDTLS_VERSION_MAJOR >= 4
     if (getenv("SPY_UNINITIALISED") == NULL && psa_crypto_init() != PSA_SUCCESS) {
