@@ -118,6 +118,6 @@ def _joined(graph: Graph, name: str, parts: Sequence[Slice]) -> Slice:
     whole, done = graph.buffer(f"{identifier(name)}_input", sum(map(len, parts))), 0
     for part in parts:
         place = whole[done : done + len(part)]
-        graph.task(f"{part} for {name}", copy, place, part, stage=hash_stage(name))
+        graph.task(f"copy {hash_step(name, done, part)}", copy, place, part, stage=hash_stage(name))
         done += len(part)
     return whole

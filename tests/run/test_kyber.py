@@ -1,0 +1,169 @@
+"""The emitted code of Kyber and Kyber-90s: right in every variant, and Kyber-90s fast enough."""
+
+import subprocess
+from dataclasses import replace
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from kemgen.emit.component import component_files
+from kemgen.graph.catalogue import load_scheme
+from kemgen.plan.planner import plan_scheme
+from kemgen.plan.request import Request
+from kemgen.profile.model import Spread
+from kemgen.profile.timed import timed_scheme
+from kemgen.run.bench import bench_scheme
+from kemgen.run.build import Build, build_firmware, started, temporary_component
+from kemgen.run.kem import EmittedKem, PreparedKem, SeedKem
+from kemgen.run.measure import measure_profile
+from kemgen.run.verification import verify_component
+from kemgen.targets.description import load_target
+from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.verify.vectors import read_vectors
+from tests.kernels import model
+from tests.support import shared, target_with_compiler
+from tests.toys import shipped_profile
+
+NAMES = [f"kyber{size}{ending}" for ending in ("", "-90s") for size in (512, 768, 1024)]
+FORMS = ("prepared", "seed-keys")
+# Clang counts the inline helpers of a C twin as unused where assembly replaces it.
+WARNINGS = ("-Wall", "-Wextra", "-Werror", "-Wundef", "-Wshadow", "-Wno-unused-function")
+
+
+def quickly_planned(name, variant=0, cores=2, **options):
+    """Of one variant. Any costs give a right plan, so these are made up."""
+    scheme = load_scheme(name)
+    chosen = [(o, o.variants[min(variant, len(o.variants) - 1)]) for o in scheme.operations]
+    scheme = replace(scheme, operations=tuple(replace(o, variants=(g,)) for o, g in chosen))
+    tasks = {}
+    for graph in timed_scheme(scheme).graphs:
+        costs = {task.name: Spread(20_000, 20_000, 20_000) for task in graph.tasks}
+        tasks.setdefault(graph.operation, {}).update(costs)
+    profile = shipped_profile("ml-kem-512")
+    stack = replace(profile.runtime_bytes, task_stack=1536)
+    profile = replace(profile, scheme=name, tasks=tasks, runtime_bytes=stack)
+    return plan_scheme(scheme, profile, Request(cores, "fork-join", **options))
+
+
+def emitted(*plans, target="esp32"):
+    return temporary_component(component_files(plans, load_target(target), "kemgen schedule"))
+
+
+@cache
+def unlucky_seed(name):
+    """Its A[1][0] needs more than the 504 bytes that either XOF usually stops at."""
+    reference = SCHEMES[name]
+    seeds = (number.to_bytes(64, "little") for number in count())
+    streams = ((seed, reference.xof(reference.matrix_seed(seed), b"\0", b"\1")) for seed in seeds)
+    return next(seed for seed, stream in streams if len(model.accept(stream[:504])) < 256)
+
+
+@cache
+def exchange(name):
+    reference, seed, m = SCHEMES[name], unlucky_seed(name), bytes(range(32))
+    ek, dk = reference.keygen(seed)
+    ct, ss = reference.encaps(ek, m)
+    forged = flip_bit(ct, 8 * len(ct) - 1)
+    # Round 3 checks no key, so 4095 is a valid coefficient of t and of s, and stands for 766.
+    wide_ek = b"\xff" * (len(ek) - 32) + ek[-32:]
+    wide_dk = b"\xff" * (len(ek) - 32) + wide_ek + dk[-64:]
+    return (
+        (seed, (ek, dk)),
+        {(ek, m): (ct, ss), (wide_ek, m): reference.encaps(wide_ek, m)},
+        {(dk, ct): ss, (dk, forged): reference.decaps(dk, forged)},
+        {(wide_dk, ct): reference.decaps(wide_dk, ct)},
+    )
+
+
+def assert_exchanges(component, place, forms=(EmittedKem,)):
+    target = target_with_compiler(place)
+    build = Build(flags=WARNINGS, trace_marks=16)  # GCC warns of the firmware's array of one
+    with started(build_firmware(component, target, build), target) as firmware:
+        for name, entry in component.manifest.schemes.items():
+            (seed, keys), sent, received, unreduced = exchange(name)
+            for form in forms:
+                kem = form(firmware, name, entry)
+                assert kem.keygen(seed) == keys
+                assert {given: kem.encaps(*given) for given in sent} == sent
+                cases = received if form is SeedKem else received | unreduced
+                assert {given: kem.decaps(*given) for given in cases} == cases
+
+
+def verified(files=()):
+    with emitted(*map(quickly_planned, NAMES)) as component:
+        results = list(verify_component(component, [], target_with_compiler("host"), files))
+    assert [result.failures for result in results if result.failed] == []
+    return results
+
+
+def test_every_key_form_on_the_host():
+    plans = (quickly_planned(name, options=FORMS) for name in ("kyber768", "kyber512-90s"))
+    with emitted(*plans) as component:
+        assert_exchanges(component, "host", (EmittedKem, PreparedKem, SeedKem))
+
+
+def test_software_in_steps_and_the_least_ram_on_the_host():
+    plans = quickly_planned("kyber512-90s", 2), quickly_planned("kyber768-90s", 5, cores=1)
+    with emitted(*plans) as component:
+        assert_exchanges(component, "host")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("variant", range(6))
+def test_every_variant(variant):
+    """Each has two of the six schemes, one of either kind."""
+    plans = (quickly_planned(name, variant, 1 + variant % 2) for name in NAMES[variant % 3 :: 3])
+    with emitted(*plans) as component:
+        assert_exchanges(component, "host")
+
+
+@pytest.mark.full
+def test_the_teams_vectors():
+    files = read_vectors([shared(f"vectors/rsp/{name}.rsp") for name in NAMES])
+    assert sum(result.passed for result in verified(files)) == 10 * len(NAMES)
+
+
+@pytest.mark.full
+def test_the_digests_of_100_cases():
+    assert {r.scheme for r in verified() if (r.suite, r.passed) == ("nist-kat", 100)} == set(NAMES)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("variant", [1, 2])
+def test_the_other_variants_of_seed_keys(variant):
+    plans = (quickly_planned(name, variant, options=FORMS) for name in ("kyber512", "kyber512-90s"))
+    with emitted(*plans) as component:
+        assert_exchanges(component, "host", (SeedKem,))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["kyber512", "kyber512-90s"])
+def test_self_tests(name):
+    with emitted(quickly_planned(name)) as component:
+        sources = (*component.sources, Path(__file__).with_name("kyber_self_test.c"))
+        folders = (component.folder / "include", component.folder / "src")
+        program = Program(sources, folders, (f"NAME={load_scheme(name).symbol}",), WARNINGS)
+        built = find_toolchain(target_with_compiler("host")).build(program)
+    assert subprocess.check_output([built], text=True) == "0 0 1\n"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("place", "cores"), [("esp32", 2), ("esp32c3", 1), ("rp2040", 2)])
+def test_each_instruction_set(place, cores):
+    plans = (quickly_planned(n, 0, cores, accelerators="off") for n in ("kyber512", "kyber512-90s"))
+    with emitted(*plans, target=place) as component:
+        assert_exchanges(component, place)
+
+
+@pytest.mark.full
+def test_kyber_90s_is_fast_with_the_engines_beside_software():
+    scheme, target = load_scheme("kyber512-90s"), target_with_compiler("esp32s3")
+    plan = plan_scheme(scheme, measure_profile(scheme, target), Request(2, accelerators="auto"))
+    with emitted(plan, target="esp32s3") as component:
+        assert_exchanges(component, "esp32s3")
+        rows = bench_scheme(component, scheme.name, target)
+    for row, most in zip(rows, (185_000, 200_000, 225_000), strict=True):
+        assert row.measured_cycles <= most
