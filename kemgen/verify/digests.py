@@ -105,5 +105,6 @@ ACCUMULATED = {
     },
     "firesaber": {
         100: "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
+        1_000: "ca0784a375d7bdb53cf0ed2aadb4f9aa50cf4cac6c7ee507d6f4f52fa0bed301",
     },
 }
