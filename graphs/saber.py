@@ -195,7 +195,7 @@ def encaps(p: Parameters, variant: Variant) -> Graph:
     SHA3.h(g, "H", h, in_blocks(ek))
     g.task("G", kernels.g, key, r, m, h)
     parts = [part for _, part in encrypt(g, p, variant, ek, m, r, c)]
-    hc = g.buffer("hc", 32, secret=False)
+    hc = g.buffer("hc", 32)  # public, but wiped, so that nothing left behind depends on m
     SHA3.h(g, "H(c)", hc, parts)
     SHA3.h(g, "KDF", shared, [key, hc])
     return g
