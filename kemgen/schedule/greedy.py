@@ -1,7 +1,5 @@
 """List scheduling: one pass that puts each task where it can start first."""
 
-import heapq
-import math
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 
@@ -32,7 +30,7 @@ def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
     for task in sorted(range(len(problem)), key=turn.__getitem__):
         needed = held.get(problem.resources[task], locked.get(problem.locks.get(task)))
         choices = []
-        for here, arrival in _openings(problem, task, core, end, crossing):
+        for here, arrival in openings(problem, task, core, end, crossing):
             now = first_gap(busy[here], arrival, cycles[task])
             while needed and (free := first_gap(needed, now, cycles[task])) > now:
                 now = first_gap(busy[here], free, cycles[task])
@@ -50,7 +48,7 @@ def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
     return draft(problem, order, core, frozenset(software))
 
 
-def _openings(
+def openings(
     problem: Problem, task: int, core: Sequence[int], end: Sequence[int], crossing: int
 ) -> Iterable[tuple[int, int]]:
     """Each core that may run the task, and from when."""
@@ -105,72 +103,3 @@ def trees(problem: Problem, limit_cycles: float) -> list[int]:
     for task in reversed(range(len(problem))):
         root[task] = root[root[task]]
     return root
-
-
-def dispatch(
-    problem: Problem,
-    priority: Sequence[float],
-    loyalty: int,
-    roots: Sequence[int] = (),
-    patience: float = 1,
-) -> Draft:
-    """The core that is free first takes the ready task with the lowest `priority` value.
-
-    A task whose latest input is on another core counts as ready `loyalty` cycles later, which
-    keeps chains on one core and so saves syncs. Tasks with one root all run on one core.
-    A task waits for its engine at most `patience` times the cycles that it saves there.
-    """
-    blockers = [len(inputs) for inputs in problem.inputs]
-    core, end, clocks = [0] * len(problem), [0] * len(problem), [0] * problem.cores
-    due: list[list[tuple[int, int]]] = [[] for _ in clocks]  # by core: (from when, task)
-    ready: list[list[tuple[float, int]]] = [[] for _ in clocks]
-    order: list[int] = []
-    done = [False] * len(problem)
-    root = roots or range(len(problem))
-    owner: dict[int, int] = {}
-    free_from = dict.fromkeys(problem.locks.values(), 0)
-    software = set()
-
-    def release(task: int) -> None:
-        for here, arrival in _openings(problem, task, core, end, loyalty):
-            heapq.heappush(due[here], (arrival, task))
-
-    def taken(task: int, here: int) -> bool:
-        is_theirs = owner.get(root[task], here) != here and task not in problem.collected
-        return done[task] or is_theirs
-
-    def ending(task: int, now: int) -> int:
-        cycles = problem.cycles[task]
-        if task not in problem.locks:
-            return now + cycles
-        lock, slower = problem.locks[task], problem.in_software.get(task)
-        if slower and free_from[lock] - now > patience * (slower - cycles):
-            software.add(task)
-            return now + slower
-        free_from[lock] = max(now, free_from[lock]) + cycles
-        return free_from[lock]
-
-    def next_start(here: int) -> tuple[float, int]:
-        coming, waiting = due[here], ready[here]
-        while coming and (coming[0][0] <= clocks[here] or taken(coming[0][1], here)):
-            task = heapq.heappop(coming)[1]
-            heapq.heappush(waiting, (priority[task], task))
-        while waiting and taken(waiting[0][1], here):
-            heapq.heappop(waiting)
-        return clocks[here] if waiting else coming[0][0] if coming else math.inf, here
-
-    for task in range(len(problem)):
-        if not blockers[task]:
-            release(task)
-    while len(order) < len(problem):
-        now, here = min(map(next_start, range(problem.cores)))
-        task = heapq.heappop(ready[here])[1] if ready[here] else heapq.heappop(due[here])[1]
-        order.append(task)
-        done[task], core[task] = True, here
-        owner.setdefault(root[task], here)
-        clocks[here] = end[task] = ending(task, int(now))
-        for later in problem.successors[task]:
-            blockers[later] -= 1
-            if not blockers[later]:
-                release(later)
-    return draft(problem, order, core, frozenset(software))

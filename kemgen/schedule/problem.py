@@ -79,6 +79,10 @@ class Problem:
         return cycles
 
     @cached_property
+    def engine_users(self) -> frozenset[int]:
+        return frozenset({*self.locks, *self.collected, *(job.start for job in self.jobs)})
+
+    @cached_property
     def collected(self) -> Mapping[int, Job]:
         """By the task that collects."""
         return {job.collect: job for job in self.jobs}

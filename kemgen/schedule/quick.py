@@ -6,8 +6,9 @@ Effort is counted in tasks and edges visited, so that a large graph takes no lon
 from collections.abc import Iterator
 from random import Random
 
+from kemgen.schedule.dispatch import Habits, dispatch
 from kemgen.schedule.draft import Draft, draft
-from kemgen.schedule.greedy import dispatch, heft, trees
+from kemgen.schedule.greedy import heft, trees
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.search import Scored, Search
 
@@ -75,5 +76,15 @@ def dispatched(problem: Problem, count: int, random: Random) -> Iterator[Draft]:
             for task, root in enumerate(roots)
         ]
         loyalty = int(wake * (1 + 3 * random.random()))
-        patience = 2 * random.random() ** 2 if problem.in_software else 1
-        yield dispatch(problem, priority, loyalty, roots, patience)
+        habits = _habits(problem, random) if problem.engine_users else Habits()
+        yield dispatch(problem, priority, loyalty, roots, habits)
+
+
+def _habits(problem: Problem, random: Random) -> Habits:
+    return Habits(
+        patience=2 * random.random() ** 2,
+        driver=random.randrange(problem.cores) if random.random() < 0.7 else None,
+        devoted=problem.cores > 1 and random.random() < 0.5,
+        helpfulness=1 / random.uniform(0.1, 1),
+        window=1 + int(len(problem) * random.random() ** 2) if random.random() < 0.8 else None,
+    )

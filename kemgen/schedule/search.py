@@ -11,10 +11,11 @@ from functools import cached_property, partial
 from random import Random
 
 from kemgen.schedule.bounds import unslowed_bound
-from kemgen.schedule.draft import EDGE, Draft, draft
+from kemgen.schedule.draft import EDGE, Draft, draft, to_schedule
 from kemgen.schedule.greedy import justified
 from kemgen.schedule.moves import Mover
 from kemgen.schedule.problem import Problem
+from kemgen.schedule.timing import predict
 
 # Given what happens before each task, the cycles that its RAM is worth, and whether it fits.
 MemoryPrice = Callable[[Sequence[int]], tuple[int, bool]]
@@ -34,6 +35,7 @@ _SLOPE = 0.1
 class Scored:
     draft: Draft
     order: list[int]  # by start
+    makespan: int  # as the score counts it
     score: int  # cycles, with the prices of syncs and RAM
     memory_cycles: int
     fits: bool
@@ -53,6 +55,7 @@ class Search:
         self.bound = unslowed_bound(problem)
         self.few_syncs_cycles = int(_FEW_SYNCS_SHARE * self.bound)
         self.ceiling: int | None = None  # a makespan that should not be traded for RAM or syncs
+        self._contended = bool(problem.locks) and problem.cores > 1
         self.timed_out = False
         self.saw_misfit = False
 
@@ -64,7 +67,9 @@ class Search:
         order = drafted.by_start(self.problem)
         memory, fits = self._price(drafted.happens_before(order)) if self._price else (0, True)
         self.saw_misfit |= not fits
-        return Scored(drafted, order, self._time(drafted) + memory, memory, fits)
+        makespan = self._makespan(drafted)
+        score = self._time(drafted, makespan) + memory
+        return Scored(drafted, order, makespan, score, memory, fits)
 
     def best_of(self, drafts: Iterable[Draft]) -> Scored:
         return min(map(self.scored, drafts), key=lambda scored: scored.rank)
@@ -89,7 +94,8 @@ class Search:
             slope = self._slope(drafted)
             # Pricing RAM is the slow part, so drafts that are too slow anyway do not get there.
             hoped_memory = least_memory * 0.95 if current.fits else 0
-            if self._time(drafted) + slope + hoped_memory > allowed:
+            hoped = self._time(drafted, self._guessed_makespan(drafted))
+            if hoped + slope + hoped_memory > allowed:
                 continue
             candidate = self.scored(drafted)
             least_memory = min(least_memory, candidate.memory_cycles)
@@ -130,23 +136,24 @@ class Search:
         """Past 2 * cores + 1, which leaves three beside the forks and joins."""
         return syncs - 2 * self.problem.cores - 1 if self.problem.runtime else 0
 
-    def _time(self, drafted: Draft) -> int:
-        makespan = drafted.makespan
+    def _time(self, drafted: Draft, makespan: int) -> int:
         over = 0 if self.ceiling is None else max(0, makespan - self.ceiling)
-        prices = self._aversion(len(drafted.syncs)) + self._slowdown(drafted.software)
-        return makespan + _OVER_CEILING * over + prices
+        return makespan + _OVER_CEILING * over + self._aversion(len(drafted.syncs))
 
-    def _slowdown(self, software: frozenset[int]) -> int:
-        """Drafts leave out how cores slow each other, which is alike only for equal work.
+    def _makespan(self, drafted: Draft) -> int:
+        """A draft only guesses which core wins a lock, and a search would exploit its errors."""
+        if not self._contended:
+            return drafted.makespan
+        return predict(self.problem, to_schedule(self.problem, drafted)).makespan
 
-        With a slowdown s, two cores take about (1 - s) * makespan + s * work.
-        """
+    def _guessed_makespan(self, drafted: Draft) -> int:
+        """A quick stand-in for `_makespan`. Work beyond the length overlaps, and so is slowed."""
         problem = self.problem
-        if not software or problem.runtime is None:
-            return 0
-        extra = sum(problem.in_software[task] - problem.cycles[task] for task in software)
-        permille = problem.runtime.slowdown_permille
-        return extra * permille // max(1000 - permille, permille)
+        if not self._contended or problem.runtime is None:
+            return drafted.makespan
+        overlap = sum(problem.cycles_with(drafted.software)) - drafted.makespan
+        slowed = max(0, overlap) // (problem.cores - 1) * problem.runtime.slowdown_permille
+        return drafted.makespan + slowed // 1000
 
     def _aversion(self, syncs: int) -> int:
         """On a board every sync is also a chance to be pre-empted, so its cost counts twice.

@@ -34,12 +34,12 @@ def thorough_search(search: Search, start: Scored) -> tuple[Scored, int]:
         search.few_syncs_cycles *= _INSISTENCE_ON_FEW_SYNCS
         start = search.scored(start.draft)
     if start.fits:
-        search.ceiling = start.draft.makespan + leeway
+        search.ceiling = start.makespan + leeway
 
     def rank(scored: Scored) -> tuple[bool, bool, int]:
         makespan = _makespan(search, scored)
         allowed = ceiling + (0 if search.has_many_syncs(scored.draft) else leeway)
-        return not scored.fits, makespan > allowed, scored.score - scored.draft.makespan + makespan
+        return not scored.fits, makespan > allowed, scored.score - scored.makespan + makespan
 
     best = min([start, *_solved(search, start, _FIRST_SOLVE)], key=rank)
     for seed in range(1, 1 + _TOURNAMENTS):
