@@ -37,12 +37,14 @@ def graph(
       kemgen graph 768 --operation decaps | dot -Tpdf > decaps.pdf
     """
     from kemgen.graph.catalogue import load_scheme
+    from kemgen.graph.engines import limited_to
     from kemgen.profile.model import Costs
     from kemgen.report.graphs import FORMATS, Weighted
     from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
 
     scheme, target = load_scheme(name), load_target(target_name)
+    scheme = limited_to(scheme, dict(target.engines))
     operations = [
         one
         for one in scheme.operations

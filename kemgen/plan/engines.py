@@ -31,8 +31,16 @@ def usable_engines(operations: Iterable[Operation]) -> frozenset[str]:
     return frozenset().union(*(_forced(graph).engines for graph in graphs))
 
 
+def uses_or_may_use_engines(graph: TaskGraph) -> bool:
+    return any(task.kernel.engine or task.kernel.on_engine for task in graph.tasks)
+
+
 def can_use_engines(operation: Operation) -> bool:
-    return bool(usable_engines([operation]))
+    return any(map(uses_or_may_use_engines, operation.variants))
+
+
+def has_use_for_engines(scheme: Scheme) -> bool:
+    return any(map(can_use_engines, scheme.operations))
 
 
 def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) -> Operation:
@@ -42,7 +50,7 @@ def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) ->
     if accelerators == "off":
         return limited_to(replace(scheme, operations=(operation,)), ()).operations[0]
     needy = [graph for graph in operation.variants if graph.engines]
-    able = [graph for graph in operation.variants if _forced(graph).engines]
+    able = [graph for graph in operation.variants if uses_or_may_use_engines(graph)]
     return replace(operation, variants=tuple(map(_forced, needy or able)))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from kemgen.check.engines import check_engine_times
 from kemgen.graph.model import Operation, TaskGraph
-from kemgen.plan.engines import engine_tasks, locks_on, locks_under
+from kemgen.plan.engines import engine_tasks, locks_on, locks_under, uses_or_may_use_engines
 from kemgen.plan.model import OperationPlan, Plan
 from kemgen.plan.request import Request
 from kemgen.plan.workspace import Layout, Placer
@@ -36,7 +36,7 @@ def worth(size_bytes: int, operation_cycles: float) -> int:
 def problem_of(graph: TaskGraph, costs: Costs, cores: int, *, settled: bool = False) -> Problem:
     """In a graph that is `settled`, as a plan's is, every task keeps its implementation."""
     problem = Problem.of(graph, costs.of(graph), cores, costs.profile.runtime_cycles)
-    if not graph.engines and not any(task.on_engine for task in graph.tasks):
+    if not uses_or_may_use_engines(graph):
         return problem
     twins = (None,) * len(problem) if settled else costs.on_engine(graph)
     return with_engines(problem, graph, locks_on(costs.profile), twins, costs.latencies(graph))
@@ -69,18 +69,12 @@ class OperationPlanner:
             return self._fastest_alone()
         graph = self._by_bound(cores)[0]
         best = self._search(graph, cores, self._price(graph, cores, None))
-        if graph is not least_work and best.timetable.makespan > _HOPE * self._bound(
-            least_work, cores
-        ):
+        if graph is not least_work and _makespan(best) > _HOPE * self._bound(least_work, cores):
             other = self._search(least_work, cores, self._price(least_work, cores, None))
             best = min(best, other, key=lambda one: one.predicted_cycles)
-        if (
-            best.plan.schedule.cores > 1
-            and best.timetable.makespan >= self._work[least_work.variant]
-        ):
-            alone = self._fastest_alone()
-            return alone if best.timetable.makespan >= alone.timetable.makespan else best
-        return best
+        if best.plan.schedule.cores == 1 or _makespan(best) < self._work[least_work.variant]:
+            return best
+        return min(self._fastest_alone(), best, key=_makespan)
 
     def within(self, cores: int, room_bytes: int) -> OperationPlan:
         """The fastest plan found whose workspace is at most `room_bytes`. One must fit."""
@@ -91,7 +85,7 @@ class OperationPlanner:
                 continue
             if alone := self._alone_within(graph, room_bytes):
                 found.append(alone)
-                if self._problem(graph, cores).order_matters or cores > 1:
+                if self._problem(graph, cores).order_matters:
                     found.append(self._search(graph, cores, self._price(graph, cores, room_bytes)))
                 found = [one for one in found if one.plan.layout.size_bytes <= room_bytes]
         return min(found, key=lambda one: one.predicted_cycles)
@@ -115,13 +109,13 @@ class OperationPlanner:
         """A core that waits for an engine may need longer than a variant's work."""
         found: list[OperationPlan] = []
         for graph in self._variants:
-            if all(self._work[graph.variant] < one.timetable.makespan for one in found):
+            if all(self._work[graph.variant] < _makespan(one) for one in found):
                 if self._problem(graph, 1).order_matters:
                     best = self._search(graph, 1, self._price(graph, 1, None))
                     found.append(self._recounted(best))
                 else:
                     found.append(self._alone(graph))
-        return min(found, key=lambda one: one.timetable.makespan)
+        return min(found, key=_makespan)
 
     def _recounted(self, planned: OperationPlan) -> OperationPlan:
         """With the bound for all the cores that were asked for."""
@@ -172,9 +166,8 @@ class OperationPlanner:
         if self._seconds_left is not None:
             self._seconds_left = max(0, self._seconds_left - (time.monotonic() - began))
         settled = self._settled(graph, outcome.schedule.software)
-        return self._figures(
-            settled, cores, replace(outcome, schedule=Schedule(outcome.schedule.lanes))
-        )
+        outcome = replace(outcome, schedule=Schedule(outcome.schedule.lanes))
+        return self._figures(settled, cores, outcome)
 
     def _price(self, graph: TaskGraph, cores: int, room_bytes: int | None) -> MemoryPrice:
         placer, expected_cycles = Placer(graph), self._work[graph.variant] / cores
@@ -218,6 +211,7 @@ class OperationPlanner:
 
     @cached_property
     def _serial_cycles(self) -> int:
+        """The written order is as fast as any, unless it waits for an engine."""
         found: list[tuple[int, int]] = []
         for graph in self._variants:
             work, problem = self._work[graph.variant], self._problem(graph, 1)
@@ -235,6 +229,10 @@ class OperationPlanner:
 
     def _wipe_cycles(self, size_bytes: int) -> int:
         return size_bytes * self._runtime.wipe_kilobyte // 1024
+
+
+def _makespan(planned: OperationPlan) -> int:
+    return planned.timetable.makespan
 
 
 def _least_wiped_bytes(graph: TaskGraph) -> int:

@@ -7,7 +7,7 @@ from kemgen.errors import InputError
 from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.choice import Chooser
-from kemgen.plan.engines import can_use_engines, locks_on, offered, usable_engines
+from kemgen.plan.engines import has_use_for_engines, locks_on, offered, usable_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
@@ -118,7 +118,7 @@ def _total_cycles(planned: list[OperationPlan]) -> int:
 
 def _notes(plan: SchemePlan, request: Request) -> Iterator[str]:
     within = f" within {request.ram_bytes:,} bytes" if request.ram_bytes else ""
-    if request.accelerators == "force" and not any(map(can_use_engines, plan.scheme.operations)):
+    if request.accelerators == "force" and not has_use_for_engines(plan.scheme):
         yield (
             f"{plan.scheme.name} can use no engine of the {plan.profile.chip}, so "
             "--accelerators force changes nothing."

@@ -34,6 +34,8 @@ def as_json(graphs: Sequence[Weighted]) -> str:
                     "stage": task.stage,
                     "kernel": task.kernel.function,
                     "resource": task.kernel.resource,
+                    "engine": task.kernel.engine,
+                    "on_engine": task.kernel.on_engine and task.kernel.on_engine.engine,
                     "reads": list(map(str, task.reads)),
                     "writes": list(map(str, task.writes)),
                 }

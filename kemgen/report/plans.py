@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kemgen.plan.engines import can_use_engines
+from kemgen.plan.engines import has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
@@ -121,7 +121,7 @@ def show_plans(plans: Sequence[SchemePlan]) -> None:
 
 def show_engines(plan: SchemePlan) -> None:
     """Says nothing of a scheme that has no use for any engine of its chip."""
-    if not any(map(can_use_engines, plan.scheme.operations)):
+    if not has_use_for_engines(plan.scheme):
         return
     used = [
         f"{planned.operation.name} {_engine_calls(planned)}"

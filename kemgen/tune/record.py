@@ -10,7 +10,7 @@ from kemgen.emit.manifest import file_digest
 from kemgen.errors import InputError
 from kemgen.graph.model import Scheme
 from kemgen.locations import SHIPPED_PROFILES
-from kemgen.plan.engines import can_use_engines
+from kemgen.plan.engines import has_use_for_engines
 from kemgen.plan.request import Request
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_profile, local_path
@@ -34,7 +34,7 @@ class Goal:
     @classmethod
     def of(cls, request: Request, scheme: Scheme) -> "Goal":
         """`scheme` is limited to its target's engines. If it has none, all settings are alike."""
-        mode = request.accelerators if any(map(can_use_engines, scheme.operations)) else "auto"
+        mode = request.accelerators if has_use_for_engines(scheme) else "auto"
         return cls(request.cores, request.ram_bytes, request.flash_bytes, request.options, mode)
 
 
@@ -68,6 +68,10 @@ class Entry:
     # What an unfinished run has done, so that the next one can go on from there.
     rounds_done: tuple[str, ...]
     screened: Mapping[str, Screening]
+
+    @property
+    def measured_cycles(self) -> int:
+        return sum(plan.measured_cycles for plan in self.plans.values())
 
 
 @dataclass(frozen=True)

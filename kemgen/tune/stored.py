@@ -3,18 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from kemgen.check.plan import UnsafePlan, check_lanes
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.graph.engines import limited_to
-from kemgen.graph.model import Scheme
+from kemgen.graph.model import Operation, Scheme
 from kemgen.locations import SHIPPED_PROFILES
 from kemgen.plan.engines import engine_tasks, locks_under
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
-from kemgen.plan.request import Request
+from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import inconsistency
@@ -67,7 +68,7 @@ def best_known(
 def _usable(
     scheme: Scheme, profile: Profile, target: Target, request: Request, tell: Tell
 ) -> tuple[Path, Entry] | None:
-    found = find_entry(target.name, scheme.name, Goal.of(request, scheme))
+    found = _entry_for(scheme, target, request)
     if found is None or request.statistic != "median":
         return None
     path, entry = found
@@ -87,10 +88,34 @@ def _usable(
     return None if shipped and entry.source != profile.source else found
 
 
+def _entry_for(scheme: Scheme, target: Target, request: Request) -> tuple[Path, Entry] | None:
+    """The goal's own entry, or else the fastest from another --accelerators that this allows."""
+    goal = Goal.of(request, scheme)
+    if own := find_entry(target.name, scheme.name, goal):
+        return own
+    operations = operations_for(scheme, request)
+    goals = (replace(goal, accelerators=mode) for mode in get_args(Accelerators))
+    allowed = [
+        found
+        for found in (find_entry(target.name, scheme.name, other) for other in goals)
+        if found and all(_is_offered(one, found[1]) for one in operations)
+    ]
+    return min(allowed, key=lambda found: found[1].measured_cycles, default=None)
+
+
+def _is_offered(operation: Operation, entry: Entry) -> bool:
+    stored = entry.plans.get(operation.name)
+    return stored is not None and any(
+        engine_tasks(graph.on_engines(stored.on_engines)) == stored.on_engines
+        for graph in operation.variants
+        if graph.variant == stored.variant
+    )
+
+
 def _stored(
     scheme: Scheme, profile: Profile, request: Request, path: Path, entry: Entry
 ) -> SchemePlan:
-    """If the profile has changed since, a fresh plan may be better, or the only one that fits."""
+    """If the profile or the goal is another, a fresh plan may be better, or alone in fitting."""
     profile = entry.own_profile or profile
     try:
         tuned = _adopted(Costs(scheme, profile), request, entry)
@@ -98,7 +123,8 @@ def _stored(
         why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"{path} is damaged: {why}. {REMEDY}") from error
     fits = request.ram_bytes is None or tuned.ram_bytes <= request.ram_bytes
-    if fits and profile_digest(profile) == entry.profile_digest:
+    is_for_this = entry.goal == Goal.of(request, scheme)
+    if fits and is_for_this and profile_digest(profile) == entry.profile_digest:
         return tuned
     fresh = plan_scheme(scheme, profile, request)
     clearly_worse = tuned.predicted_cycles > _BENEFIT_OF_THE_DOUBT * fresh.predicted_cycles
@@ -110,9 +136,9 @@ def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
     for operation in operations_for(costs.scheme, request):
         stored = entry.plans[operation.name]
         graph = {graph.variant: graph for graph in operation.variants}[stored.variant]
-        graph = graph.on_engines(stored.on_engines)
-        if engine_tasks(graph) != stored.on_engines:
+        if not _is_offered(operation, entry):
             raise ValueError(f"{operation.name} cannot have just those tasks on engines")
+        graph = graph.on_engines(stored.on_engines)
         schedule = schedule_of(stored.lanes)
         if not 1 <= schedule.cores <= request.cores:
             raise ValueError(f"{operation.name} has {schedule.cores} lanes")

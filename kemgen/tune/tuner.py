@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from kemgen.emit.choices import BuildChoices
+from kemgen.errors import InputError
 from kemgen.files import write_files
-from kemgen.plan.engines import engine_tasks
+from kemgen.graph.model import Operation
+from kemgen.plan.engines import engine_tasks, has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
-from kemgen.plan.planner import plan_scheme, with_notes
-from kemgen.plan.request import Request
+from kemgen.plan.planner import operations_for, plan_scheme, with_notes
+from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import dump_profile, local_path
@@ -55,8 +57,10 @@ class Tuner:
         self.scheme, self.target, self.request = known.plan.scheme, target, request
         self.bench = Bench(known.plan, target, request)
         self._deadline, self._tell = deadline, tell
-        self.rounds_done = list(known.entry.rounds_done) if known.entry else []
-        self.screened = dict(known.entry.screened) if known.entry else {}
+        goal = record.Goal.of(request, self.scheme)
+        own = known.entry if known.entry and known.entry.goal == goal else None
+        self.rounds_done = list(own.rounds_done) if own else []
+        self.screened = dict(own.screened) if own else {}
         self.start = self.best = Candidate(known.plan, build, self.bench.time(known.plan, build))
         self._searched: set[tuple[str, str]] = set()
         resumed = f", after {self.rounds_done[-1]}" if self.rounds_done else ""
@@ -78,6 +82,9 @@ class Tuner:
                 break
         for rank in range(1, _VARIANTS_TRIED + 1):
             yield f"variants {rank}", partial(self._try_variants, rank)
+        if self.request.accelerators == "auto" and has_use_for_engines(self.scheme):
+            yield "engines off", partial(self._try_accelerators, "off")
+            yield "engines forced", partial(self._try_accelerators, "force")
         yield "search", self.search
         yield "last feedback", partial(self._learn_and_plan, "optimal")
 
@@ -111,14 +118,18 @@ class Tuner:
 
     def under(self, profile: Profile) -> SchemePlan:
         """The best plans, with the figures that another profile gives them."""
+        return self._adopted(self.best.plan, profile)
+
+    def _adopted(self, found: SchemePlan, profile: Profile) -> SchemePlan:
         costs = Costs(self.scheme, profile)
 
-        def again(one: OperationPlan) -> OperationPlan:
-            planner = OperationPlanner(one.operation, costs, self.request)
+        def again(operation: Operation, one: OperationPlan) -> OperationPlan:
+            planner = OperationPlanner(operation, costs, self.request)
             adopted = planner.adopt(one.plan.graph, one.plan.schedule)
             return replace(adopted, strategy=one.strategy, tuned=True)
 
-        plan = SchemePlan(self.scheme, profile, tuple(map(again, self.best.plan.operations)))
+        operations = operations_for(self.scheme, self.request)
+        plan = SchemePlan(self.scheme, profile, tuple(map(again, operations, found.operations)))
         return with_notes(plan, self.request)
 
     def fits(self, candidate: Candidate, flash_bytes: int | None) -> bool:
@@ -191,12 +202,26 @@ class Tuner:
         self._learn(replace(plan_scheme(narrowed, profile, request), scheme=self.scheme))
         self._plan("list")
 
-    def _challenge(self, plan: SchemePlan) -> None:
+    def _try_accelerators(self, accelerators: Accelerators) -> None:
+        """Between them, off and force run every implementation, whatever the profile says of it."""
+        request = replace(self.request, strategy="list", accelerators=accelerators)
+        try:
+            plan = plan_scheme(self.scheme, self.best.plan.profile, request)
+        except InputError:  # it does not fit the RAM, or has no software
+            return
+        timing = self.bench.time(plan, self.best.build)
+        cycles = Candidate(plan, self.best.build, timing).cycles
+        self._tell(f"{self.scheme.name}: --accelerators {accelerators} takes {cycles:,} cycles")
+        self._learn(plan)
+        self._challenge(self._adopted(plan, self.best.plan.profile), timing)
+        self._plan("list")
+
+    def _challenge(self, plan: SchemePlan, timed: Timing | None = None) -> None:
         """Each operation keeps the better of its two plans, if the mixture is better and fits."""
         best = self.best
         if _schedules(plan) == _schedules(best.plan):
             return
-        timing = self.bench.time(plan, best.build)
+        timing = timed or self.bench.time(plan, best.build)
 
         def wins(new: OperationPlan, old: OperationPlan) -> bool:
             cycles, old_cycles = (t.cycles[new.operation.name] for t in (timing, best.timing))
