@@ -1,5 +1,6 @@
 """What tests do when a tool or the public data is absent."""
 
+import importlib
 import os
 from pathlib import Path
 
@@ -13,6 +14,13 @@ def missing_tool(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        missing_tool(f"the Python package {name} is not installed")
 
 
 def shared(relative):

@@ -7,12 +7,14 @@ from random import Random
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
-from kemgen.targets.toolchain import Program, host_compiler
+from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
 from tests.kernels import model
+from tests.support import module
 from tests.targets.tools import toolchain
 
 # Every test runs on each of these. A new target or instruction set needs only its entry.
-BUILDS = ["host-c", "esp32-c", "esp32-assembly", "esp32c3-assembly", "rp2040-assembly"]
+SIMULATED = ["esp32-c", "esp32-assembly", "esp32c3-assembly", "rp2040-assembly"]
+BUILDS = ["host-c", *SIMULATED, "wasm-assembly"]
 
 _GUARD = Random(0).randbytes(64)
 
@@ -69,16 +71,47 @@ class HostCall:
     result: int
 
 
+class Wasm:
+    """The same for a WebAssembly module."""
+
+    def __init__(self, target, program):
+        wasmtime = module("wasmtime")
+        self._store = wasmtime.Store()
+        image = find_toolchain(target).build(program, library=True)
+        compiled = wasmtime.Module(self._store.engine, image.read_bytes())
+        self._exports = wasmtime.Instance(self._store, compiled, []).exports(self._store)
+        self._memory = self._exports["memory"]
+        self._free = self._memory.data_len(self._store)
+
+    def allocate(self, data, misalign):
+        address = self._free + -self._free % 16 + misalign
+        self._free = address + len(data)
+        if (lacking := self._free - self._memory.data_len(self._store)) > 0:
+            self._memory.grow(self._store, lacking // 65536 + 1)
+        self._memory.write(self._store, data, address)
+        return address
+
+    def read(self, address, size):
+        return bytes(self._memory.read(self._store, address, address + size))
+
+    def call(self, symbol, *arguments):
+        return HostCall((self._exports[symbol](self._store, *arguments) or 0) % 2**32)
+
+
 class Build:
     def __init__(self, name, folder):
         target_name, language = name.split("-")
         target = load_target(target_name)
         toolchain(target)
-        assembly = sorted((KERNELS / target.isa).glob("*.S")) if language == "assembly" else []
+        assembly = sorted((KERNELS / target.isa).glob("*.[cS]")) if language == "assembly" else []
         macros = (f"#define KEMGEN_ASM_{path.stem.upper()}\n" for path in assembly)
         (folder / "kemgen_arch.h").write_text("".join(macros))
         program = Program((*sorted(KERNELS.glob("*.c")), *assembly), (folder, KERNELS))
-        self.place = Host(program) if target.isa == "host" else Harness(target, program)
+        self.name = name
+        if target.isa == "host":
+            self.place = Host(program)
+        else:
+            self.place = (Wasm if target.isa == "wasm" else Harness)(target, program)
 
     def call(self, name, *arguments):
         """Call kemgen_NAME and update the outputs. Nothing else near an argument may change."""

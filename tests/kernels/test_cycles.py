@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kernels.builds import BUILDS, Buffer
+from tests.kernels.builds import SIMULATED, Buffer
 from tests.kernels.inputs import strings
 
 # Each kernel's arguments, with ... for a buffer, and the most that its ESP32 assembly may take.
@@ -59,7 +59,7 @@ def cycles(build, name, random):
 
 
 @pytest.mark.parametrize("name", KERNELS)
-@pytest.mark.parametrize("place", [name for name in BUILDS if not name.startswith("host")])
+@pytest.mark.parametrize("place", SIMULATED)
 def test_time_does_not_depend_on_the_data(built, random, place, name):
     assert len(cycles(built(place), name, random)) == 1
 

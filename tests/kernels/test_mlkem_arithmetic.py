@@ -29,7 +29,9 @@ def test_ntt_when_every_layer_moves_a_coefficient_as_far_as_it_can(build, start,
         before[128 >> layer] += step * pow(model.ZETAS[1 << layer], -1, Q) % Q
     build.call("mlkem_ntt", f := poly(before, output=True))
     assert model.reduced(f.values) == model.ntt(before)
-    assert f.values[0] == start + 7 * step
+    assert within(f.values, 0, 2**15)
+    if not build.name.startswith("wasm"):  # which reduces on the way
+        assert f.values[0] == start + 7 * step
 
 
 def test_inverse_ntt(build, random):
