@@ -4,7 +4,7 @@ Stages carry the names that the reference implementation and the papers give the
 """
 
 from kemgen import Library, length, reads, updates, value, writes
-from kemgen.graph.library import SHA3_FILES
+from kemgen.graph.library import RATE_256, SHA3_FILES, with_lane
 from kemgen.graph.model import Kernel, Parameter
 from kemgen.locations import KERNELS
 
@@ -34,8 +34,17 @@ g_seed = _library.kernel(
 )
 g = _kernel("g", "hash_g", key=_new_seed, r=_new_seed, m=_seed, h=_seed)
 
-sample_ntt = _kernel("sample_ntt", "gen_matrix", a=_new_poly, rho=_seed, j=value(), i=value())
-prf = _kernel("prf", "noise", out=writes("uint32_t"), words=length("out"), seed=_seed, n=value())
+_LANES = (KERNELS / "kemgen_ml_kem_lanes.h", KERNELS / "ml_kem_lanes.c")
+sample_ntt = with_lane(
+    _kernel("sample_ntt", "gen_matrix", a=_new_poly, rho=_seed, j=value(), i=value()),
+    lambda _: 3,
+    _LANES,
+)
+prf = with_lane(
+    _kernel("prf", "noise", out=writes("uint32_t"), words=length("out"), seed=_seed, n=value()),
+    lambda numbers: -(-4 * numbers["words"] // RATE_256),
+    _LANES,
+)
 cbd = {
     eta: _kernel(f"cbd{eta}", "noise", f=_new_poly, prf=reads("uint32_t", 16 * eta))
     for eta in (2, 3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kemgen.emit.text import WIDTH, annotated, call
 from kemgen.graph.dependencies import dag
+from kemgen.graph.lanes import in_lanes
 from kemgen.graph.model import ELEMENT_BYTES, Buffer, Role, Slice, Task
 from kemgen.plan.model import Plan
 from kemgen.schedule.steps import Give, Schedule, Take
@@ -110,13 +111,21 @@ def _locals(plan: Plan, tasks: list[Task], may_fail: bool, syncs: bool) -> list[
         place = f"kemgen_at(kg, {plan.layout.offsets[buffer.name]})"
         remark = f"{buffer.size_bytes} bytes, {'secret' if buffer.secret else 'public'}"
         rows.append((f"{buffer.ctype} *const {buffer.name} = {place};", remark))
+    rows += [("kemgen_lane lanes[2];", "")] if any(map(in_lanes, tasks)) else []
     rows += [("int failed = 0;", "")] if may_fail else []
     unused = [name for name, needed in (("kg", ours or syncs), ("arguments", theirs)) if not needed]
     return [*annotated(rows), "", *(f"(void){name};" for name in unused)]
 
 
-def _statement(task: Task) -> str:
+def _statement(task: Task, lane: int | None = None) -> str:
+    if in_lanes(task):
+        begun = (_statement(part, number) for number, part in enumerate(task.parts))
+        return "\n".join([*begun, f"{task.kernel.function}(lanes);"])
+    if task.parts:
+        return "\n".join(map(_statement, task.parts))
     arguments = [_pointer(a) if isinstance(a, Slice) else str(a) for a in task.arguments]
+    if lane is not None and task.kernel.lane:
+        return call(task.kernel.lane.function, [f"&lanes[{lane}]", *arguments], WIDTH - 5) + ";"
     head = f"failed |= {task.kernel.function}" if task.kernel.may_fail else task.kernel.function
     return call(head, arguments, WIDTH - 5) + ";"
 

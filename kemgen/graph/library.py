@@ -1,7 +1,11 @@
 """The kernels that any scheme may use: byte strings and the SHA-3 sponge."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
 from kemgen.graph.builder import Library, length, reads, updates, value, writes
-from kemgen.graph.model import Parameter
+from kemgen.graph.model import Kernel, Lane, Parameter
 from kemgen.locations import KERNELS
 
 BYTES_FILES = (KERNELS / "kemgen_bytes.h", KERNELS / "bytes.c")
@@ -11,6 +15,7 @@ SHA3_FILES = (
     KERNELS / "sha3.c",
     KERNELS / "keccak_f1600.c",
 )
+LANES_FILES = (*SHA3_FILES, KERNELS / "kemgen_lanes.h", KERNELS / "lanes.c")
 
 STATE_WORDS = 50
 RATE_256 = 136
@@ -48,9 +53,30 @@ select = _bytes(
     stage="select",
 )
 
-hash_begin = _sha3("kemgen_hash_begin", {"state": writes("uint32_t", STATE_WORDS), **_data})
-hash_more = _sha3("kemgen_hash_more", {"state": _state, "position": value(), **_data})
-hash_end = _sha3(
-    "kemgen_hash_end",
-    {"out": writes(count=32), "state": _state, "position": value(), "suffix": value()},
+
+def with_lane(
+    kernel: Kernel, steps: Callable[[Mapping[str, int]], int], files: tuple[Path, ...] = ()
+) -> Kernel:
+    """Its function has a lane form, whose name ends in `_lane`, in kemgen_lanes.h or `files`."""
+    lane = Lane(f"{kernel.function}_lane", (*kernel.files, *LANES_FILES, *files), steps)
+    return replace(kernel, lane=lane)
+
+
+def _blocks_absorbed(numbers: Mapping[str, int]) -> int:
+    return (numbers.get("position", 0) + numbers["length"]) // RATE_256
+
+
+hash_begin = with_lane(
+    _sha3("kemgen_hash_begin", {"state": writes("uint32_t", STATE_WORDS), **_data}),
+    _blocks_absorbed,
+)
+hash_more = with_lane(
+    _sha3("kemgen_hash_more", {"state": _state, "position": value(), **_data}), _blocks_absorbed
+)
+hash_end = with_lane(
+    _sha3(
+        "kemgen_hash_end",
+        {"out": writes(count=32), "state": _state, "position": value(), "suffix": value()},
+    ),
+    lambda _: 1,
 )

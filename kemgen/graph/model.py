@@ -5,7 +5,7 @@ order or placement must give the same result, which is what the derived edges ex
 """
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
@@ -166,6 +166,16 @@ class Phase(Enum):
 
 
 @dataclass(frozen=True)
+class Lane:
+    """A kernel's form for one lane of a vector. It takes a `kemgen_lane *`, then the same."""
+
+    function: str
+    files: tuple[Path, ...]
+    # How many permutations a call usually takes, from its values and lengths by name.
+    steps: Callable[[Mapping[str, int]], int]
+
+
+@dataclass(frozen=True)
 class Kernel:
     """A C function, and what it does to each of its parameters."""
 
@@ -182,6 +192,7 @@ class Kernel:
     phase: Phase = Phase.WHOLE
     wait: str | None = None  # a function that only waits for what this would collect
     on_engine: "Kernel | None" = None  # computes the same, so the scheduler may call it instead
+    lane: Lane | None = None
 
 
 @dataclass(frozen=True)
@@ -193,6 +204,7 @@ class Task:
     arguments: tuple[Slice | int, ...]
     stage: str
     origin: str = field(default="", compare=False)  # file and line, for messages
+    parts: tuple["Task", ...] = ()  # of a pair, which has the arguments of both
 
     @cached_property
     def accesses(self) -> tuple[tuple[Slice, Pointer], ...]:
@@ -216,6 +228,13 @@ class Task:
         """The call without its addresses: tasks that agree in this do the same work."""
         shown = (f"[{len(a)}]" if isinstance(a, Slice) else str(a) for a in self.arguments)
         return f"{self.kernel.function}({', '.join(shown)})"
+
+    @property
+    def steps(self) -> int:
+        """How much of it could share a vector with another task."""
+        named = zip(self.kernel.parameters, self.arguments, strict=True)
+        numbers = {name: value for (name, _), value in named if isinstance(value, int)}
+        return self.kernel.lane.steps(numbers) if self.kernel.lane else 0
 
     @cached_property
     def on_engine(self) -> "Task | None":

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from kemgen.errors import InputError
-from kemgen.graph.engines import limited_to
+from kemgen.graph.lanes import keeping_pairs
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.choice import Chooser
-from kemgen.plan.engines import has_use_for_engines, locks_on, offered, usable_engines
+from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
+from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Profile
+from kemgen.targets.description import load_target
 
 # Each point of the front takes seconds to plan, so they are at least this far apart.
 _FRONT_STEP = 0.1
@@ -27,16 +30,16 @@ class OverBudget(InputError):
 
 
 def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
-    scheme = limited_to(scheme, locks_on(profile))
+    scheme = fitted_to(scheme, load_target(profile.target))
     costs = Costs(scheme, profile, request.statistic)
     cores = 1 if request.strategy == "serial" else request.cores
     if request.ram_bytes is None:
-        operations = operations_for(scheme, request)
+        operations = operations_for(costs, request)
         planned = [Chooser(one, costs, request).fastest(cores) for one in operations]
     else:
         offers = [
             ([Chooser(one, costs, request) for one in offer], Ram(profile.runtime_bytes, engines))
-            for engines, offer in _offers(scheme, request).items()
+            for engines, offer in _offers(costs, request).items()
         ]
         fitting = (_within(planners, ram, request.ram_bytes, cores) for planners, ram in offers)
         planned = min(filter(None, fitting), key=_total_cycles, default=[])
@@ -49,20 +52,25 @@ def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePla
     return with_notes(SchemePlan(scheme, profile, tuple(planned)), request)
 
 
-def _offers(scheme: Scheme, request: Request) -> dict[frozenset[str], list[Operation]]:
+def _offers(costs: Costs, request: Request) -> dict[frozenset[str], list[Operation]]:
     """By the engines that they may use. Those take stack, so a budget may be better without."""
-    operations = operations_for(scheme, request)
+    operations = operations_for(costs, request)
     offers = {usable_engines(operations): operations}
     needed = any(all(graph.engines for graph in one.variants) for one in operations)
     if request.accelerators == "auto" and not needed:
-        offers.setdefault(frozenset(), operations_for(scheme, replace(request, accelerators="off")))
+        offers.setdefault(frozenset(), operations_for(costs, replace(request, accelerators="off")))
     return offers
 
 
-def operations_for(scheme: Scheme, request: Request) -> list[Operation]:
-    """`scheme` is limited to its target's engines."""
-    wanted = (one for one in scheme.operations if one.option in (None, *request.options))
-    return [offered(scheme, one, request.accelerators) for one in wanted]
+def operations_for(costs: Costs, request: Request) -> list[Operation]:
+    """What may be chosen from. The scheme of `costs` is fitted to its target."""
+
+    def choices(operation: Operation) -> Operation:
+        operation = offered(costs.scheme, operation, request.accelerators)
+        variants = (keeping_pairs(one, partial(costs.pays, one)) for one in operation.variants)
+        return replace(operation, variants=tuple(variants))
+
+    return [choices(o) for o in costs.scheme.operations if o.option in (None, *request.options)]
 
 
 def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:

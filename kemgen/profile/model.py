@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from kemgen.graph.lanes import in_lanes
 from kemgen.graph.model import Scheme, Task, TaskGraph
 from kemgen.profile.timed import timed_scheme
 
@@ -81,7 +82,13 @@ class Costs:
         waits = enumerate(task.waiting for task in graph.tasks)
         return {number: self._cycles(graph, wait) for number, wait in waits if wait}
 
+    def pays(self, graph: TaskGraph, pair: Task) -> bool:
+        """Whether a pair was faster in lanes than its two tasks were alone."""
+        return self._cycles(graph, pair) < sum(self._cycles(graph, part) for part in pair.parts)
+
     def _cycles(self, graph: TaskGraph, task: Task) -> int:
+        if task.parts and not in_lanes(task):
+            return sum(self._cycles(graph, part) for part in task.parts)
         median = self.profile.tasks[graph.operation][task.name].median
         return median if self.statistic == "median" else median + self._worst_excess[task.stage]
 

@@ -12,11 +12,11 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
-from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.model import OperationPlan, Plan, SchemePlan
 from kemgen.plan.ram import STACK_MARGIN_BYTES
 from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Profile, RuntimeBytes, RuntimeCycles, Spread
 from kemgen.profile.timed import timed_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
@@ -133,7 +133,7 @@ def _blank_profile(scheme: Scheme, target: Target) -> Profile:
 
 def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
     """Each variant as an operation of its own, in the order that it is written."""
-    scheme = limited_to(scheme, dict(target.engines))
+    scheme = fitted_to(scheme, target)
     timed, planned = timed_scheme(scheme), []
     for number, variant in enumerate(timed.graphs):
         graph = replace(variant, operation=f"{variant.operation}_{number}")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import write_files
-from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Scheme
 from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_profile, find_file, load_profile, local_path
 from kemgen.targets.description import Target
@@ -67,7 +67,7 @@ def profile_for(
 ) -> Profile:
     """A stale profile is measured again if it must be `current`, or if the kernels are the
     user's, which change all the time."""
-    scheme = limited_to(scheme, dict(target.engines))
+    scheme = fitted_to(scheme, target)
     path = find_file(target.name, scheme.name)
     if path is None:
         tell(f"There is no profile of {scheme.name} on {target.name} yet; measuring one.")

@@ -57,6 +57,7 @@ class Target:
     sync: SyncCosts
     engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
     bignum_bits: int = 0  # the longest product of the big-number engine
+    lanes: int = 1  # Keccak states that one vector holds
     port: Port | None = None  # where a board is plugged in
 
 

@@ -8,7 +8,6 @@ from typing import get_args
 from kemgen.check.plan import UnsafePlan, check_lanes
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
-from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
 from kemgen.locations import SHIPPED_PROFILES
 from kemgen.plan.engines import engine_tasks, locks_under
@@ -17,6 +16,7 @@ from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import inconsistency
 from kemgen.targets.description import Target
@@ -44,7 +44,7 @@ def best_known(
     cases: Sequence[tuple[Scheme, Profile]], target: Target, request: Request, tell: Tell
 ) -> tuple[list[Known], BuildChoices]:
     usual = BuildChoices.usual(target)
-    cases = [(limited_to(scheme, dict(target.engines)), profile) for scheme, profile in cases]
+    cases = [(fitted_to(scheme, target), profile) for scheme, profile in cases]
     found = [_usable(scheme, profile, target, request, tell) for scheme, profile in cases]
     builds = {one[1].build if one else usual for one in found}
     build = builds.pop() if len(builds) == 1 else usual
@@ -68,7 +68,7 @@ def best_known(
 def _usable(
     scheme: Scheme, profile: Profile, target: Target, request: Request, tell: Tell
 ) -> tuple[Path, Entry] | None:
-    found = _entry_for(scheme, target, request)
+    found = _entry_for(Costs(scheme, profile), target, request)
     if found is None or request.statistic != "median":
         return None
     path, entry = found
@@ -88,12 +88,13 @@ def _usable(
     return None if shipped and entry.source != profile.source else found
 
 
-def _entry_for(scheme: Scheme, target: Target, request: Request) -> tuple[Path, Entry] | None:
+def _entry_for(costs: Costs, target: Target, request: Request) -> tuple[Path, Entry] | None:
     """The goal's own entry, or else the fastest from another --accelerators that this allows."""
+    scheme = costs.scheme
     goal = Goal.of(request, scheme)
     if own := find_entry(target.name, scheme.name, goal):
         return own
-    operations = operations_for(scheme, request)
+    operations = operations_for(costs, request)
     goals = (replace(goal, accelerators=mode) for mode in get_args(Accelerators))
     allowed = [
         found
@@ -133,7 +134,7 @@ def _stored(
 
 def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
     planned = []
-    for operation in operations_for(costs.scheme, request):
+    for operation in operations_for(costs, request):
         stored = entry.plans[operation.name]
         graph = {graph.variant: graph for graph in operation.variants}[stored.variant]
         if not _is_offered(operation, entry):

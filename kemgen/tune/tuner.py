@@ -128,7 +128,7 @@ class Tuner:
             adopted = planner.adopt(one.plan.graph, one.plan.schedule)
             return replace(adopted, strategy=one.strategy, tuned=True)
 
-        operations = operations_for(self.scheme, self.request)
+        operations = operations_for(costs, self.request)
         plan = SchemePlan(self.scheme, profile, tuple(map(again, operations, found.operations)))
         return with_notes(plan, self.request)
 

@@ -131,7 +131,8 @@ KEMGEN_INLINE v128_t kemgen_unpack(const uint8_t *in, unsigned d)
 KEMGEN_INLINE void kemgen_binomials2(v128_t samples[4], const uint32_t *words, uint32_t bias)
 {
     const v128_t bits = wasm_v128_load(words);
-    const v128_t sums = wasm_i16x8_add(kemgen_field(bits, 0, 0x5555), kemgen_field(bits, 1, 0x5555));
+    const v128_t sums = wasm_i16x8_add(kemgen_field(bits, 0, 0x5555),
+                                       kemgen_field(bits, 1, 0x5555));
     const v128_t nibbles = wasm_i16x8_sub(kemgen_plus(kemgen_field(sums, 0, 0x3333), 0x2222),
                                           kemgen_field(sums, 2, 0x3333));
     const v128_t even = kemgen_field(nibbles, 0, 0x0F0F), odd = kemgen_field(nibbles, 4, 0x0F0F);
