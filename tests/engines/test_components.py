@@ -137,7 +137,7 @@ def multiplier():
     return plan, component_files([plan], target, "kemgen schedule")
 
 
-@pytest.mark.parametrize("place", ["host", "esp32"])
+@pytest.mark.parametrize("place", [pytest.param("host", marks=pytest.mark.full), "esp32"])
 def test_a_component_multiplies_with_the_engine_or_without(place):
     target, ones = target_with_compiler(place), b"\xff" * 256
     with (

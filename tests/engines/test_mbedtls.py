@@ -14,7 +14,6 @@ from tests.engines.mbedtls import LEGACY, PSA, SOFTWARE, SPIES, counted_calls
 from tests.engines.support import WARNINGS, key_stream, with_kernels
 from tests.targets.tools import HOST, toolchain
 
-BOTH = pytest.mark.parametrize("library", [LEGACY, PSA], ids=str)
 ROUNDS = 300
 
 
@@ -68,7 +67,7 @@ def assert_keys_destroyed(library, counts):
         assert counts["psa_destroy_key"] == counts["psa_cipher_abort"] == set_up
 
 
-@BOTH
+@pytest.mark.parametrize("library", [LEGACY, PSA], ids=str)
 def test_the_library_does_all_the_work(calls, library):
     counts = calls(library)
     assert in_software(counts) == [0, 0, 0]
@@ -104,7 +103,7 @@ def test_software_stands_in_until_psa_is_initialised(calls):
     assert counts["psa_destroy_key"] == 0
 
 
-@BOTH
+@pytest.mark.parametrize("library", [pytest.param(LEGACY, marks=pytest.mark.full), PSA], ids=str)
 def test_two_threads_at_once(calls, library):
     """This build of PSA has no locks, so a thread that finds the other in it uses software."""
     counts = calls(library, threads=2, rounds=4000)
