@@ -275,6 +275,8 @@ def _plain_graphs(
         raise InputError(
             "a plain task graph has no buffers and no key, so it takes no such option."
         )
+    if choices.accelerators == "force":
+        raise InputError("a plain task graph has resources but no engines, so none can be forced.")
     graphs = [graph for name in names for graph in read_graphs(Path(name))]
     requests = [request_for(target, choices, strategy, len(graphs)) for strategy in strategies]
     plans = [plan_plain(graph, request) for graph in graphs for request in requests]
