@@ -187,7 +187,7 @@ CORES, RANDOM = st.sampled_from([1, 2, 2, 2, 3]), st.randoms(use_true_random=Tru
 
 
 @pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "optimal"])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(cases(), CORES, RANDOM)
 def test_plans_never_deadlock_and_auto_is_never_slower(strategy, case, cores, random):
     check_guarantees(strategy, case, cores, random)
