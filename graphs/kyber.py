@@ -76,11 +76,7 @@ def scheme(name: str, p: Parameters, other_way: Symmetric | None = None) -> Sche
 
 
 SCHEMES = {
-    name: partial(scheme, name, replace(p, symmetric=symmetric), other_way)
-    for ending, symmetric, other_way in (
-        ("", Round3(), None),
-        ("-90s", Sha2Aes(), Sha2AesInSteps()),
-    )
+    f"kyber{n}{ending}": partial(scheme, f"kyber{n}{ending}", replace(p, symmetric=usual), other)
+    for ending, usual, other in (("", Round3(), None), ("-90s", Sha2Aes(), Sha2AesInSteps()))
     for n, p in ml_kem.PARAMETERS.items()
-    for name in [f"kyber{n}{ending}"]
 }

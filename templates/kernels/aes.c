@@ -179,7 +179,9 @@ KEMGEN_INLINE void adapt(uint32_t key[PLANES], unsigned n)
 
     if (n % 2 != 0) { /* rows 1 and 3 go one further */
         for (unsigned j = 0; j < PLANES; j++) {
-            key[j] = (key[j] & 0x00FF00FF) | (key[j] << 2 & 0xFC00FC00) | (key[j] >> 6 & 0x03000300);
+            const uint32_t x = key[j];
+
+            key[j] = (x & 0x00FF00FF) | (x << 2 & 0xFC00FC00) | (x >> 6 & 0x03000300);
         }
     }
     KEMGEN_UNROLL

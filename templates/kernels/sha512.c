@@ -1,9 +1,9 @@
 /* SHA-512 (FIPS 180-4, section 6.4), on 32-bit halves. It does not use uint64_t, because compilers
  * for cores without a carry flag, such as Xtensa, add those with a branch on the carry.
  *
- * The working variables do not fit in registers. So one array holds h down to a and then the message
- * schedule, each high half first. A round writes its new a over the word that it has used up, and
- * the next round finds everything one place further on. */
+ * The working variables do not fit in registers. So one array holds h down to a and then the
+ * message schedule, each high half first. A round writes its new a over the word that it has used
+ * up, and the next round finds everything one place further on. */
 #include "kemgen_arch.h"
 #include "kemgen_sha2.h"
 #include "kemgen_sha2_words.h"
