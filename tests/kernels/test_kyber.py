@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from tests.kernels import model
-from tests.kernels.builds import BUILDS, Buffer, blank, poly
+from tests.kernels.builds import SIMULATED, Buffer, blank, poly
 from tests.kernels.model import N, Q
 
 GIVEN = 504  # the bytes of its 512 that parse can use
@@ -55,7 +55,7 @@ def test_parse_goes_on_where_the_given_stream_ends(built, random, place, rejecte
     assert a.values == model.accept(given + rest)[:N]
 
 
-@pytest.mark.parametrize("place", [name for name in BUILDS if not name.startswith("host")])
+@pytest.mark.parametrize("place", SIMULATED)
 def test_the_rare_case_needs_no_stack_that_a_profile_would_miss(built, place):
     call, rho = built(place).call, Buffer(bytes(32))
     rare = call("kyber_90s_parse", blank(2 * N), Buffer(b"\xff" * 512), rho, 0, 0)
