@@ -44,7 +44,8 @@ def thorough_search(search: Search, start: Scored) -> tuple[Scored, int]:
     best = min([start, *_solved(search, start, _FIRST_SOLVE)], key=rank)
     for seed in range(1, 1 + _TOURNAMENTS):
         best = min([best, *_tournament(search, best, Random(seed))], key=rank)
-        if problem.cores > 2 or not search.has_many_syncs(best.draft):
+        # A core that feeds an engine needs a sync for each batch of jobs, however long the search.
+        if problem.cores > 2 or problem.jobs or not search.has_many_syncs(best.draft):
             break
     if problem.runtime is None:
         best = min([best, *_solved(search, best, _LAST_SOLVE)], key=rank)
