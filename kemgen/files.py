@@ -77,12 +77,12 @@ def read_json(path: Path, limit_bytes: int) -> Any:
     return parse_json(read_text(path, limit_bytes), path)
 
 
-def write_files(files: Mapping[Path, str]) -> None:
+def write_files(files: Mapping[Path, str | bytes]) -> None:
     """Write every file beside its place first, so that a failure there changes none of them."""
     staged: dict[Path, Path] = {}
     try:
         for path, text in files.items():
-            content = encode_text(text)
+            content = text if isinstance(text, bytes) else encode_text(text)
             if path.is_dir():
                 raise InputError(f"cannot write {path}: it is a folder.")
             if path.is_file() and path.read_bytes() == content:

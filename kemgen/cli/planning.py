@@ -201,13 +201,15 @@ def emit(
 ) -> Path:
     from kemgen.emit.component import component_files
     from kemgen.emit.folder import write_component
+    from kemgen.run.package import with_modules
 
     command = command_line([plan.scheme for plan in plans], target, request, named_strategy)
     command += " --format arduino" if for_arduino else ""
     folder = out or GENERATED / (f"{target.name}-arduino" if for_arduino else target.name)
     files = component_files(plans, target, command, choices=build, for_arduino=for_arduino)
     originals = {path for plan in plans for path in plan.scheme.files}
-    write_component(folder, files, force=force, originals=originals)
+    built = with_modules(files, plans, target) if target.sdk == "npm" else files
+    write_component(folder, built, force=force, originals=originals)
     for note in (note for plan in plans for note in plan.notes):
         tell(note)
     return folder
@@ -237,6 +239,10 @@ def buildable_request(
 ) -> "Request":
     """Refuses what could be predicted but not built."""
     request = request_for(target, choices, strategy, _searches(schemes))
+    if target.sdk == "npm" and request.cores > 1:
+        raise InputError(f"a {target.chip} module runs on one thread, so --cores must be 1.")
+    if target.sdk == "npm" and request.accelerators == "force":
+        raise InputError(f"--accelerators force needs engines, and {target.chip} has none.")
     if target.source != "host" and request.cores > target.cores:
         raise InputError(
             f"the {target.chip} has {target.cores} core{'s' * (target.cores > 1)}, not "

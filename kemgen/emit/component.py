@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kemgen.check.plan import check_plan
-from kemgen.emit import api, arduino, manifest
+from kemgen.emit import api, arduino, manifest, npm
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.self_tests import known_answers
 from kemgen.emit.shares import Share, Signals, pointer_declaration, shares
@@ -49,7 +49,7 @@ _PACKAGING = {
         "examples/round_trip/CMakeLists.txt": "pico/example_CMakeLists.txt.j2",
         "examples/round_trip/main.c": "pico/example_main.c.j2",
     },
-    "npm": {"README.md": "npm/README.md.j2"},
+    "npm": {},  # its files depend on the schemes
     "arduino": arduino.PACKAGING,
 }
 
@@ -141,6 +141,8 @@ def component_files(
     packaging = "arduino" if for_arduino else target.sdk
     for name, template in _rendered_files(packaging, with_example=bool(kems)):
         files[name] = render("component", template, c=context)
+    if packaging == "npm":
+        files |= npm.package_files(plans, context)
     if answers:
         files["src/self_tests.c"] = render("component", "self_tests.c.j2", c=context)
     for scheme in schemes:

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from kemgen.emit.manifest import FILE_NAME, file_digest, load_manifest
 from kemgen.errors import InputError
-from kemgen.files import read_source, write_files
+from kemgen.files import MEGABYTE, read_bytes, read_source, write_files
 
 _NAMES_SHOWN = 5
 
 
 def write_component(
-    folder: Path, files: Mapping[str, str], *, force: bool = False, originals: Collection[Path] = ()
+    folder: Path,
+    files: Mapping[str, str | bytes],
+    *,
+    force: bool = False,
+    originals: Collection[Path] = (),
 ) -> None:
     """Replaces what an earlier run wrote and nobody changed. Anything else needs `force`.
 
@@ -27,7 +31,7 @@ def write_component(
                     f"go in {folder}. Choose another folder with --out."
                 )
         on_disk = {
-            name: file_digest(read_source(folder / name))
+            name: _digest_on_disk(folder / name)
             for name in sorted({*ours, *files} - {FILE_NAME})
             if (folder / name).is_file()
         }
@@ -47,6 +51,12 @@ def write_component(
     write_files({folder / name: text for name, text in files.items()})
     for name in on_disk.keys() - files.keys():
         _remove(folder, name)
+
+
+def _digest_on_disk(path: Path) -> str:
+    """An editor or git may change the line ends of text, and those do not count."""
+    is_binary = path.suffix == ".wasm"
+    return file_digest(read_bytes(path, 16 * MEGABYTE) if is_binary else read_source(path))
 
 
 def _written_before(folder: Path, force: bool) -> dict[str, str]:

@@ -74,8 +74,9 @@ def revealed_by(scheme: Scheme) -> tuple[Revealed, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def file_digest(text: str) -> str:
-    return hashlib.sha256(encode_text(text)).hexdigest()[:16]
+def file_digest(content: str | bytes) -> str:
+    raw = content if isinstance(content, bytes) else encode_text(content)
+    return hashlib.sha256(raw).hexdigest()[:16]
 
 
 def load_manifest(folder: Path) -> Manifest:

@@ -6,12 +6,13 @@ from statistics import median_low
 
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
+from kemgen.run import package
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.measure import runs_on
 from kemgen.targets.description import Target
 from kemgen.targets.engine_costs import assumed
-from kemgen.targets.footprint import footprint
+from kemgen.targets.footprint import Footprint, footprint
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,21 @@ class Benchmark:
 
 
 def bench_scheme(component: Component, name: str, target: Target) -> list[Benchmark]:
-    """The scheme is built alone, as a product that needs only it would be."""
-    image = build_firmware(component, target, Build(schemes=(name,)))
+    """The scheme is built alone, as a product that needs only it would be.
+
+    A package is timed through its JavaScript, and its flash is the size of the SIMD build's file.
+    """
+    if package.is_package(component, target):
+        running = package.loaded(component, [name], "simd", timed=True)
+        sizes = Footprint(package.module_path(component, name, "simd").stat().st_size, 0)
+    else:
+        image = build_firmware(component, target, Build(schemes=(name,)))
+        running, sizes = started(image, target), footprint(image, component.sources_on(target))
     operations = component.manifest.schemes[name].operations
-    with started(image, target) as firmware:
+    with running as firmware:
         watched = dict(one_round(firmware, operations, seed=0, watch_stack=True))
         rounds = [dict(one_round(firmware, operations, seed)) for seed in range(runs_on(target))]
         identity = firmware.identify()
-    sizes = footprint(image, component.sources)
     engines = dict(target.engines).keys() & component.manifest.schemes[name].engines
 
     def row(operation: str, entry: OperationEntry) -> Benchmark:

@@ -41,6 +41,16 @@ class Component:
         """With the kernels in intrinsics, which only their own target's compiler can read."""
         return (*self.sources, *sorted((self.folder / "src" / target.isa).glob("*.c")))
 
+    @property
+    def include_dirs(self) -> tuple[Path, ...]:
+        return self.folder / "include", self.folder / "src"
+
+    def defines_for(self, wanted: Sequence[str]) -> tuple[str, ...]:
+        """They leave the other schemes out of a build."""
+        chosen = self.scheme_names(wanted)
+        unused = (one.macro for name, one in self.manifest.schemes.items() if name not in chosen)
+        return tuple(f"KEMGEN_WITH_{macro}=0" for macro in unused)
+
     def scheme_names(self, wanted: Sequence[str]) -> list[str]:
         """Those wanted, or else all."""
         for name in wanted:
@@ -92,12 +102,7 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
         return toolchain.build(
             Program(
                 sources=(*component.sources_on(target), *own, *build.sources),
-                include_dirs=(
-                    component.folder / "include",
-                    component.folder / "src",
-                    main,
-                    Path(folder),
-                ),
+                include_dirs=(*component.include_dirs, main, Path(folder)),
                 defines=_defines(component, build),
                 flags=(*flags, *build.flags),
             )
@@ -123,9 +128,7 @@ def started(image: Path, target: Target) -> Iterator[Firmware]:
 
 
 def _defines(component: Component, build: Build) -> tuple[str, ...]:
-    chosen = component.scheme_names(build.schemes)
-    unused = [one.macro for name, one in component.manifest.schemes.items() if name not in chosen]
-    return (*(f"KEMGEN_WITH_{macro}=0" for macro in unused), *build.defines)
+    return (*component.defines_for(build.schemes), *build.defines)
 
 
 def _tables(component: Component, build: Build, fingerprint: str) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kemgen.errors import InputError
+from kemgen.run import package
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult, Firmware
@@ -26,8 +27,8 @@ def verify_component(
         raise InputError(f"known-answer files are for KEMs, and {component.folder} holds none.")
     # A board runs one image at a time. It gets only the schemes named, as it does for `bench`.
     alone = {n: _on_one_core(component, n, target) for n in chosen if not (n in SCHEMES or files)}
-    build = Build(schemes=tuple(names) if target.port else ())
-    with started(build_firmware(component, target, build), target) as firmware:
+
+    def results(firmware: Firmware) -> Iterator[SuiteResult]:
         entries = component.manifest.schemes
         for suffix, form, needed in KEY_FORMS:
             offered = [n for n in chosen if n in SCHEMES and needed in entries[n].operations]
@@ -36,6 +37,15 @@ def verify_component(
                 yield replace(result, suite=result.suite + suffix)
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
+
+    if package.is_package(component, target):
+        for kind in package.BUILDS:
+            with package.loaded(component, chosen, kind) as firmware:
+                yield from (replace(r, suite=f"{r.suite} ({kind})") for r in results(firmware))
+    else:
+        build = Build(schemes=tuple(names) if target.port else ())
+        with started(build_firmware(component, target, build), target) as firmware:
+            yield from results(firmware)
 
 
 def _suites(

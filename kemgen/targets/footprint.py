@@ -16,6 +16,10 @@ _PLACED_BY_GNU_LD = re.compile(
 _PLACED_BY_LLD = re.compile(
     r"^ *\w+ +\w+ +(?P<size>[0-9a-f]+) +\d+ +(?P<path>.+):\(\.?(?P<kind>[a-zA-Z]+)", re.MULTILINE
 )
+# wasm-ld gives an address, an offset, the size, the object, and a section's or function's name.
+_PLACED_BY_WASM_LD = re.compile(
+    r"^ *\S+ +\w+ +(?P<size>[0-9a-f]+) +(?P<path>.+):\((?:\.(?P<kind>[a-z]+))?", re.MULTILINE
+)
 _IN_FLASH = {"text", "literal", "iram", "rodata", "srodata", "data", "sdata", "dram"}
 _IN_RAM = {"data", "sdata", "dram", "bss", "sbss", "COMMON"}
 
@@ -36,8 +40,11 @@ def footprint(image: Path, sources: Iterable[Path]) -> Footprint:
         ) from error
     objects = {name for s in sources for name in (object_name(s), f"libkemgen.a({s.name}.obj)")}
     _, by_gnu_ld, kept = text.partition("Linker script and memory map")
-    placed = _PLACED_BY_GNU_LD.finditer(kept) if by_gnu_ld else _PLACED_BY_LLD.finditer(text)
-    sizes = [(p["kind"], int(p["size"], 16)) for p in placed if Path(p["path"]).name in objects]
+    by_llvm = _PLACED_BY_WASM_LD if image.suffix == ".wasm" else _PLACED_BY_LLD
+    placed = _PLACED_BY_GNU_LD.finditer(kept) if by_gnu_ld else by_llvm.finditer(text)
+    sizes = [
+        (p["kind"] or "text", int(p["size"], 16)) for p in placed if Path(p["path"]).name in objects
+    ]
     return Footprint(
         flash_bytes=sum(size for kind, size in sizes if kind in _IN_FLASH),
         static_ram_bytes=sum(size for kind, size in sizes if kind in _IN_RAM),

@@ -45,7 +45,8 @@ class WasmToolchain:
         )
 
     def compile(self, program: Program) -> list[Path]:
-        machine = ("--target=wasm32", "-mcpu=mvp", *(f"-m{one}" for one in self.target.extensions))
+        extensions = (f"-m{one}" for one in ("mutable-globals", *self.target.extensions))
+        machine = ("--target=wasm32", "-mcpu=mvp", *extensions)
         return self.clang.compiler.compile(
             replace(
                 program,

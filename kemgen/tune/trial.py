@@ -111,7 +111,7 @@ class Bench:
         files = component_files([plan], self._target, "", choices=build, traced=traced)
         with temporary_component(files) as component:
             image = build_firmware(component, self._target, options)
-            flash_bytes = footprint(image, component.sources).flash_bytes
+            flash_bytes = footprint(image, component.sources_on(self._target)).flash_bytes
         with started(image, self._target) as firmware:
             yield firmware, component.manifest.schemes[self._name], flash_bytes
 

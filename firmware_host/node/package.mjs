@@ -1,0 +1,114 @@
+// Answers the firmware's `call` and `identify` (see ../main) by way of a generated package's own
+// JavaScript. The first line is JSON that describes the package. Lines carry no checksum.
+import { createInterface } from "node:readline";
+
+const DERANDOMISED = 1;
+const STATUS = { LengthError: -3, InvalidKeyError: -4, CheckError: -7 };
+const WARM_UP_CALLS = 3000; // until the engine has optimised the JavaScript
+const NANOSECONDS_PER_SECOND = 1e9;
+
+const schemes = new Map();
+const warm = new Set();
+let setup, lastExports;
+
+const instantiate = WebAssembly.instantiate;
+WebAssembly.instantiate = async (module) => {
+  const instance = await instantiate(module);
+  lastExports = instance.exports;
+  return instance;
+};
+
+async function open(description) {
+  setup = JSON.parse(description);
+  const { load } = await import(setup.index);
+  for (const name of new Set(Object.values(setup.functions).map(({ scheme }) => scheme))) {
+    schemes.set(name, await load(name, { simd: setup.simd }));
+    if (schemes.get(name).simd !== setup.simd) {
+      throw new Error(`${name} loaded ${setup.simd ? "without" : "with"} SIMD`);
+    }
+  }
+  return [];
+}
+
+// The context stands for all of the module's memory, its stack included.
+function identify() {
+  return ["-", NANOSECONDS_PER_SECOND, 1, lastExports.memory.buffer.byteLength, 0, 0, 0, 0];
+}
+
+// As `fill` in call.c.
+function pseudoRandom(size, seed) {
+  let state = Math.imul(seed, 0x9e3779b1) | 1;
+  return Uint8Array.from({ length: size }, () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return state >>> 24;
+  });
+}
+
+function parsed(word, size, misalignment) {
+  const bytes =
+    word[0] === "@" ? pseudoRandom(size, parseInt(word.slice(1), 16)) : Buffer.from(word, "hex");
+  const shifted = new Uint8Array(misalignment + bytes.length).subarray(misalignment);
+  shifted.set(bytes);
+  return shifted;
+}
+
+function attempt(method, values) {
+  try {
+    const result = method(...values);
+    return result === false ? { status: STATUS.CheckError } : { status: 0, result };
+  } catch (error) {
+    if (error.name in STATUS) return { status: STATUS[error.name] };
+    throw error;
+  }
+}
+
+function timed(method, values) {
+  // The last of these calls fills the caches again, which reading the request has emptied.
+  for (let i = warm.has(method) ? 1 : WARM_UP_CALLS; i > 0; i--) attempt(method, values);
+  warm.add(method);
+  const start = performance.now();
+  const outcome = attempt(method, values);
+  return { ...outcome, nanoseconds: Math.max(1, Math.round((performance.now() - start) * 1e6)) };
+}
+
+function drawing(random, method, values) {
+  let drawn = 0;
+  crypto.getRandomValues = (bytes) => bytes.set(random.subarray(drawn, (drawn += bytes.length)));
+  return attempt(method, values);
+}
+
+function call(name, options, misalignment, ...words) {
+  const { scheme, method, parameters } = setup.functions[name];
+  const given = { input: [], random: [] };
+  for (const [, role, size] of parameters) {
+    given[role]?.push(parsed(words.shift(), size, Number(misalignment)));
+  }
+  const api = schemes.get(scheme);
+  let outcome;
+  if (setup.timed) {
+    outcome = timed(api[method], given.input);
+  } else if (given.random.length && parseInt(options, 16) & DERANDOMISED) {
+    outcome = attempt(api[`${method}Derand`], [...given.input, ...given.random]);
+  } else {
+    outcome = drawing(given.random[0], api[method], given.input);
+  }
+  const { status, result, nanoseconds = 0 } = outcome;
+  const outputs = parameters.filter(([, role]) => role === "output");
+  const values = outputs.map(([output, , size]) => {
+    if (status !== 0) return Buffer.alloc(size);
+    return Buffer.from(outputs.length > 1 ? result[output] : result);
+  });
+  return [status >>> 0, nanoseconds, 0, 0, 0, ...values.map((value) => value.toString("hex"))];
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  try {
+    const [command, ...words] = line.split(" ");
+    const reply = setup ? { call, identify }[command](...words) : await open(line);
+    console.log(["ok", ...reply.map((word) => word.toString(16))].join(" "));
+  } catch (error) {
+    console.log(`error ${String(error).replaceAll("\n", " ")}`);
+  }
+}

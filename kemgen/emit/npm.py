@@ -1,0 +1,168 @@
+"""The text of a component's npm package: JavaScript, its types, and the C that it calls.
+
+Each scheme is one WebAssembly module, and each operation one of its methods. The modules
+themselves are built by kemgen/run/package.py.
+"""
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from kemgen.emit import api
+from kemgen.emit.text import call, render
+from kemgen.errors import InputError
+from kemgen.files import read_source
+from kemgen.graph.model import Operation, Role, Scheme
+from kemgen.locations import TEMPLATES
+from kemgen.plan.model import SchemePlan
+from kemgen.plan.workspace import round_up
+from kemgen.targets import node
+
+NAME = "kemgen-wasm"
+
+_VECTOR_BYTES = 16
+_COPIED = ("errors.d.ts", "errors.js", "runtime.d.ts", "runtime.js")
+_TAKEN = ("name", "simd", "sizes", "then")  # `await` would call a method named then
+_RESERVED = re.compile(  # in JavaScript, and not in C as well
+    "await|debugger|eval|extends|finally|function|implements|import|in|instanceof|interface|let"
+    "|null|package|super|var|with|yield"
+)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """Where an argument lies in the module's memory."""
+
+    name: str
+    offset: int
+    size_bytes: int
+
+
+@dataclass(frozen=True)
+class _OperationView:
+    name: str
+    entry: str  # the module's export
+    statement: str  # its body
+    inputs: list[_Slot]
+    outputs: list[_Slot]
+    random: _Slot | None
+    methods: list[tuple[str, str]]  # signature and summary
+    result: str
+    argument_bytes: int
+
+
+@dataclass(frozen=True)
+class _ModuleView:
+    name: str
+    stem: str
+    title: str
+    caveat: str
+    sizes: dict[str, int]
+    operations: list[_OperationView]
+    argument_bytes: int
+    layout: int
+
+
+def stem(name: str, symbol: str) -> str:
+    """What a scheme's files are called. A user's graph may have any name."""
+    return name if re.fullmatch(r"[a-z0-9][a-z0-9-]*", name) else symbol.lower()
+
+
+def exports_source(scheme_stem: str) -> str:
+    return f"src/npm/{scheme_stem}.c"
+
+
+def module_file(scheme_stem: str, build: str) -> str:
+    return f"lib/schemes/{scheme_stem}.{build}.wasm"
+
+
+def package_files(plans: Sequence[SchemePlan], context: Mapping[str, object]) -> dict[str, str]:
+    modules = list(map(_module_view, plans))
+    built_in = [view for view, plan in zip(modules, plans, strict=True) if not plan.scheme.source]
+    package = {
+        "example": built_in[len(built_in) // 2] if built_in else modules[0],
+        "modules": modules,
+        "name": NAME,
+        "oldest_node": node.OLDEST,
+    }
+
+    def rendered(template: str, module: _ModuleView | None = None) -> str:
+        return render("component", f"npm/{template}.j2", c=context, p=package, m=module)
+
+    files = {f"lib/{name}": read_source(TEMPLATES / "component" / "npm" / name) for name in _COPIED}
+    files |= {name: rendered(name) for name in ("README.md", "package.json")}
+    files |= {f"lib/{name}": rendered(name) for name in ("index.d.ts", "index.js")}
+    for module in modules:
+        files[f"lib/schemes/{module.stem}.js"] = rendered("scheme.js", module)
+        files[f"lib/schemes/{module.stem}.d.ts"] = rendered("scheme.d.ts", module)
+        files[exports_source(module.stem)] = rendered("exports.c", module)
+    return files
+
+
+def method_name(operation: str) -> str:
+    return re.sub(r"_([a-z])", lambda match: match[1].upper(), operation)
+
+
+def _module_view(plan: SchemePlan) -> _ModuleView:
+    scheme = plan.scheme
+    operations = [_operation_view(scheme, planned.operation) for planned in plan.operations]
+    names = [
+        *_TAKEN,
+        *(signature.partition("(")[0] for o in operations for signature, _ in o.methods),
+    ]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(
+            f"{scheme.name} would have two meanings for {twice!r} in JavaScript; "
+            "rename that operation."
+        )
+    slots = [(o.entry, o.inputs, o.outputs, o.random) for o in operations]
+    return _ModuleView(
+        scheme.name,
+        stem(scheme.name, scheme.symbol),
+        scheme.title,
+        scheme.caveat,
+        dict(scheme.sizes),
+        operations,
+        max(_VECTOR_BYTES, *(operation.argument_bytes for operation in operations)),
+        layout=zlib.crc32(repr((scheme.name, slots)).encode()) >> 1,
+    )
+
+
+def _operation_view(scheme: Scheme, operation: Operation) -> _OperationView:
+    slots: dict[Role, list[_Slot]] = {Role.INPUT: [], Role.OUTPUT: [], Role.RANDOM: []}
+    passed, offset = ["fresh_context()"], 0
+    for buffer in sorted(operation.parameters, key=lambda buffer: buffer.role is Role.RANDOM):
+        slots[buffer.role].append(_Slot(buffer.name, offset, buffer.size_bytes))
+        passed += [f"at({offset})", *([str(buffer.size_bytes)] if buffer.untrusted else [])]
+        offset += round_up(buffer.size_bytes, _VECTOR_BYTES)
+
+    inputs, outputs, random = slots.values()
+    name = method_name(operation.name)
+    plain, *derandomised = api.functions(scheme, operation)[1]
+    summary = plain.summary if outputs else "Whether its arguments pass the check."
+    methods = [(_signature(name, inputs), summary)]
+    methods += [(_signature(f"{name}Derand", inputs + random), f.summary) for f in derandomised]
+    function = api.function_name(scheme, operation) + ("_derand" if random else "")
+    return _OperationView(
+        name,
+        f"call_{operation.name}",
+        call(f"return {function}", passed, width=95),
+        inputs,
+        outputs,
+        random[0] if random else None,
+        methods,
+        _result(outputs),
+        offset,
+    )
+
+
+def _signature(name: str, slots: list[_Slot]) -> str:
+    names = (f"${slot.name}" if _RESERVED.fullmatch(slot.name) else slot.name for slot in slots)
+    return f"{name}({', '.join(f'{one}: Uint8Array' for one in names)})"
+
+
+def _result(outputs: list[_Slot]) -> str:
+    if len(outputs) > 1:
+        return "{ " + "; ".join(f"{slot.name}: Bytes" for slot in outputs) + " }"
+    return "Bytes" if outputs else "boolean"

@@ -1,0 +1,134 @@
+// Loads a scheme's WebAssembly, and turns its exports into methods on byte arrays.
+//
+// The module's memory starts with its stack. Its `state` holds the arguments, at the offsets that
+// the scheme lists, and the workspace. Nothing else is ever written, so wiping those two is enough.
+import {
+  ArgumentTypeError,
+  CheckError,
+  InvalidKeyError,
+  LengthError,
+  LoadError,
+  RandomnessError,
+} from "./errors.js";
+
+const KEMGEN_ERR_KEY = -4;
+const DRAW_BYTES = 65536; // the most that getRandomValues fills
+
+// (module (func (local v128))), which is valid only where there is SIMD.
+const SIMD_PROBE = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 6, 1, 4, 1, 1, 123, 11,
+];
+
+export async function loadScheme(scheme, { simd = true, wasm } = {}) {
+  let exports;
+  try {
+    const fast = simd && WebAssembly.validate(new Uint8Array(SIMD_PROBE));
+    const module = await compiled(wasm ?? (fast ? scheme.simd() : scheme.scalar()));
+    exports = (await WebAssembly.instantiate(module)).exports;
+  } catch (cause) {
+    throw new LoadError(`cannot load ${scheme.name}: ${cause.message}`, { cause });
+  }
+  if (exports.layout?.() !== scheme.layout) {
+    throw new LoadError(`that WebAssembly is not this package's ${scheme.name}`);
+  }
+
+  const api = { name: scheme.name, simd: exports.simd() === 1, sizes: Object.freeze(scheme.sizes) };
+  for (const operation of scheme.operations) {
+    const { name, inputs, random } = operation;
+    api[name] = method(exports, operation, inputs, random);
+    if (random) api[`${name}Derand`] = method(exports, operation, [...inputs, random]);
+  }
+  return Object.freeze(api);
+}
+
+async function compiled(source) {
+  if (source instanceof WebAssembly.Module) return source;
+  const isAddress = typeof source === "string" || source instanceof URL;
+  return WebAssembly.compile(isAddress ? await read(source) : source);
+}
+
+async function read(url) {
+  if (String(url).startsWith("file:") && globalThis.process?.versions?.node) {
+    const hiddenFromBundlers = "node:fs/promises";
+    const fs = await import(/* @vite-ignore */ /* webpackIgnore: true */ hiddenFromBundlers);
+    return fs.readFile(new URL(url));
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
+  return response.arrayBuffer();
+}
+
+// The caller gives the buffers in `given`; the buffer `drawn`, if there is one, is random.
+function method(exports, operation, given, drawn) {
+  const { memory, __stack_pointer: stackPointer } = exports;
+  const stackTop = stackPointer.value;
+  const view = ({ name, offset, size }) => {
+    return { name, size, bytes: new Uint8Array(memory.buffer, exports.state() + offset, size) };
+  };
+  const stack = new Uint8Array(memory.buffer, 0, stackTop);
+  const state = new Uint8Array(memory.buffer, exports.state(), exports.state_bytes());
+  const [inputs, outputs] = [given.map(view), operation.outputs.map(view)];
+  const random = drawn && inDraws(view(drawn).bytes);
+  const run = exports[operation.entry];
+  const isCheck = outputs.length === 0;
+
+  return (...values) => {
+    for (let i = 0; i < inputs.length; i++) {
+      const { name, size } = inputs[i];
+      if (!isBytes(values[i])) {
+        throw new ArgumentTypeError(name, `must be a Uint8Array, not ${kindOf(values[i])}`);
+      }
+      if (values[i].length !== size) {
+        if (isCheck) return false;
+        throw new LengthError(name, size, values[i].length);
+      }
+    }
+    if (random && isBytes(values[inputs.length])) {
+      throw new ArgumentTypeError(drawn.name, `can be given only to ${operation.name}Derand`);
+    }
+    try {
+      if (random) draw(random);
+      for (let i = 0; i < inputs.length; i++) inputs[i].bytes.set(values[i]);
+      const status = run();
+      if (isCheck) return status === 0;
+      if (status === KEMGEN_ERR_KEY) throw new InvalidKeyError(operation.name);
+      if (status !== 0) throw new CheckError(operation.name);
+      return copied(outputs);
+    } catch (error) {
+      stackPointer.value = stackTop; // a trap leaves it where it was
+      throw error;
+    } finally {
+      state.fill(0);
+      stack.fill(0);
+    }
+  };
+}
+
+// instanceof alone would refuse an array from another frame, or from a test runner's sandbox.
+function isBytes(value) {
+  return ArrayBuffer.isView(value) && value[Symbol.toStringTag] === "Uint8Array";
+}
+
+function kindOf(value) {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+function inDraws(bytes) {
+  if (bytes.length <= DRAW_BYTES) return [bytes];
+  return [bytes.subarray(0, DRAW_BYTES), ...inDraws(bytes.subarray(DRAW_BYTES))];
+}
+
+function draw(parts) {
+  try {
+    for (const part of parts) crypto.getRandomValues(part);
+  } catch (cause) {
+    throw new RandomnessError(cause);
+  }
+}
+
+function copied(outputs) {
+  if (outputs.length === 1) return new Uint8Array(outputs[0].bytes);
+  const named = {};
+  for (const { name, bytes } of outputs) named[name] = new Uint8Array(bytes);
+  return named;
+}
