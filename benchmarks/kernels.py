@@ -25,6 +25,9 @@ _KERNELS: dict[str, tuple[str, int, *tuple[int, ...]]] = {
     "Decode 12 bits": ("mlkem_decode12", 2, 384),
     "Compress to 10 bits": ("mlkem_compress10", 2),
     "Decompress from 10 bits": ("mlkem_decompress10", 2),
+    "Saber's NTT": ("saber_ntt", 1),
+    "Its inverse": ("saber_inverse_ntt", 1),
+    "Its product, added to a sum": ("saber_multiply_add", 3),
 }
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import emitted, feedback, kernels, task_graphs
+from benchmarks import emitted, engines, feedback, kernels, task_graphs
 from benchmarks.common import ROOT, Table
 from benchmarks.paper import tables as paper
 from kemgen.files import write_files
@@ -25,6 +25,8 @@ _MAKERS: list[Callable[[], Table]] = [
     emitted.strategies,
     emitted.budgets,
     emitted.key_forms,
+    engines.kyber_90s,
+    engines.saber,
     kernels.kernels,
     feedback.feedback,
     paper.paper_selection,

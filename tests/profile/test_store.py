@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,11 @@ from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_scheme, load_schemes
 from kemgen.graph.model import Operation, Scheme
 from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Spread
 from kemgen.profile.store import dump_profile, load_profile
 from kemgen.targets.description import load_target, target_names
+from tests.support import ROOT
 from tests.toys import shipped_profile
 
 PROFILE = shipped_profile("ml-kem-512")
@@ -65,6 +68,22 @@ def test_shipped_profiles_are_current(name):
             "scripts/regenerate"
         )
         assert profile.missing_task(scheme) is None
+
+
+OTHERS = [
+    p for p in sorted(ROOT.glob("profiles/*/*.json")) if not re.search("ml-kem|tuning", p.name)
+]
+
+
+@pytest.mark.parametrize("path", OTHERS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_so_are_those_of_the_other_schemes(path):
+    target = load_target(path.parent.name)
+    scheme, profile = (
+        fitted_to(load_scheme(path.stem), target),
+        shipped_profile(path.stem, target.name),
+    )
+    assert profile.fingerprint == fingerprint(scheme, target.isa), "scripts/regenerate"
+    assert profile.missing_task(scheme) is None
 
 
 def test_the_fingerprint_follows_code_and_not_layout(tmp_path):
