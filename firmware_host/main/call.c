@@ -43,24 +43,22 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
 
     random_length = 0;
     for (size_t i = 0; i < function->parameter_count; i++) {
-        const parameter_t *const parameter = &function->parameters[i];
+        const IN_FLASH parameter_t *const parameter = &function->parameters[i];
         const size_t start = used + (parameter->alignment == 1 ? misalignment % 4 : 0);
         uint8_t *const data = arena + start;
         size_t length = parameter->size;
+        /* The gap has room for a byte too many, which shows that a word is too long. */
+        const size_t capacity = length + (parameter->untrusted ? FIRMWARE_SPARE_BYTES : 1);
 
-        if (start + length + GAP_BYTES > sizeof arena) {
+        if (start + capacity + GAP_BYTES > sizeof arena) {
             return false;
         }
         if (parameter->role == ROLE_OUTPUT) {
             memset(data, FILLER, length);
-        } else {
-            const char *const word = request_word();
-
-            if (word[0] == '@') {
-                fill(data, length, parse_number(word + 1) + survey_seed());
-            } else if (!parse_bytes(word, data, sizeof arena - start - GAP_BYTES, &length)) {
-                return false;
-            }
+        } else if (request_has('@')) {
+            fill(data, length, request_number() + survey_seed());
+        } else if (!request_bytes(data, capacity, &length)) {
+            return false;
         }
         if (parameter->role == ROLE_RANDOM) {
             random_bytes = data;
@@ -91,10 +89,20 @@ static bool gaps_are_intact(const function_t *function, const call_t *call)
     return true;
 }
 
+static bool is_named(const function_t *function, const char *name)
+{
+    const IN_FLASH char *own = function->name;
+
+    for (; *own != '\0' && *own == *name; own++) {
+        name++;
+    }
+    return *own == *name;
+}
+
 static const function_t *find_function(const char *name)
 {
     for (size_t i = 0; i < function_count; i++) {
-        if (strcmp(functions[i].name, name) == 0) {
+        if (is_named(&functions[i], name)) {
             return &functions[i];
         }
     }
@@ -110,6 +118,9 @@ void call_command(kemgen_t *kg)
 
     if (function == NULL || !read_arguments(function, &call, request_number())) {
         reply_error(function == NULL ? "no such function" : "bad argument");
+        return;
+    }
+    if (!request_end()) {
         return;
     }
     call.derandomised = (options & CALL_DERANDOMISED) != 0;

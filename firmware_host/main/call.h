@@ -27,10 +27,10 @@ typedef struct {
     uintptr_t stack_top;
 } call_t;
 
-typedef struct {
-    const char *name;
+typedef IN_FLASH struct {
+    const IN_FLASH char *name;
     void (*invoke)(kemgen_t *kg, call_t *call);
-    const parameter_t *parameters;
+    const IN_FLASH parameter_t *parameters;
     size_t parameter_count;
 } function_t;
 

@@ -59,12 +59,14 @@ void firmware_main(void)
 
         if (!started) {
             reply_error("kemgen_init failed");
-        } else if (strcmp(command, "identify") == 0) {
-            identify_command();
         } else if (strcmp(command, "call") == 0) {
             call_command(&kg);
         } else if (strcmp(command, "trace") == 0) {
             trace_command();
+        } else if (!request_end()) { /* the other commands have no arguments */
+            continue;
+        } else if (strcmp(command, "identify") == 0) {
+            identify_command();
         } else if (strcmp(command, "sync") == 0) {
             sync_command(&kg);
         } else if (strcmp(command, "describe") == 0) {

@@ -6,6 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __AVR__
+#define IN_FLASH __flash /* or a constant would be copied to RAM */
+#define PLATFORM_CHUNK_BYTES 1
+#else
+#define IN_FLASH
+#define PLATFORM_CHUNK_BYTES 128
+#endif
+
 /* Blocks until there is input. Returns 0 once there will be no more. */
 size_t platform_read(char *buffer, size_t capacity);
 void platform_write(const char *text, size_t length);
@@ -20,6 +28,12 @@ uint32_t platform_clock_hz(void);
 
 /* Of all cores together. It stays 0 where they cannot be counted. */
 uint32_t platform_instructions(void);
+
+#ifdef __AVR__
+/* Numbers that the simulator keeps, since there is no RAM for a trace. */
+void platform_store(size_t index, uint32_t number);
+uint32_t platform_load(size_t index);
+#endif
 
 /* The firmware, which each platform's entry point calls. */
 void firmware_main(void);

@@ -1,29 +1,29 @@
 #include "protocol.h"
 
-#include <string.h>
-
 #include "firmware_config.h"
 #include "platform.h"
 
 #define MARK "$kemgen "
 #define MARK_LENGTH (sizeof MARK - 1)
-#define CRC_LENGTH (sizeof " *01234567" - 1)
+#define CRC_DIGITS 8
 
 static const char digits[] = "0123456789abcdef";
 
-static char line[2 * FIRMWARE_ARGUMENT_BYTES + 256];
-static char *cursor;
-static uint32_t sequence;
-static bool unasked;
+static enum { IN_WORDS, AT_CRC, INTACT, DAMAGED } progress;
+static const char *own_request; /* what is left of it; NULL while a request comes from the input */
+static bool input_ended;
+static uint32_t sequence, request_crc;
 
-static char pending[128];
+static char pending[PLATFORM_CHUNK_BYTES];
 static size_t pending_length;
 static uint32_t reply_crc;
+
+static void refuse(const char *reason);
 
 /* CRC-32 as zlib has it, four bits at a time. Start from 0. */
 static uint32_t crc32_add(uint32_t crc, const char *text, size_t length)
 {
-    static const uint32_t table[16] = {
+    static const IN_FLASH uint32_t table[16] = {
         0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC, 0x76DC4190, 0x6B6B51F4,
         0x4DB26158, 0x5005713C, 0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
         0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C,
@@ -46,101 +46,175 @@ static int digit_value(char digit)
     return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
 }
 
-/* Of a line that is too long, only the start is kept, so its checksum fails. */
-static bool read_line(size_t *length)
+static char input[PLATFORM_CHUNK_BYTES];
+static size_t input_next, input_end;
+
+/* The line's next character, which stays unread. Every line ends in '\n'. */
+static char peek(void)
 {
-    static char input[256];
-    static size_t next, end;
-
-    for (*length = 0;;) {
-        if (next == end) {
-            next = 0;
-            end = platform_read(input, sizeof input);
-            if (end == 0) {
-                return false;
-            }
+    if (own_request != NULL) {
+        return *own_request == '\0' ? '\n' : *own_request;
+    }
+    for (;; input_next++) {
+        if (input_next == input_end) {
+            input_next = 0;
+            input_end = input_ended ? 0 : platform_read(input, sizeof input);
+            input_ended = input_end == 0;
         }
-        const char character = input[next++];
-
-        if (character == '\n') {
-            line[*length] = '\0';
-            return true;
-        }
-        if (character != '\r' && *length < sizeof line - 1) {
-            line[(*length)++] = character;
+        if (input_ended || input[input_next] != '\r') {
+            return input_ended ? '\n' : input[input_next];
         }
     }
+}
+
+static char take(void)
+{
+    const char character = peek();
+
+    if (own_request != NULL) {
+        own_request += *own_request != '\0';
+    } else {
+        input_next += !input_ended;
+    }
+    return character;
+}
+
+/* The word's next character, or '\0' at its end. */
+static char take_from_word(void)
+{
+    if (progress != IN_WORDS || peek() == '\n') {
+        progress = progress == IN_WORDS ? AT_CRC : progress;
+        return '\0';
+    }
+    const char character = take();
+
+    if (character == ' ' && peek() == '*') {
+        progress = AT_CRC;
+        return '\0';
+    }
+    request_crc = crc32_add(request_crc, &character, 1);
+    return character == ' ' ? '\0' : character;
+}
+
+static bool take_crc(void)
+{
+    uint32_t crc = 0;
+
+    if (peek() != '*') {
+        return false;
+    }
+    take();
+    for (size_t i = 0; i < CRC_DIGITS; i++) {
+        if (digit_value(peek()) < 0) {
+            return false;
+        }
+        crc = crc << 4 | (uint32_t)digit_value(take());
+    }
+    return crc == request_crc && peek() == '\n';
+}
+
+static void refuse_damaged_line(void)
+{
+    while (take() != '\n') {
+    }
+    progress = DAMAGED;
+    sequence = 0;
+    refuse("damaged request");
 }
 
 bool request_receive(void)
 {
-    size_t length;
+    own_request = NULL;
+    for (;;) {
+        size_t matched = 0;
 
-    unasked = false;
-    while (read_line(&length)) {
-        if (length > MARK_LENGTH + CRC_LENGTH && memcmp(line, MARK, MARK_LENGTH) == 0) {
-            char *const end = line + length - CRC_LENGTH;
-
-            cursor = line + MARK_LENGTH;
-            if (crc32_add(0, cursor, (size_t)(end - cursor)) == parse_number(end + 2)) {
-                *end = '\0';
-                sequence = request_number();
-                return true;
+        while (peek() == '\n') {
+            if (input_ended) {
+                return false;
             }
+            take();
         }
-        if (length != 0) {
-            sequence = 0;
-            reply_error("damaged request");
+        for (; matched < MARK_LENGTH && peek() == MARK[matched]; matched++) {
+            take();
         }
+        if (matched == MARK_LENGTH) {
+            progress = IN_WORDS;
+            request_crc = 0;
+            sequence = request_number();
+            return true;
+        }
+        refuse_damaged_line();
     }
-    return false;
 }
 
 void request_make(uint32_t number, const char *text)
 {
-    cursor = memcpy(line, text, strlen(text) + 1);
+    own_request = text;
+    progress = IN_WORDS;
     sequence = number;
-    unasked = true;
+}
+
+bool request_end(void)
+{
+    while (progress == IN_WORDS) {
+        take_from_word();
+    }
+    if (progress == AT_CRC) {
+        if (own_request != NULL || take_crc()) {
+            progress = INTACT;
+        } else {
+            refuse_damaged_line();
+        }
+    }
+    return progress == INTACT;
 }
 
 const char *request_word(void)
 {
-    const char *const word = cursor;
+    static char word[FIRMWARE_WORD_BYTES];
+    size_t length = 0;
 
-    while (*cursor != '\0' && *cursor != ' ') {
-        cursor++;
+    for (char character; (character = take_from_word()) != '\0';) {
+        if (length < sizeof word - 1) {
+            word[length++] = character;
+        }
     }
-    if (*cursor == ' ') {
-        *cursor++ = '\0';
-    }
+    word[length] = '\0';
     return word;
 }
 
-uint32_t parse_number(const char *word)
+bool request_has(char prefix)
+{
+    return progress == IN_WORDS && peek() == prefix && take_from_word() == prefix;
+}
+
+uint32_t request_number(void)
 {
     uint32_t number = 0;
 
-    for (; digit_value(*word) >= 0; word++) {
+    for (const char *word = request_word(); digit_value(*word) >= 0; word++) {
         number = number << 4 | (uint32_t)digit_value(*word);
     }
     return number;
 }
 
-uint32_t request_number(void)
-{
-    return parse_number(request_word());
-}
-
-bool parse_bytes(const char *word, uint8_t *out, size_t capacity, size_t *length)
+bool request_bytes(uint8_t *out, size_t capacity, size_t *length)
 {
     *length = 0;
-    if (strcmp(word, "-") == 0) {
-        return true;
+    if (request_has('-')) {
+        return take_from_word() == '\0';
     }
-    for (; *length < capacity && digit_value(word[0]) >= 0 && digit_value(word[1]) >= 0; word += 2) {
-        out[(*length)++] = (uint8_t)(digit_value(word[0]) << 4 | digit_value(word[1]));
+    for (char first; (first = take_from_word()) != '\0';) {
+        const int high = digit_value(first), low = digit_value(take_from_word());
+
+        if (high < 0 || low < 0) {
+            return false;
+        }
+        if (*length < capacity) {
+            out[(*length)++] = (uint8_t)(high << 4 | low);
+        }
     }
-    return *length != 0 && *word == '\0';
+    return *length != 0;
 }
 
 static void flush(void)
@@ -171,7 +245,7 @@ static void begin(const char *outcome)
 {
     platform_write(MARK, MARK_LENGTH);
     reply_crc = 0;
-    for (const char *prefix = unasked ? "log " : ""; *prefix != '\0'; prefix++) {
+    for (const char *prefix = own_request != NULL ? "log " : ""; *prefix != '\0'; prefix++) {
         put(*prefix);
     }
     put_digits(sequence, 1);
@@ -214,9 +288,16 @@ void reply_end(void)
     flush();
 }
 
-void reply_error(const char *reason)
+static void refuse(const char *reason)
 {
     begin("error");
     reply_word(reason);
     reply_end();
+}
+
+void reply_error(const char *reason)
+{
+    if (request_end()) {
+        refuse(reason);
+    }
 }

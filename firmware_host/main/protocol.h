@@ -11,19 +11,27 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Waits for an intact request, and refuses any other. False when input has ended. */
+/* Waits for the start of a request. False when input has ended.
+ *
+ * A small chip has no room for a whole line, so a request is read as it arrives, and a command must
+ * not act or reply until request_end has found it intact. */
 bool request_receive(void);
 
 /* A request of the firmware's own. Its reply has "log" before the sequence number. */
 void request_make(uint32_t number, const char *text);
 
-/* The request's next word, or "" after the last. */
+/* The request's next word, which the one after overwrites, or "" after the last. */
 const char *request_word(void);
 uint32_t request_number(void);
-uint32_t parse_number(const char *word);
 
-/* False if the word is not whole bytes, or has more than `capacity`. */
-bool parse_bytes(const char *word, uint8_t *out, size_t capacity, size_t *length);
+/* Whether the next word starts with `prefix`, which is then skipped. */
+bool request_has(char prefix);
+
+/* False if the word is not whole bytes. Those beyond `capacity` are dropped. */
+bool request_bytes(uint8_t *out, size_t capacity, size_t *length);
+
+/* Skips the words that are left. False if the request was damaged, and has been refused. */
+bool request_end(void);
 
 void reply_begin(void);
 void reply_word(const char *word);
@@ -31,7 +39,7 @@ void reply_number(uint32_t number);
 void reply_bytes(const uint8_t *bytes, size_t length);
 void reply_end(void);
 
-/* A whole reply. */
+/* A whole reply, which also ends the request. */
 void reply_error(const char *reason);
 
 #endif

@@ -2,11 +2,15 @@
 
 #define PAINT_WORD (STACK_PAINT * UINT32_C(0x01010101))
 
-#if __SIZEOF_POINTER__ > 4
-#define WATCHED_BYTES 65536
+#if defined(__AVR__)
+extern uint8_t __heap_start; /* the end of the data; all from there up is the stack's */
+#define WATCHED_FROM ((uintptr_t)&__heap_start)
+#define OWN_BYTES 4
+#elif __SIZEOF_POINTER__ > 4
+#define WATCHED_FROM (stack_pointer() - 65536)
 #define OWN_BYTES 256 /* a frame, and the red zone under it */
 #else
-#define WATCHED_BYTES 8192
+#define WATCHED_FROM (stack_pointer() - 8192)
 #define OWN_BYTES 32
 #endif
 
@@ -29,7 +33,7 @@ __attribute__((noinline, no_sanitize_address)) static void paint_from(volatile u
 
 void stack_watch(void)
 {
-    bottom = (volatile uint32_t *)(stack_pointer() - WATCHED_BYTES);
+    bottom = (volatile uint32_t *)WATCHED_FROM;
     paint_from(bottom);
 }
 

@@ -17,6 +17,9 @@ __attribute__((always_inline)) static inline uintptr_t stack_pointer(void)
     __asm__ volatile("mv %0, sp" : "=r"(pointer));
 #elif defined(__arm__) || defined(__aarch64__)
     __asm__ volatile("mov %0, sp" : "=r"(pointer));
+#elif defined(__AVR__)
+    __asm__ volatile("in %A0, __SP_L__\n in %B0, __SP_H__" : "=r"(pointer));
+    pointer++; /* it points at the first byte that is free */
 #else
     pointer = (uintptr_t)__builtin_frame_address(0);
 #endif

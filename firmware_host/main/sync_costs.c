@@ -8,7 +8,13 @@ enum { CALL, WIPE, GIVE, TAKE, GIVE_WAKING, ROUND_TRIP, FORK_JOIN, ALONE, TOGETH
 
 static uint32_t figures[FIGURES];
 static uint32_t reading_cycles; /* what reading the counter twice costs */
+
+#ifdef __AVR__ /* which has no kilobyte to spare */
+#define WIPED kg->workspace
+#else
 static uint32_t scratch[KEMGEN_CORES][256];
+#define WIPED scratch[0]
+#endif
 
 #define TIME(figure, statement)                                                                    \
     do {                                                                                           \
@@ -75,7 +81,8 @@ void sync_command(kemgen_t *kg)
     TIME(CALL, (void)0);
     reading_cycles = figures[CALL];
     TIME(CALL, kemgen_run(kg, &empty, NULL, NULL));
-    TIME(WIPE, kemgen_wipe_quads(scratch[0], sizeof scratch[0] / 16));
+    TIME(WIPE, kemgen_wipe_quads(WIPED, sizeof WIPED / 16));
+    figures[WIPE] = figures[WIPE] * 1024 / sizeof WIPED;
 #if KEMGEN_CORES > 1
     static const kemgen_job_t fork_and_join = {.shares = {time_fork_and_join, nothing}};
     static const kemgen_job_t wake_up = {.shares = {time_wake_up, answer_and_keep_busy}};

@@ -11,18 +11,25 @@
 #define TRACE_COUNTER platform_cycles
 #endif
 
-static struct {
-    size_t count;
-    uint32_t cycles[FIRMWARE_TRACE_MARKS];
-} traces[KEMGEN_CORES];
+static size_t counts[KEMGEN_CORES];
+
+#ifdef __AVR__
+#define STORE_MARK(core, index, cycles) platform_store(index, cycles)
+#define LOAD_MARK(core, index) platform_load(index)
+#else
+static uint32_t marks[KEMGEN_CORES][FIRMWARE_TRACE_MARKS];
+
+#define STORE_MARK(core, index, cycles) (marks[core][index] = (cycles))
+#define LOAD_MARK(core, index) marks[core][index]
+#endif
 
 static const uintptr_t *watched_top;
 static uint32_t deepest;
 
 void trace(unsigned core)
 {
-    if (traces[core].count < FIRMWARE_TRACE_MARKS) {
-        traces[core].cycles[traces[core].count++] = TRACE_COUNTER();
+    if (counts[core] < FIRMWARE_TRACE_MARKS) {
+        STORE_MARK(core, counts[core]++, TRACE_COUNTER());
     }
     if (watched_top != NULL && core == 0) {
         const uint32_t used = stack_used(*watched_top);
@@ -34,7 +41,7 @@ void trace(unsigned core)
 void trace_begin(const uintptr_t *stack_top)
 {
     for (size_t core = 0; core < KEMGEN_CORES; core++) {
-        traces[core].count = 0;
+        counts[core] = 0;
     }
     watched_top = stack_top;
     deepest = 0;
@@ -49,13 +56,16 @@ void trace_command(void)
 {
     const uint32_t core = request_number();
 
+    if (!request_end()) {
+        return;
+    }
     if (core >= KEMGEN_CORES) {
         reply_error("no such core");
         return;
     }
     reply_begin();
-    for (size_t i = 1; i < traces[core].count; i++) {
-        reply_number(traces[core].cycles[i] - traces[core].cycles[i - 1]);
+    for (size_t i = 1; i < counts[core]; i++) {
+        reply_number(LOAD_MARK(core, i) - LOAD_MARK(core, i - 1));
     }
     reply_end();
 }

@@ -134,6 +134,7 @@ def _defines(component: Component, build: Build) -> tuple[str, ...]:
 def _tables(component: Component, build: Build, fingerprint: str) -> dict[str, str]:
     schemes = [component.manifest.schemes[name] for name in component.scheme_names(build.schemes)]
     operations = [one for scheme in schemes for one in scheme.operations.values()]
+    spare_bytes = SPARE_INPUT_BYTES
 
     def view(operation: OperationEntry) -> dict[str, object]:
         plain = ["kg"]
@@ -149,14 +150,15 @@ def _tables(component: Component, build: Build, fingerprint: str) -> dict[str, s
         }
 
     def room(operation: OperationEntry) -> int:
-        spare = (SPARE_INPUT_BYTES * argument.untrusted for argument in operation.arguments)
-        return sum(spare) + sum(argument.size_bytes + 16 for argument in operation.arguments)
+        return sum(a.size_bytes + spare_bytes * a.untrusted + 16 for a in operation.arguments)
 
     config = render(
         "firmware",
         "firmware_config.h.j2",
         fingerprint=fingerprint,
         argument_bytes=max(map(room, operations)),
+        spare_bytes=spare_bytes,
+        word_bytes=max(16, *(len(operation.function) + 2 for operation in operations)),
         max_parameters=max(len(operation.arguments) for operation in operations),
         trace_marks=build.trace_marks,
     )

@@ -9,6 +9,7 @@ from kemgen.targets.transport import launch
 from tests.support import ROOT, target_with_compiler
 
 COMPONENT = Component.at(ROOT / "generated" / "esp32")
+DAMAGED = "0 error damaged request"
 
 
 @pytest.fixture
@@ -21,9 +22,14 @@ def transport():
 @pytest.mark.parametrize(
     ("request_line", "reply"),
     [
-        (frame("7 identify").replace("ide", "ida"), "0 error damaged request"),
-        (frame("7 identify")[:-1], "0 error damaged request"),
-        (frame("7 call " + "0" * 99_999), "0 error damaged request"),
+        (frame("7 identify").replace("ide", "ida"), DAMAGED),
+        (frame("7 identify")[:-1], DAMAGED),
+        (frame("7 call " + "0" * 99_999), "7 error no such function"),
+        (frame("7 call kemgen_mlkem512_check_ek 0 0 00").replace(" 00", " 01"), DAMAGED),
+        (frame("7 call absent 0 0") + "0", DAMAGED),
+        ("$kemgen 7 identify", DAMAGED),
+        ("noise", DAMAGED),
+        (frame("7 call kemgen_mlkem512_keygen 0 0 " + "00" * 65), "7 error bad argument"),
         (frame("7 dance"), "7 error no such command"),
         (frame("7 call absent 0 0"), "7 error no such function"),
         (frame("7 call kemgen_mlkem512_keygen 0 0 abcd"), "7 error bad argument"),
@@ -31,7 +37,7 @@ def transport():
         (frame("7 call kemgen_mlkem512_check_ek 0 0"), "7 error bad argument"),
         (frame("7 trace 2"), "7 error no such core"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_a_bad_request_is_refused_and_the_next_is_served(transport, request_line, reply):
     transport.send(request_line)
