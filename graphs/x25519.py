@@ -1,0 +1,112 @@
+"""X25519 (RFC 7748) as a KEM: a ciphertext is an ephemeral public key, and the secret is raw."""
+
+from dataclasses import replace
+
+from kemgen import Graph, Library, reads, updates, value, writes
+from kemgen.graph.key_forms import with_key_forms
+from kemgen.graph.library import BYTES_FILES, copy
+from kemgen.graph.model import Kernel, Parameter, Scheme, Slice
+from kemgen.locations import KERNELS
+
+from .ml_kem import operation
+
+BYTES = 32
+STATE_WORDS = 50
+SCALAR_BITS, BITS_PER_TASK = 255, 51
+COMB_ROWS = 8
+
+_FIELD = (*BYTES_FILES, KERNELS / "kemgen_f25519.h", KERNELS / "f25519.c")
+_LADDER = (*_FIELD, KERNELS / "kemgen_x25519.h", KERNELS / "x25519_ladder.c")
+_TABLE = (KERNELS / "kemgen_table.h", KERNELS / "kemgen_x25519_table.h")
+_LIBRARIES = {
+    "ladder": Library(*_LADDER),
+    "comb": Library(*_LADDER, *_TABLE, KERNELS / "x25519_comb.c"),
+}
+_bytes, _new_bytes = reads(count=BYTES), writes(count=BYTES)
+_state, _new_state = updates("int32_t", STATE_WORDS), writes("int32_t", STATE_WORDS)
+
+
+def _kernel(method: str, step: str, **parameters: Parameter) -> Kernel:
+    return _LIBRARIES[method].kernel(f"kemgen_x25519_{method}{step}", parameters, stage=method)
+
+
+ladder_begin = _kernel("ladder", "_begin", state=_new_state, u=_bytes)
+ladder = _kernel("ladder", "", state=_state, scalar=_bytes, start=value(), stop=value())
+ladder_end = _kernel("ladder", "_end", u=_new_bytes, state=_state)
+comb_begin = _kernel("comb", "_begin", state=_new_state)
+comb = _kernel("comb", "", state=_state, scalar=_bytes, row=value())
+comb_end = _kernel("comb", "_end", u=_new_bytes, state=_state)
+refuse_small_order = _LIBRARIES["ladder"].kernel(
+    "kemgen_x25519_has_small_order", {"u": _bytes}, stage="check_point", may_fail=True
+)
+
+
+def public_key(g: Graph, out: Slice, scalar: Slice) -> None:
+    """out = X25519(scalar, 9)"""
+    state = g.buffer("comb", STATE_WORDS, "int32_t")
+    g.task("begin comb", comb_begin, state)
+    for row in reversed(range(COMB_ROWS)):
+        g.task(f"comb row {row}", comb, state, scalar, row)
+    g.task("end comb", comb_end, out, state)
+
+
+def shared_secret(g: Graph, out: Slice, scalar: Slice, u: Slice, *, checked: bool) -> None:
+    """out = X25519(scalar, u). If `checked`, the operation fails where that is all zero."""
+    if checked:
+        g.task("check the order", refuse_small_order, u)
+    state = g.buffer("ladder", STATE_WORDS, "int32_t")
+    g.task("begin ladder", ladder_begin, state, u)
+    for start in reversed(range(0, SCALAR_BITS, BITS_PER_TASK)):
+        stop = start + BITS_PER_TASK
+        g.task(f"ladder bits {stop - 1}-{start}", ladder, state, scalar, start, stop)
+    g.task("end ladder", ladder_end, out, state)
+
+
+def keygen() -> Graph:
+    g = Graph("keygen")
+    ek, dk = g.output("ek", BYTES, secret=False), g.output("dk", BYTES)
+    seed = g.random("seed", BYTES)
+    g.task("copy dk", copy, dk, seed)
+    public_key(g, ek, seed)
+    return g
+
+
+def encaps(*, checked: bool = True) -> Graph:
+    g = Graph("encaps")
+    ct, ss = g.output("ct", BYTES, secret=False), g.output("ss", BYTES)
+    ek = g.input("ek", BYTES, secret=False, untrusted=True, key=True)
+    ephemeral = g.random("m", BYTES)
+    shared_secret(g, ss, ephemeral, ek, checked=checked)
+    public_key(g, ct, ephemeral)
+    return g
+
+
+def decaps(*, checked: bool = True) -> Graph:
+    g = Graph("decaps")
+    ss, ct = g.output("ss", BYTES), g.input("ct", BYTES, secret=False, untrusted=True)
+    shared_secret(g, ss, g.input("dk", BYTES, key=True), ct, checked=checked)
+    return g
+
+
+def scheme() -> Scheme:
+    refusal = "Refuses {} of small order, whose shared secret would be all zero."
+    operations = (
+        replace(
+            operation([keygen()], "Makes a key pair. Publish ek, and keep dk secret."),
+            derand_note="It becomes dk, so this also gives the public key of a stored one.",
+        ),
+        operation(
+            [encaps()],
+            f"Makes an ephemeral public key and its shared secret. {refusal.format('an ek')}",
+        ),
+        operation([decaps()], f"X25519(dk, ct). {refusal.format('a ct')}"),
+    )
+    sizes = dict.fromkeys(("ek", "dk", "ct", "ss", "seed"), BYTES)
+    caveat = (
+        "X25519 alone does not resist a quantum computer. Its ss is the raw function's result: "
+        "hash it, with both public keys, before using it as a key."
+    )
+    return with_key_forms(Scheme("x25519", "X25519", operations, sizes, caveat=caveat))
+
+
+SCHEMES = {"x25519": scheme}

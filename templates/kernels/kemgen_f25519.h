@@ -1,0 +1,43 @@
+/* Integers modulo p = 2^255 - 19. Time and addresses never depend on their values.
+ *
+ * An element is ten signed limbs, of 26 and 25 bits in turn, so limb i has weight 2^ceil(25.5 i).
+ * It is *tight* if each limb is within about half of 2^width, either way, and *loose* if within
+ * 1.01 * 2^width (1.05 for the first). So the sum or difference of two tight ones is loose, and
+ * needs no carries. Only these functions know the limbs, and an output may be an input. */
+#ifndef KEMGEN_F25519_H
+#define KEMGEN_F25519_H
+
+#include <stdint.h>
+
+#define KEMGEN_F25519_LIMBS 10
+
+typedef int32_t kemgen_f25519[KEMGEN_F25519_LIMBS];
+
+/* Tight. */
+void kemgen_f25519_set(kemgen_f25519 out, uint8_t value);
+
+/* Loose, from the low 255 bits of a little-endian number. */
+void kemgen_f25519_load(kemgen_f25519 out, const uint32_t words[8]);
+
+/* The least residue of a tight element, little-endian. */
+void kemgen_f25519_store(uint8_t out[32], const kemgen_f25519 a);
+
+/* Makes a sum of up to eight loose elements tight. */
+void kemgen_f25519_carry(kemgen_f25519 a);
+
+/* These do not carry. */
+void kemgen_f25519_subtract(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f25519 b);
+void kemgen_f25519_sum_difference(kemgen_f25519 sum, kemgen_f25519 difference,
+                                  const kemgen_f25519 a, const kemgen_f25519 b);
+
+/* Exchanges a and b if the mask is all ones. Otherwise it must be 0. */
+void kemgen_f25519_swap(kemgen_f25519 a, kemgen_f25519 b, uint32_t mask);
+
+/* Tight, from loose. */
+void kemgen_f25519_multiply(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f25519 b);
+void kemgen_f25519_square(kemgen_f25519 out, const kemgen_f25519 a);
+
+/* 121665 a + b: loose, from a loose a and a tight b. */
+void kemgen_f25519_scale_add(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f25519 b);
+
+#endif

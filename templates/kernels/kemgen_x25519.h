@@ -1,0 +1,36 @@
+/* X25519, RFC 7748, in steps. Each reads its scalar as given, and clamps it itself. */
+#ifndef KEMGEN_X25519_H
+#define KEMGEN_X25519_H
+
+#include <stdint.h>
+
+#include "kemgen_f25519.h"
+
+#define KEMGEN_X25519_STATE_WORDS (5 * KEMGEN_F25519_LIMBS)
+
+/* Any point, by the Montgomery ladder. Bits 254 to 0 must follow in that order: each call takes
+ * those below `stop`, down to `start`. */
+void kemgen_x25519_ladder_begin(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t u[32]);
+void kemgen_x25519_ladder(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
+                          unsigned start, unsigned stop);
+void kemgen_x25519_ladder_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS]);
+
+/* The base point, by a comb: rows 7 to 0, in that order. With KEMGEN_X25519_NO_TABLE defined these
+ * run the ladder, which saves the table's 6 KB. */
+void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS]);
+void kemgen_x25519_comb(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
+                        unsigned row);
+void kemgen_x25519_comb_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS]);
+
+/* 1 if the shared secret with u is all zero, else 0. No secret is needed to tell: a clamped scalar
+ * is 8 times a number below both large prime orders, the curve's and its twist's, so it takes u to
+ * zero exactly if 8 does. */
+int kemgen_x25519_has_small_order(const uint8_t u[32]);
+
+/* Byte i of the clamped scalar. */
+static inline unsigned kemgen_x25519_clamped(const uint8_t scalar[32], unsigned i)
+{
+    return i == 0 ? scalar[0] & 248u : i == 31 ? (scalar[31] & 127u) | 64u : scalar[i];
+}
+
+#endif

@@ -1,0 +1,127 @@
+/* The ladder of RFC 7748, section 5, with its names. */
+#include "kemgen_bytes.h"
+#include "kemgen_x25519.h"
+
+/* The elements of a state. */
+#define X2 (state)
+#define Z2 (state + KEMGEN_F25519_LIMBS)
+#define X3 (state + 2 * KEMGEN_F25519_LIMBS)
+#define Z3 (state + 3 * KEMGEN_F25519_LIMBS)
+#define X1 (state + 4 * KEMGEN_F25519_LIMBS)
+
+#define COFACTOR_BITS 3
+
+/* (u : 1), both tight. */
+static void load_point(kemgen_f25519 x, kemgen_f25519 z, const uint8_t u[32])
+{
+    uint32_t words[8];
+
+    for (size_t i = 0; i < 8; i++, u += 4) {
+        words[i] = u[0] | (uint32_t)u[1] << 8 | (uint32_t)u[2] << 16 | (uint32_t)u[3] << 24;
+    }
+    kemgen_f25519_load(x, words);
+    kemgen_f25519_carry(x);
+    kemgen_f25519_set(z, 1);
+}
+
+void kemgen_x25519_ladder_begin(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t u[32])
+{
+    load_point(X1, X2, u);
+    kemgen_f25519_set(Z2, 0);
+    load_point(X3, Z3, u);
+}
+
+/* Takes A = x + z and B = x - z, and leaves the x and z of twice that point in their places. */
+KEMGEN_INLINE void double_point(kemgen_f25519 a, kemgen_f25519 b)
+{
+    kemgen_f25519 e, factor;
+
+    kemgen_f25519_square(a, a);
+    kemgen_f25519_square(b, b);
+    kemgen_f25519_subtract(e, a, b);
+    kemgen_f25519_scale_add(factor, e, a);
+    kemgen_f25519_multiply(a, a, b);
+    kemgen_f25519_multiply(b, e, factor);
+}
+
+static unsigned bit_of(const uint8_t scalar[32], unsigned t)
+{
+    return kemgen_x25519_clamped(scalar, t >> 3) >> (t & 7) & 1;
+}
+
+void kemgen_x25519_ladder(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
+                          unsigned start, unsigned stop)
+{
+    unsigned previous = bit_of(scalar, stop);
+
+    for (unsigned t = stop; t-- != start;) {
+        const unsigned bit = bit_of(scalar, t);
+        const uint32_t swap = kemgen_opaque(0 - kemgen_opaque(bit ^ previous));
+
+        previous = bit;
+        kemgen_f25519_swap(X2, X3, swap);
+        kemgen_f25519_swap(Z2, Z3, swap);
+        kemgen_f25519_sum_difference(X2, Z2, X2, Z2); /* A and B */
+        /* The last bits are 0, so the sum would never be used, and no swap follows them. */
+        if (t >= COFACTOR_BITS) {
+            kemgen_f25519_sum_difference(Z3, X3, X3, Z3); /* C and D */
+            kemgen_f25519_multiply(X3, X3, X2);
+            kemgen_f25519_multiply(Z3, Z3, Z2);
+            kemgen_f25519_sum_difference(X3, Z3, X3, Z3); /* DA + CB and DA - CB */
+            kemgen_f25519_square(X3, X3);
+            kemgen_f25519_square(Z3, Z3);
+            kemgen_f25519_multiply(Z3, Z3, X1);
+        }
+        double_point(X2, Z2);
+    }
+}
+
+/* out = a^(2^count) b, where out is not b. */
+static void square_and_multiply(kemgen_f25519 out, const kemgen_f25519 a, unsigned count,
+                                const kemgen_f25519 b)
+{
+    kemgen_f25519_square(out, a);
+    while (--count != 0) {
+        kemgen_f25519_square(out, out);
+    }
+    kemgen_f25519_multiply(out, out, b);
+}
+
+/* x z^(p - 2), where p - 2 is 250 ones and then 01011. The comments count ones in an exponent. */
+void kemgen_x25519_ladder_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS])
+{
+    int32_t *const z = Z2, *const r = X3, *const s = Z3, *const t = X1;
+
+    kemgen_f25519_square(r, z);
+    square_and_multiply(s, r, 2, z);   /* z^9 */
+    kemgen_f25519_multiply(r, r, s);   /* z^11 */
+    kemgen_f25519_multiply(X2, X2, r); /* that is the 01011 */
+    square_and_multiply(r, r, 1, s);   /* 5 */
+    square_and_multiply(s, r, 5, r);   /* 10 */
+    square_and_multiply(r, s, 10, s);  /* 20 */
+    square_and_multiply(t, r, 20, r);  /* 40 */
+    square_and_multiply(t, t, 10, s);  /* 50 */
+    square_and_multiply(r, t, 50, t);  /* 100 */
+    square_and_multiply(s, r, 100, r); /* 200 */
+    square_and_multiply(s, s, 50, t);  /* 250 */
+    square_and_multiply(s, s, 5, X2);
+    kemgen_f25519_store(u, s);
+}
+
+int kemgen_x25519_has_small_order(const uint8_t u[32])
+{
+    kemgen_f25519 x, z;
+    uint8_t bytes[32];
+    unsigned bits = 0;
+
+    load_point(x, z, u);
+    for (unsigned i = 0; i < COFACTOR_BITS; i++) {
+        kemgen_f25519_sum_difference(x, z, x, z);
+        double_point(x, z);
+    }
+    kemgen_f25519_store(bytes, z);
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        bits |= bytes[i];
+    }
+    return (int)((bits - 1) >> 8 & 1);
+}

@@ -1,0 +1,88 @@
+import struct
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+
+from kemgen.asm import x25519_table
+from tests.kernels.builds import Buffer, blank
+
+P = 2**255 - 19
+WIDTHS = (26, 25) * 5
+POSITIONS = [sum(WIDTHS[:i]) for i in range(10)]
+LOOSE = [int((1.01 if i else 1.05) * 2**width) for i, width in enumerate(WIDTHS)]
+TIGHT = [2 ** (width - 1) + 2**12 for width in WIDTHS]
+
+
+def element(limbs, output=False):
+    return Buffer(struct.pack("<10i", *limbs), output=output)
+
+
+def number(limbs):
+    return sum(limb << at for limb, at in zip(limbs, POSITIONS, strict=True)) % P
+
+
+def result(buffer, bounds):
+    limbs = struct.unpack("<10i", buffer.data)
+    assert all(abs(limb) <= bound for limb, bound in zip(limbs, bounds, strict=True))
+    return number(limbs)
+
+
+def operands(random, bounds, count):
+    """The largest of each sign; then ones whose products have low bits all set, or all clear."""
+    yield from ([sign * bound for bound in bounds] for sign in (1, -1))
+    yield [bound * (-1) ** i for i, bound in enumerate(bounds)]
+    yield from ([small] * 10 for small in (0, 1, -1))
+    for _ in range(count):
+        yield [random.choice((-b, b, -1, 1, random.randint(-b, b))) for b in bounds]
+        yield [random.randint(-bound, bound) for bound in bounds]
+
+
+def test_products_at_the_bounds(build, random):
+    edges = list(operands(random, LOOSE, 0))
+    others = list(operands(random, LOOSE, 12))
+    pairs = [*((a, b) for a in edges for b in edges), *zip(others, others[::-1], strict=True)]
+    for a, b in pairs:
+        out = element(a, output=True)
+        build.call("f25519_multiply", out, out, element(b))
+        assert result(out, TIGHT) == number(a) * number(b) % P
+    for a in others:
+        out = element(a, output=True)
+        build.call("f25519_square", out, out)
+        assert result(out, TIGHT) == number(a) ** 2 % P
+
+
+def test_scale_add_at_the_bounds(build, random):
+    for a, b in zip(operands(random, LOOSE, 4), operands(random, TIGHT, 4), strict=True):
+        out = element(a, output=True)
+        build.call("f25519_scale_add", out, out, element(b))
+        assert result(out, LOOSE) == (121665 * number(a) + number(b)) % P
+
+
+def test_store_gives_the_least_residue(build, random):
+    near_zero = ([first] + [0] * 9 for first in (-20, -19, -18, -1, 18, 19))
+    for a in (*operands(random, TIGHT, 3), *near_zero):
+        out = blank(32, misalign=1)
+        build.call("f25519_store", out, element(a))
+        assert out.data == number(a).to_bytes(32, "little")
+
+
+def test_both_multiplications_agree_with_openssl(build, random):
+    scalar, u = random.randbytes(32), b"\xff" + random.randbytes(30) + b"\xff"
+    key = X25519PrivateKey.from_private_bytes(scalar)
+    state, out = blank(200), blank(32, misalign=3)
+    build.call("x25519_comb_begin", state)
+    for row in reversed(range(8)):
+        build.call("x25519_comb", state, Buffer(scalar, misalign=1), row)
+    build.call("x25519_comb_end", out, state)
+    assert out.data == key.public_key().public_bytes_raw()
+
+    build.call("x25519_ladder_begin", state, Buffer(u, misalign=1))
+    for start, stop in ((100, 255), (0, 100)):
+        build.call("x25519_ladder", state, Buffer(scalar, misalign=1), start, stop)
+    build.call("x25519_ladder_end", out, state)
+    assert out.data == key.exchange(X25519PublicKey.from_public_bytes(u))
+
+
+@pytest.mark.full
+def test_the_table_is_what_its_generator_writes():
+    assert x25519_table.PATH.read_text() == x25519_table.source()
