@@ -1,13 +1,14 @@
 """Reading text as people save it, and writing it so that a failure loses nothing."""
 
 import codecs
+import io
 import json
 import os
 import sys
-from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from kemgen.errors import InputError
 
@@ -22,10 +23,23 @@ _BYTE_ORDER_MARKS = (
 )
 
 
+def _encoding(start: bytes) -> str:
+    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), "utf-8-sig")
+
+
 def decode_text(raw: bytes, errors: str = "replace") -> str:
     """Text with LF line ends, whatever editor or shell saved it."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), "utf-8-sig")
-    return raw.decode(encoding, errors).replace("\r\n", "\n").replace("\r", "\n")
+    return raw.decode(_encoding(raw), errors).replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def opened_text(path: Path) -> Iterator[TextIO]:
+    """As `decode_text`, for a file that is too long to hold."""
+    try:
+        with path.open("rb") as file:
+            yield io.TextIOWrapper(file, _encoding(file.peek(4)), "replace")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from error
 
 
 def read_source(path: Path) -> str:

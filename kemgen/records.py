@@ -92,6 +92,9 @@ def _convert(kind: Any, value: Any, where: str) -> Any:
         whole = type(value) is int or (type(value) is float and value.is_integer())
         _require(whole and 0 <= value < _LARGEST_NUMBER, where, "a whole number, 0 or more")
         return int(value)
+    if kind is float:
+        _require(type(value) in (int, float) and abs(value) < _LARGEST_NUMBER, where, "a number")
+        return float(value)
     _require(isinstance(value, kind), where, "text" if kind is str else "true or false")
     return value
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from kemgen.cli import inspecting, planning, running, tuning
+from kemgen.cli import energy, inspecting, planning, running, tuning
 from kemgen.errors import KemgenError
 from kemgen.version import __version__
 
@@ -44,6 +44,7 @@ for _command in (
     running.bench,
     tuning.tune,
     planning.compare,
+    energy.energy,
     inspecting.graph,
     inspecting.doctor,
 ):

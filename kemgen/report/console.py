@@ -1,5 +1,6 @@
 """Tables and lines for a terminal or a pipe. Nothing in a name is ever read as markup."""
 
+import math
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -43,6 +44,13 @@ def show_table(
 
 def milliseconds(cycles: int, clock_hz: int) -> str:
     return f"{1000 * cycles / clock_hz:.3f}"
+
+
+def significant(value: float) -> str:
+    """Four digits or more, and no exponent. What is under a billionth is a float's own error."""
+    value = round(value, 9)
+    decimals = 3 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value or 0:,.{max(decimals, 0)}f}"
 
 
 def host(chip: str) -> str:

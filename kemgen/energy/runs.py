@@ -1,0 +1,161 @@
+"""The runs of a trace, and the energy of each: mean current x voltage x duration."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import groupby
+from statistics import fmean, median
+
+from kemgen.energy.layout import PINS, Level
+from kemgen.energy.trace import USUAL_RATE_HZ, Stretch, Trace
+from kemgen.errors import InputError
+
+CUT_BY_START = "cut off by the start of the trace"
+CUT_BY_END = "cut off by the end of the trace"
+MOSTLY_MISSING = "more of its samples are missing than present"
+
+_FEW_SAMPLES = 20
+_UNLIKE_FACTOR = 2
+
+
+@dataclass(frozen=True)
+class Run:
+    start_ms: float
+    duration_ms: float
+    current_ma: float  # the mean
+    energy_mj: float
+    net_energy_mj: float  # less what idling for as long would take
+    missing_samples: int  # within it, or where its edges may be
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    start_ms: float
+    duration_ms: float  # as much as was recorded
+    reason: str
+
+
+@dataclass(frozen=True)
+class Energy:
+    voltage_v: float
+    idle_ma: float
+    runs: tuple[Run, ...]
+    left_out: tuple[LeftOut, ...]
+    notes: tuple[str, ...]
+
+    def mean(self, figure: str) -> float:
+        return fmean(getattr(run, figure) for run in self.runs)
+
+
+@dataclass(frozen=True)
+class _Pulse:
+    """What lies between two low stretches, if the marker is high in any of it."""
+
+    before: Stretch | None
+    stretches: Sequence[Stretch]
+    after: Stretch | None
+
+
+def energy_of(trace: Trace, voltage_v: float) -> Energy:
+    pulses = list(_pulses(trace.stretches))
+    if not pulses or not (pulses[0].before or pulses[0].after):
+        raise InputError(f"{trace.path} has no run: {_why_none(trace)}")
+    idle_ma = _idle_ma(pulses)
+    found = [_measured(pulse, trace.period_ms, voltage_v, idle_ma) for pulse in pulses]
+    runs = tuple(one for one in found if isinstance(one, Run))
+    left_out = tuple(one for one in found if isinstance(one, LeftOut))
+    if not runs:
+        reasons = "; ".join(f"at {one.start_ms:g} ms, {one.reason}" for one in left_out[:3])
+        raise InputError(f"{trace.path} has no whole run ({reasons}). Record a longer range.")
+    return Energy(voltage_v, idle_ma, runs, left_out, tuple(_notes(trace, runs, idle_ma)))
+
+
+def _pulses(stretches: Sequence[Stretch]) -> Iterator[_Pulse]:
+    start = 0
+    for _, group in groupby(stretches, lambda one: one.level == Level.LOW):
+        inner = list(group)
+        end = start + len(inner)
+        if any(one.level == Level.HIGH for one in inner):
+            after = stretches[end] if end < len(stretches) else None
+            yield _Pulse(stretches[start - 1] if start else None, inner, after)
+        start = end
+
+
+def _idle_ma(pulses: Sequence[_Pulse]) -> float:
+    """The median gap between runs. Before the first and after the last, a board may be booting."""
+    gaps = [pulse.after for pulse in pulses[:-1]] or [pulses[0].before, pulses[0].after]
+    return median(gap.sum_ma / gap.samples for gap in gaps if gap)
+
+
+def _measured(pulse: _Pulse, period_ms: float, voltage_v: float, idle_ma: float) -> Run | LeftOut:
+    """A sample lasts one period from its timestamp, and one that holds an edge counts half."""
+    highs = [index for index, one in enumerate(pulse.stretches) if one.level == Level.HIGH]
+    body = reduce(Stretch.joined, pulse.stretches[highs[0] : highs[-1] + 1])
+    rising = highs[0] > 0 and pulse.stretches[highs[0] - 1].level == Level.BOTH
+    falling = any(one.level == Level.BOTH for one in pulse.stretches[highs[-1] + 1 :][:1])
+    start_ms = body.first_ms - rising * period_ms / 2
+    duration_ms = body.last_ms + period_ms + falling * period_ms / 2 - start_ms
+    if pulse.before is None or pulse.after is None:
+        return LeftOut(start_ms, duration_ms, CUT_BY_END if pulse.before else CUT_BY_START)
+    between = round((pulse.after.first_ms - pulse.before.last_ms) / period_ms) - 1
+    missing = max(0, between - body.samples - rising - falling)
+    if missing > body.samples:
+        return LeftOut(start_ms, duration_ms, MOSTLY_MISSING)
+    current_ma = body.sum_ma / body.samples
+    mj_per_ma = voltage_v * duration_ms / 1000
+    energy_mj, net_energy_mj = current_ma * mj_per_ma, (current_ma - idle_ma) * mj_per_ma
+    return Run(start_ms, duration_ms, current_ma, energy_mj, net_energy_mj, missing)
+
+
+def _why_none(trace: Trace) -> str:
+    levels, pin = {one.level for one in trace.stretches}, f"D{trace.reading.pin}"
+    if trace.reading.threshold_ma is not None:
+        least, most = trace.outline.least_ma.min(), trace.outline.most_ma.max()
+        return (
+            f"the current, which is from {least:.4g} to {most:.4g} mA, never stays on both sides "
+            f"of --threshold {trace.reading.threshold_ma:g}."
+        )
+    if levels == {Level.UNKNOWN}:
+        return (
+            f"{pin} has no data. Turn the digital channels on and wire the logic port's VCC, "
+            "or find the runs from the current with --threshold MILLIAMPERES."
+        )
+    if Level.BOTH in levels and Level.HIGH not in levels:
+        return f"{pin} is never high for a whole sample. Record at a higher rate."
+    mirrored = PINS - 1 - trace.reading.pin
+    return (
+        f"{pin} is never {'low' if Level.HIGH in levels else 'high'}. Name the marker's channel "
+        f"with --pin. Before its version 3.1.1, the Power Profiler wrote {pin} as D{mirrored}."
+    )
+
+
+def _notes(trace: Trace, runs: Sequence[Run], idle_ma: float) -> Iterator[str]:
+    if trace.rate_is_assumed:
+        yield (
+            f"The trace has no timestamps, so {USUAL_RATE_HZ:,} samples a second are assumed. "
+            "If it was recorded at another rate, give --rate."
+        )
+    if trace.reading.threshold_ma is not None:
+        yield "The runs were found from the current, so anything else that draws as much counts."
+    if gapped := [run.missing_samples for run in runs if run.missing_samples]:
+        yield (
+            f"{sum(gapped):,} samples are missing in or beside {len(gapped):,} of the runs. "
+            "Those within a run count at its mean current."
+        )
+    levels = [one.level for one in trace.stretches]
+    triples = zip(levels, levels[1:], levels[2:], strict=False)
+    if blips := sum(a == c and b == Level.BOTH for a, b, c in triples):
+        yield f"Pulses or dips of the marker that are shorter than a sample are ignored: {blips:,}."
+    shortest, longest = (pick(run.duration_ms for run in runs) for pick in (min, max))
+    if longest > _UNLIKE_FACTOR * shortest:
+        yield (
+            f"The runs last from {shortest:.4g} to {longest:.4g} ms. If they are not all one "
+            "operation, the means say little: export a range that holds only its runs."
+        )
+    if shortest < _FEW_SAMPLES * trace.period_ms:
+        yield f"A run has fewer than {_FEW_SAMPLES} samples, so its figures are coarse."
+    if fmean(run.current_ma for run in runs) <= idle_ma:
+        yield (
+            "The board draws no less between runs than in them, so the net energy means nothing. "
+            "It may wait in a busy loop, or the marker may be inverted."
+        )

@@ -1,0 +1,80 @@
+"""Measured energy on disk: profiles/TARGET/SCHEME.energy.json, beside the profile.
+
+Profiling and tuning never touch this file, and each result names the code that it is for.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from kemgen.errors import InputError
+from kemgen.files import write_files
+from kemgen.graph.model import Scheme
+from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.fitted import fitted_to
+from kemgen.profile.store import local_path
+from kemgen.records import dump_record, load_record
+from kemgen.targets.description import Target
+
+FORMAT = 1
+_REMEDY = "Delete it, and store the recordings again with `kemgen energy`."
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The means of one trace."""
+
+    trace: str
+    fingerprint: str
+    cores: int | None  # if the user said
+    voltage_v: float
+    runs: int
+    duration_ms: float
+    energy_mj: float
+    net_energy_mj: float
+
+
+@dataclass(frozen=True)
+class _EnergyFile:
+    scheme: str
+    target: str
+    operations: Mapping[str, Recording]
+
+
+def code_fingerprint(scheme: Scheme, target: Target) -> str:
+    return fingerprint(fitted_to(scheme, target), target.isa)
+
+
+def energy_path(scheme: Scheme, target: Target) -> Path:
+    return local_path(target.name, f"{scheme.name}.energy")
+
+
+def stored_recordings(scheme: Scheme, target: Target) -> Mapping[str, Recording]:
+    """By operation, current or not."""
+    path = energy_path(scheme, target)
+    if not path.exists():
+        return {}
+    found = load_record(_EnergyFile, path, FORMAT, _REMEDY)
+    if (found.scheme, found.target) != (scheme.name, target.name):
+        raise InputError(f"{path} is for {found.scheme} on {found.target}. {_REMEDY}")
+    return found.operations
+
+
+def store_recording(scheme: Scheme, target: Target, operation: str, recording: Recording) -> Path:
+    operations = {**stored_recordings(scheme, target), operation: recording}
+    path = energy_path(scheme, target)
+    write_files({path: dump_record(_EnergyFile(scheme.name, target.name, operations), FORMAT)})
+    return path
+
+
+def current_recordings(
+    scheme: Scheme, target: Target, tell: Callable[[str], None]
+) -> dict[str, Recording]:
+    stored = stored_recordings(scheme, target)
+    expected = code_fingerprint(scheme, target) if stored else ""
+    if stale := [name for name, one in stored.items() if one.fingerprint != expected]:
+        tell(
+            f"{energy_path(scheme, target)} is stale for {', '.join(stale)}: the code has changed "
+            "since, so that energy is not shown. Record it again."
+        )
+    return {name: one for name, one in stored.items() if name not in stale}
