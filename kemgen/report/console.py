@@ -4,6 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from rich import box
 from rich.console import Console
@@ -42,8 +43,22 @@ def show_table(
     say()
 
 
-def milliseconds(cycles: int, clock_hz: int) -> str:
-    return f"{1000 * cycles / clock_hz:.3f}"
+@dataclass(frozen=True)
+class Units:
+    """What a table calls a count of cycles, and in what it gives their time."""
+
+    count: str
+    time: str
+    per_second: int
+    decimals: int
+
+    def duration(self, cycles: int, clock_hz: int) -> str:
+        return f"{self.per_second * cycles / clock_hz:.{self.decimals}f}"
+
+
+def units(source: str) -> Units:
+    """The host has no cycles to count, and takes only microseconds."""
+    return Units("ns", "us", 10**6, 1) if source == "host" else Units("cycles", "ms", 1000, 3)
 
 
 def significant(value: float) -> str:

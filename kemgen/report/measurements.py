@@ -6,7 +6,7 @@ from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.engines import locks_on, usable_engines
 from kemgen.profile.model import Costs, Profile
-from kemgen.report.console import host, milliseconds, place, say, say_assumptions, show_table
+from kemgen.report.console import host, place, say, say_assumptions, show_table, units
 from kemgen.report.peers import best_peer
 from kemgen.run.bench import Benchmark
 from kemgen.targets.description import Target
@@ -49,7 +49,7 @@ def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile]) -> Non
     ]
     where = place(first.chip, first.source, first.clock_hz)
     title = f"Measured on one core of {where}, medians of {first.runs} runs"
-    show_table(title, ["scheme", "operation", "tasks", "cycles"], rows, labels=2)
+    show_table(title, ["scheme", "operation", "tasks", units(first.source).count], rows, labels=2)
     say_assumptions(_assumed_in(first, (one for scheme in schemes for one in scheme.operations)))
     cycles = first.runtime_cycles
     if cycles.fork_join:
@@ -61,6 +61,8 @@ def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile]) -> Non
 
 
 def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
+    unit = units(target.source)
+
     def row(result: Benchmark) -> list[object]:
         peer = best_peer(result.target, result.scheme, result.operation, result.cores)
         predicted = result.predicted_cycles
@@ -69,7 +71,7 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
             result.operation,
             result.cores,
             result.measured_cycles,
-            milliseconds(result.measured_cycles, result.clock_hz),
+            unit.duration(result.measured_cycles, result.clock_hz),
             f"{predicted / result.measured_cycles - 1:+.1%}" if predicted else "",
             f"{peer.cycles / result.measured_cycles:.2f}x" if peer else "",
             result.ram_bytes,
@@ -80,12 +82,12 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
         "scheme",
         "operation",
         "cores",
-        "cycles",
-        "ms",
+        unit.count,
+        unit.time,
         "predicted",
         "vs peer",
         "RAM",
-        "flash",
+        "file" if target.sdk == "npm" else "flash",
     ]
     where = place(target.chip, results[0].source, results[0].clock_hz)
     show_table(f"Measured on {where}, from call to return", headers, map(row, results), labels=2)

@@ -7,8 +7,8 @@ from kemgen.plan.engines import has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
-from kemgen.profile.model import Costs
-from kemgen.report.console import milliseconds, place, say, say_assumptions, show_table
+from kemgen.profile.model import Costs, Profile
+from kemgen.report.console import place, say, say_assumptions, show_table, units
 from kemgen.report.peers import best_peer
 from kemgen.schedule.stages import Stage, stages
 from kemgen.schedule.timeline import Timeline, stage_letters, timeline
@@ -94,14 +94,16 @@ def _place(plan: SchemePlan) -> str:
 
 
 def show_plans(plans: Sequence[SchemePlan]) -> None:
-    headers = ["scheme", "operation", "cores", "cycles", "ms", "speed-up", "bound", "gap", "syncs"]
+    unit = units(plans[0].profile.source)
+    headers = ["scheme", "operation", "cores", unit.count, unit.time]
+    headers += ["speed-up", "bound", "gap", "syncs"]
     rows = [
         [
             plan.scheme.name,
             planned.operation.name,
             planned.plan.schedule.cores,
             planned.predicted_cycles,
-            milliseconds(planned.predicted_cycles, plan.profile.clock_hz),
+            unit.duration(planned.predicted_cycles, plan.profile.clock_hz),
             f"{planned.speed_up:.2f}x",
             planned.lower_bound_cycles,
             "optimal" if planned.proved_optimal else f"{planned.gap:.1%}",
@@ -171,11 +173,10 @@ def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:
             figures = {
                 p.operation.name: (p.predicted_cycles, p.serial_cycles) for p in plan.reported
             }
-            rows.append(
-                [plan.scheme.name, _label(plan), *_cells(names, figures, plan.profile.clock_hz)]
-            )
+            rows.append([plan.scheme.name, _label(plan), *_cells(names, figures, plan.profile)])
         rows += _peer_rows(group[-1], names, max(plan.cores for plan in group))
-    headers = ["scheme", "strategy", *(f"{name}\nkcycles    ms     x" for name in names)]
+    columns = "us     x" if first.profile.source == "host" else "kcycles    ms     x"
+    headers = ["scheme", "strategy", *(f"{name}\n{columns}" for name in names)]
     show_table(f"Predicted for {_place(first)}; x is the speed-up", headers, rows, labels=2)
     say_assumptions(e for group in groups for plan in group for e in plan.assumed_engines)
     for group in groups:
@@ -206,9 +207,12 @@ def show_front(points: Sequence[tuple[Request, SchemePlan]]) -> None:
     say_assumptions(engine for _, plan in points for engine in plan.assumed_engines)
 
 
-def _cells(names: list[str], figures: dict[str, tuple[int, int]], clock_hz: int) -> list[str]:
+def _cells(names: list[str], figures: dict[str, tuple[int, int]], profile: Profile) -> list[str]:
     def cell(cycles: int, serial: int) -> str:
-        return f"{cycles / 1000:,.0f} {1000 * cycles / clock_hz:5.2f} {serial / cycles:5.2f}"
+        if profile.source == "host":
+            return f"{cycles / 1000:,.1f} {serial / cycles:5.2f}"
+        milliseconds = 1000 * cycles / profile.clock_hz
+        return f"{cycles / 1000:,.0f} {milliseconds:5.2f} {serial / cycles:5.2f}"
 
     return [cell(*figures[name]) if name in figures else "" for name in names]
 
@@ -219,7 +223,7 @@ def _peer_rows(plan: SchemePlan, names: list[str], cores: int) -> list[list[obje
         name = planned.operation.name
         if peer := best_peer(plan.profile.target, plan.scheme.name, name, cores):
             figures[name] = peer.cycles, planned.serial_cycles
-    cells = _cells(names, figures, plan.profile.clock_hz)
+    cells = _cells(names, figures, plan.profile)
     return [[plan.scheme.name, "best peer", *cells]] if figures else []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from kemgen.report.console import milliseconds, place, say, say_assumptions, show_table
+from kemgen.report.console import place, say, say_assumptions, show_table, units
 from kemgen.report.plans import plan_rows, show_engines
 from kemgen.tune.tuner import Tuner
 
@@ -25,6 +25,7 @@ def tuning_rows(tuner: Tuner) -> list[dict[str, Any]]:
 
 
 def show_tuning(tuners: Sequence[Tuner]) -> None:
+    unit = units(tuners[0].target.source)
     rows = [
         [
             row["scheme"],
@@ -32,7 +33,7 @@ def show_tuning(tuners: Sequence[Tuner]) -> None:
             row["variant"],
             row["initial_cycles"],
             row["measured_cycles"],
-            milliseconds(row["measured_cycles"], row["clock_hz"]),
+            unit.duration(row["measured_cycles"], row["clock_hz"]),
             f"{1 - row['measured_cycles'] / row['initial_cycles']:.1%}",
             f"{row['predicted_cycles'] / row['measured_cycles'] - 1:+.1%}",
             row["ram_bytes"],
@@ -43,7 +44,7 @@ def show_tuning(tuners: Sequence[Tuner]) -> None:
     ]
     target, build = tuners[0].target, tuners[0].best.build
     where = place(target.chip, target.source, tuners[0].best.plan.profile.clock_hz)
-    headers = ["scheme", "operation", "variant", "before", "after", "ms", "gain", "predicted"]
+    headers = ["scheme", "operation", "variant", "before", "after", unit.time, "gain", "predicted"]
     show_table(f"Cycles measured on {where}", [*headers, "RAM", "flash"], rows, labels=3)
     in_c = f"; in C: {', '.join(build.c_twins)}" if build.c_twins else ""
     say(f"Built with {' '.join(build.flags)}{in_c}{'; in IRAM' if build.iram else ''}.")
