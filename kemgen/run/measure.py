@@ -4,8 +4,10 @@ The tasks run in place, in a traced serial component that holds every variant of
 So each has real inputs, and is called just as a schedule will call it.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from itertools import product
+from operator import itemgetter
 from statistics import median_low
 
 from kemgen.emit.choices import BuildChoices
@@ -83,7 +85,8 @@ class Probe:
         cycles = runtime_cycles([firmware.sync() for _ in range(blank.runs)])
         calls = [firmware.call(one, {}, watch_stack=True, outputs=False) for one in self.entries]
         identity = firmware.identify()
-        tasks = _tasks(firmware, zip(scheme.graphs, self.entries, strict=True), blank.runs)
+        traces = _traces(firmware, self.entries, blank.runs, self.target.source == "host")
+        tasks = _tasks(zip(scheme.graphs, traces, strict=True))
         self_test(firmware, scheme, self.entries)
         firmware.link.ask("finish")
         sizes = _runtime_bytes(calls, identity, self.plan.ram.task_stack)
@@ -170,15 +173,21 @@ def _runtime_bytes(calls: list[CallResult], sizes: Identity, wiped: int) -> Runt
     )
 
 
-def _tasks(
-    firmware: Firmware, graphs: Iterable[tuple[TaskGraph, OperationEntry]], runs: int
-) -> dict[str, dict[str, Spread]]:
+def _traces(
+    firmware: Firmware, entries: Sequence[OperationEntry], runs: int, in_turns: bool
+) -> list[list[list[int]]]:
+    """By entry and run. A host's speed drifts, so there the entries take turns, to drift alike."""
+    order = list(product(range(len(entries)), range(runs)))
+    traces: list[list[list[int]]] = [[] for _ in entries]
+    for number, run in sorted(order, key=itemgetter(1)) if in_turns else order:
+        firmware.call(entries[number], {}, seed=number * runs + run, outputs=False)
+        traces[number].append(firmware.trace(0))
+    return traces
+
+
+def _tasks(graphs: Iterable[tuple[TaskGraph, list[list[int]]]]) -> dict[str, dict[str, Spread]]:
     measured: dict[str, dict[str, Spread]] = {}
-    for number, (graph, entry) in enumerate(graphs):
-        traces = []
-        for run in range(runs):
-            firmware.call(entry, {}, seed=number * runs + run, outputs=False)
-            traces.append(firmware.trace(0))
+    for graph, traces in graphs:
         known = measured.setdefault(graph.operation, {})
         for task, traced in zip(graph.tasks, zip(*traces, strict=True), strict=True):
             cycles = [max(1, sample) for sample in traced]

@@ -22,6 +22,7 @@ Change = Callable[[BuildChoices], BuildChoices]
 _AS_IT_IS = "as it is"
 _FLAGS = "flags"
 _LEAST_GAIN = 0.003  # less is not worth a build that differs from the one everybody tests
+_LEAST_GAIN_ON_HOST = 0.03  # less may be noise
 _SCREENING_RUNS = 3
 _UNMEASURED_STACK_BYTES = 512  # for a build whose stack has not been profiled
 _UNUSABLE = Screening(0, 0)
@@ -41,7 +42,9 @@ def choose_build(tuners: Sequence[Tuner], tell: Tell) -> bool:
 
     limit = lead.request.flash_bytes
     excess = lead.best.timing.flash_bytes - limit if limit else None
-    for labels in _combinations({k: v for k, v in lead.screened.items() if v != _UNUSABLE}, excess):
+    usable = {label: one for label, one in lead.screened.items() if one != _UNUSABLE}
+    least_gain = _LEAST_GAIN_ON_HOST if lead.target.source == "host" else _LEAST_GAIN
+    for labels in _combinations(usable, excess, least_gain):
         build = lead.best.build
         for label in labels:
             build = changes[label](build)
@@ -72,7 +75,8 @@ def _changes(tuner: Tuner) -> dict[str, Change]:
         if flags != build.flags:
             changes[f"{_FLAGS} {' '.join(flags)}"] = partial(replace, flags=flags)
     for path in assembly_for(tuner.scheme.files, target.isa):
-        language = "assembly" if path.stem in build.c_twins else "C"
+        own = "assembly" if path.suffix == ".S" else "intrinsics"
+        language = own if path.stem in build.c_twins else "C"
         changes[f"{path.stem} in {language}"] = partial(toggled, path.stem)
     if target.source == "board":  # no simulator has a cache
         changes["code in " + ("flash" if build.iram else "IRAM")] = partial(
@@ -103,7 +107,9 @@ def _screen(tuner: Tuner, label: str, change: Change, tell: Tell) -> None:
     tuner.save()
 
 
-def _combinations(screened: Mapping[str, Screening], excess: int | None) -> list[list[str]]:
+def _combinations(
+    screened: Mapping[str, Screening], excess: int | None, least_gain: float
+) -> list[list[str]]:
     """Sets of changes worth a full trial, fastest first. `excess` is flash over the limit."""
     base = screened[_AS_IT_IS]
 
@@ -114,7 +120,7 @@ def _combinations(screened: Mapping[str, Screening], excess: int | None) -> list
         return base.flash_bytes - screened[label].flash_bytes
 
     kernels = [label for label in screened if label != _AS_IT_IS and not label.startswith(_FLAGS)]
-    gaining = [label for label in kernels if slower(label) < -_LEAST_GAIN * base.cycles]
+    gaining = [label for label in kernels if slower(label) < -least_gain * base.cycles]
     saving = [label for label in kernels if saved(label) > 0 and label not in gaining]
     saving.sort(key=lambda label: slower(label) / saved(label))
     found = [
@@ -125,7 +131,7 @@ def _combinations(screened: Mapping[str, Screening], excess: int | None) -> list
     ]
     fitting = [labels for labels in found if excess is None or sum(map(saved, labels)) >= excess]
     if excess is None or excess <= 0:
-        fitting = [one for one in fitting if sum(map(slower, one)) < -_LEAST_GAIN * base.cycles]
+        fitting = [one for one in fitting if sum(map(slower, one)) < -least_gain * base.cycles]
     return sorted(filter(None, fitting), key=lambda labels: sum(map(slower, labels)))[:4]
 
 

@@ -28,6 +28,7 @@ from kemgen.verify.suites import first_known_answer
 
 _VERIFIED_SEEDS = 2
 
+Cycles = dict[str, int]  # by operation
 Results = list[dict[str, tuple[int, Mapping[str, bytes]]]]
 
 
@@ -61,15 +62,31 @@ class Bench:
         serial = Request(1, "serial", options=request.options, accelerators=engines)
         self._serial = plan_scheme(start.scheme, start.profile, serial)
         self._expected: Results = []
+        self._pace = 0
 
     def time(self, plan: SchemePlan, build: BuildChoices, runs: int = 0) -> Timing:
         with self._verified(plan, build, traced=False) as (firmware, entry, flash_bytes):
             watched = one_round(firmware, entry.operations, seed=0, watch_stack=True)
             stack_bytes = max(result.stack_bytes for _, result in watched)
             seeds = range(runs or runs_on(self._target))
-            rounds = [dict(one_round(firmware, entry.operations, seed)) for seed in seeds]
-            cycles = {name: median_low(one[name].cycles for one in rounds) for name in rounds[0]}
+            if self._target.source == "host":
+                cycles = self._beside_serial(firmware, entry, seeds)
+            else:
+                cycles = _medians([_cycles(firmware, entry, seed) for seed in seeds])
             return Timing(cycles, firmware.identify().context_bytes + stack_bytes, flash_bytes)
+
+    def _beside_serial(self, firmware: Firmware, entry: SchemeEntry, seeds: range) -> Cycles:
+        """A host's speed drifts by more than builds differ. So each round is scaled by one of the
+        serial build beside it, to the speed that the host had in the first trial."""
+        with self._running(self._serial, BuildChoices.usual(self._target), False) as serial:
+            pairs = [(_cycles(firmware, entry, s), _cycles(*serial[:2], s)) for s in seeds]
+        self._pace = self._pace or median_low(sum(beside.values()) for _, beside in pairs)
+        return _medians(
+            [
+                {name: max(1, n * self._pace // sum(beside.values())) for name, n in own.items()}
+                for own, beside in pairs
+            ]
+        )
 
     def trace(self, plan: SchemePlan, build: BuildChoices) -> Trace:
         schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
@@ -114,6 +131,14 @@ class Bench:
             flash_bytes = footprint(image, component.sources_on(self._target)).flash_bytes
         with started(image, self._target) as firmware:
             yield firmware, component.manifest.schemes[self._name], flash_bytes
+
+
+def _cycles(firmware: Firmware, entry: SchemeEntry, seed: int) -> Cycles:
+    return {name: result.cycles for name, result in one_round(firmware, entry.operations, seed)}
+
+
+def _medians(rounds: list[Cycles]) -> Cycles:
+    return {name: median_low(one[name] for one in rounds) for name in rounds[0]}
 
 
 def _results(firmware: Firmware, entry: SchemeEntry) -> Results:
