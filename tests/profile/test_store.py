@@ -60,7 +60,7 @@ def test_wreckage_says_what_to_do(tmp_path, raw):
         load(tmp_path, raw)
 
 
-@pytest.mark.parametrize("name", [name for name in target_names() if name not in ("host", "wasm")])
+@pytest.mark.parametrize("name", [name for name in target_names() if name != "host"])
 def test_shipped_profiles_are_current(name):
     for scheme in load_schemes([]):
         profile = shipped_profile(scheme.name, name)
