@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import emitted, engines, feedback, kernels, task_graphs
+from benchmarks import emitted, engines, feedback, kernels, task_graphs, webassembly
 from benchmarks.common import ROOT, Table
 from benchmarks.paper import tables as paper
 from kemgen.files import write_files
@@ -33,6 +33,8 @@ _MAKERS: list[Callable[[], Table]] = [
     paper.paper_totals,
     paper.paper_sweep,
     task_graphs.large_graphs,
+    webassembly.web_peers,
+    webassembly.web_sizes,
 ]
 MAKERS = {make.__name__: make for make in _MAKERS}
 FROM_FOLDER = "published_graphs"

@@ -1,0 +1,88 @@
+// Times each package's three operations in short batches that take turns, so noise hits all alike.
+import { ml_kem768 as noble } from "@noble/post-quantum/ml-kem.js";
+import kyber from "crystals-kyber";
+import { createMlKem768 } from "mlkem";
+
+const ROUNDS = 25;
+const BATCH_MS = 15;
+const WARM_UP_MS = 300;
+const KEYS = 32; // with one, the processor would learn the matrix's rejections by heart
+
+// Each has keygen() -> [ek, dk], encaps(ek) -> [ct, ss] and decaps(ct, dk) -> ss.
+async function contenders(load, pqclean) {
+  const ours = (kem) => ({
+    keygen: () => pair(kem.keygen(), "ek", "dk"),
+    encaps: (ek) => pair(kem.encaps(ek), "ct", "ss"),
+    decaps: kem.decaps,
+  });
+  const mlkem = await createMlKem768();
+  return {
+    kemgen: ours(await load()),
+    "kemgen, scalar": ours(await load({ simd: false })),
+    pqclean,
+    "@noble/post-quantum": {
+      keygen: () => pair(noble.keygen(), "publicKey", "secretKey"),
+      encaps: (ek) => pair(noble.encapsulate(ek), "cipherText", "sharedSecret"),
+      decaps: (ct, dk) => noble.decapsulate(ct, dk),
+    },
+    mlkem: {
+      keygen: () => mlkem.generateKeyPair(),
+      encaps: (ek) => mlkem.encap(ek),
+      decaps: (ct, dk) => mlkem.decap(ct, dk),
+    },
+    "crystals-kyber": {
+      keygen: kyber.KeyGen768,
+      encaps: kyber.Encrypt768,
+      decaps: kyber.Decrypt768,
+    },
+  };
+}
+
+export const pair = (object, first, second) => [object[first], object[second]];
+
+function operations(name, kem) {
+  const cases = Array.from({ length: KEYS }, () => {
+    const [ek, dk] = kem.keygen();
+    const [ct, ss] = kem.encaps(ek);
+    if (!kem.decaps(ct, dk).every((byte, i) => byte === ss[i])) {
+      throw new Error(`${name} does not agree with itself`);
+    }
+    return { ek, dk, ct };
+  });
+  let calls = 0;
+  const next = () => cases[calls++ % KEYS];
+  const decaps = ({ ct, dk }) => kem.decaps(ct, dk);
+  return { keygen: kem.keygen, encaps: () => kem.encaps(next().ek), decaps: () => decaps(next()) };
+}
+
+// The clock is read before every few calls only, since a browser's is slow.
+function microsecondsEach(call, milliseconds, stride) {
+  const start = performance.now();
+  let [calls, elapsed] = [0, 0];
+  for (; elapsed < milliseconds; calls += stride, elapsed = performance.now() - start) {
+    for (let i = 0; i < stride; i++) call();
+  }
+  return (1000 * elapsed) / calls;
+}
+
+export async function race(load, pqclean) {
+  const pause = () => new Promise((resolve) => setTimeout(resolve)); // compilers finish here
+  const times = {};
+  const runners = [];
+  for (const [name, kem] of Object.entries(await contenders(load, pqclean))) {
+    times[name] = {};
+    for (const [operation, call] of Object.entries(operations(name, kem))) {
+      const stride = Math.ceil(1000 / microsecondsEach(call, WARM_UP_MS, 1));
+      runners.push({ operation, call, stride, found: (times[name][operation] = []) });
+      await pause();
+    }
+  }
+  runners.sort((a, b) => a.operation.localeCompare(b.operation));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { call, stride, found } of runners.reverse()) {
+      found.push(microsecondsEach(call, BATCH_MS, stride));
+    }
+    await pause();
+  }
+  return times;
+}

@@ -1,0 +1,67 @@
+"""ML-KEM-768 through its JavaScript API, beside npm's other packages, in Node and in browsers."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from benchmarks.browsers import BROWSERS, report_of
+from benchmarks.common import SIZES, Table, kemgen
+from benchmarks.npm import installed
+
+# Microseconds a call in each round, by package and operation.
+Times = dict[str, dict[str, list[float]]]
+
+_PEERS = ("pqclean@0.8.1", "@noble/post-quantum@0.8.0", "mlkem@2.7.0", "crystals-kyber@5.1.0")
+_FOR_BROWSERS = ("esbuild@0.25.10", "buffer@6.0.3")
+_OURS = "kemgen"
+_SCRIPTS = Path(__file__).with_name("web")
+
+
+def web_peers() -> Table:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        kemgen(folder, "schedule", "ml-kem-768", "--target", "wasm", "--out", "kemgen")
+        shutil.copytree(_SCRIPTS, folder, dirs_exist_ok=True)
+        (folder / "node_modules").symlink_to(installed(*_PEERS, *_FOR_BROWSERS))
+        subprocess.run(["node", "bundle.mjs"], cwd=folder, check=True)
+        reports = [json.loads(subprocess.check_output(["node", "node.mjs"], cwd=folder))]
+        reports += [report_of(browser, folder, "page.html") for browser in BROWSERS]
+    return side_by_side({report["place"]: report["times"] for report in reports})
+
+
+def side_by_side(places: dict[str, Times]) -> Table:
+    def cell(times: Times, package: str) -> str:
+        return " / ".join(map(_rounded, map(median, times[package].values())))
+
+    table: Table = [["Microseconds", *places]]
+    for package in next(iter(places.values())):
+        table.append([package, *(cell(times, package) for times in places.values())])
+    return [*table, ["The fastest other over kemgen", *map(_lead, places.values())]]
+
+
+def _lead(times: Times) -> str:
+    """Ratios are taken within a round, whose batches ran moments apart."""
+
+    def ratio(package: str, operation: str) -> float:
+        rounds = zip(times[package][operation], times[_OURS][operation], strict=True)
+        return median(theirs / ours for theirs, ours in rounds)
+
+    others = [package for package in times if not package.startswith(_OURS)]
+    return " / ".join(f"{min(ratio(p, name) for p in others):.2f}" for name in times[_OURS])
+
+
+def _rounded(microseconds: float) -> str:
+    return f"{microseconds:,.{int(microseconds < 100)}f}"
+
+
+def web_sizes() -> Table:
+    with tempfile.TemporaryDirectory() as folder:
+        kemgen(folder, "schedule", *SIZES, "--target", "wasm", "--out", "out")
+        sizes = {path.name: path.stat().st_size for path in Path(folder).rglob("*.wasm")}
+    return [
+        ["Bytes of WebAssembly", "SIMD", "Scalar"],
+        *([s.upper(), sizes[f"{s}.simd.wasm"], sizes[f"{s}.scalar.wasm"]] for s in SIZES),
+    ]

@@ -1,0 +1,10 @@
+import { readFileSync } from "node:fs";
+import { runInNewContext } from "node:vm";
+import * as lib from "kemgen-wasm";
+import { load } from "kemgen-wasm/ml-kem-768";
+import { report } from "./scenarios.js";
+
+const kem = await load();
+kem.keygenDerand(Buffer.alloc(64));
+kem.keygenDerand(runInNewContext("new Uint8Array(64)")); // as under a test runner
+console.log(JSON.stringify(await report(lib, JSON.parse(readFileSync("vectors.json")))));
