@@ -14,6 +14,7 @@ from kemgen.targets.toolchain import find_toolchain
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.digests import ACCUMULATED
 from kemgen.verify.kem import Kem, Rejected
+from kemgen.verify.reference import HasPoints
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.suites import accumulated_run, encaps_fault
 
@@ -40,6 +41,8 @@ def sampler_suites(scheme: Scheme) -> _Suites:
 
 
 def key_suites(scheme: Scheme) -> _Suites:
+    if isinstance(scheme, HasPoints):
+        return {"invalid keys": invalid_keys, "extreme scalars": extreme_secrets}
     if scheme.checks_keys:
         return {"invalid keys": invalid_keys, "damaged H(ek)": damaged_hashes}
     return {"unchecked keys": unchecked_keys, "damaged H(ek)": trusted_hashes}
@@ -99,8 +102,17 @@ def refusal_fault(kem: Kem, invalid_ek: bytes) -> str | None:
     try:
         kem.encaps(invalid_ek, bytes(SCHEMES[kem.name].sizes["m"]))
     except Rejected:
-        return "check_ek accepted it" if kem.check_ek(invalid_ek) else None
+        checked = SCHEMES[kem.name].checks_keys
+        return "check_ek accepted it" if checked and kem.check_ek(invalid_ek) else None
     return "encaps accepted it"
+
+
+def extreme_secrets(kem: Kem) -> _Faults:
+    """Random bytes that are all alike, and so scalars whose every window is."""
+    scheme = SCHEMES[kem.name]
+    for byte in (0x01, 0x55, 0x80, 0xAA, 0xFF):
+        label, seed = f"random bytes of {byte:#04x}", bytes([byte]) * scheme.sizes["seed"]
+        yield label, first_fault(kem, Case(kem.name, label, _exchange(scheme, seed)))
 
 
 def unchecked_keys(kem: Kem) -> _Faults:

@@ -20,6 +20,8 @@ class Case:
     values: Mapping[str, bytes] = field(default_factory=dict)  # of seed, ek, dk, m, ct, ss
     spellings: Mapping[str, str] = field(default_factory=dict)  # the source's names for them
     key_is_valid: bool | None = None  # set for a key check, whose only value is the key
+    iterations: int = 1  # of decaps, as in RFC 7748: ss is the next dk, and dk the next ct
+    skipped: str = ""  # why it is not run
 
 
 def first_fault(kem: Kem, case: Case) -> str | None:
@@ -47,7 +49,10 @@ def first_fault(kem: Kem, case: Case) -> str | None:
                 return fault
         if "dk" in known and "ct" in known:
             operation = "decaps"
-            return compare(ss=kem.decaps(known["dk"], known["ct"]))
+            dk, ct = known["dk"], known["ct"]
+            for _ in range(case.iterations):
+                dk, ct = kem.decaps(dk, ct), dk
+            return compare(ss=dk)
     except Rejected as error:
         return f"{operation} returned {error}"
     return None

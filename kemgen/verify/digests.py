@@ -53,6 +53,19 @@ NIST = {
         1: "937d9b2e139112e13d4093a6afe715deff476e4d578208b9e8e1809de43835cd",
         100: "6e4d64ff9e509606e893fef8ad3b23b79937b7fd1f6de475e6ae81325d440e92",
     },
+    # None is published for these, so they were computed with the references in this package.
+    "x25519": {
+        1: "f4d21ca83061e8e2112e0010227cb2323f2f41ec208e7757b004c3f9359b7261",
+        100: "8197ceace6716bf194baf6700860d224dad2496dfa0e01515e32e635dbda5a76",
+    },
+    "x25519-ml-kem-768": {
+        1: "b47e16a0a0ce0ee1ecb4ac0e3457a5f98324117635aa308e5dbf717a2db56a67",
+        100: "5f65c2a1ed088224b1665ef39dc63063b197ccafa77de14beca9f903d2077a96",
+    },
+    "x-wing": {
+        1: "b3bc423e2aea12aca26395428d99a6449a6104fa4f0213f36130163a076e398e",
+        100: "3c683ad5ee76c03913cf07f6e13de1adc7c9d13cc8d16e9490b0ce262d032dca",
+    },
 }
 
 # By number of rounds. ML-KEM-768's are from Go's crypto/mlkem; pq-crystals and mlkem-native both
@@ -106,5 +119,17 @@ ACCUMULATED = {
     "firesaber": {
         100: "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
         1_000: "ca0784a375d7bdb53cf0ed2aadb4f9aa50cf4cac6c7ee507d6f4f52fa0bed301",
+    },
+    "x25519": {
+        100: "e15efd2ea7bffc1861ac9dcfefc537e41e4d390f3193e0b565ec6efa946f1ead",
+        1_000: "8be8a927129dfd91f96467a855f23631d1cd862b5fd083187c55b78ba90ae213",
+    },
+    "x25519-ml-kem-768": {
+        100: "fb903167abb982020d534ea709933fdf9737b1c191403acb7bc2f86a9316a3fa",
+        300: "c9c2b5842e76a030591f1fed655d011d0e0cac47b5bd7e66ff8b9e26ea646dea",
+    },
+    "x-wing": {
+        100: "b037b78614e95b89f6f2f494fe716c838b216615afb5b83ee924285e0b8b70e0",
+        300: "0e08c37e25f3cafd491e168834e3eb9fe6b7c39446890dc8e523e9b2bf4892f5",
     },
 }

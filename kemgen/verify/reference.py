@@ -1,7 +1,7 @@
 """What verification asks of a scheme: an independent implementation, and facts about it."""
 
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from kemgen.verify.kem import Kem, Rejected
 
@@ -36,6 +36,14 @@ class Scheme(Kem, Protocol):
         """Every way to spoil one coefficient that is worth trying."""
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]: ...
+
+
+@runtime_checkable
+class HasPoints(Protocol):
+    """A scheme whose ek and ct hold a point of a curve, and whose dk need not end as Kyber's."""
+
+    def altered_cts(self, ct: bytes) -> Iterator[tuple[str, bytes, bool]]:
+        """As `altered_eks`."""
 
 
 def require_length(value: bytes, length: int) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from kemgen.verify.diffie_hellman import X25519
+from kemgen.verify.hybrids import X25519MlKem768, XWing
 from kemgen.verify.kyber import Kyber, Kyber90s, MlKem, MlKemDraft
 from kemgen.verify.reference import Scheme, flip_bit
 from kemgen.verify.saber import Saber
@@ -14,6 +16,9 @@ _ALL: tuple[Scheme, ...] = (
     Saber("lightsaber", rank=2, mu=10, t_bits=3),
     Saber("saber", rank=3, mu=8, t_bits=4),
     Saber("firesaber", rank=4, mu=6, t_bits=6),
+    X25519(),
+    X25519MlKem768(),
+    XWing(),
 )
 
 SCHEMES: Mapping[str, Scheme] = {scheme.name: scheme for scheme in _ALL}

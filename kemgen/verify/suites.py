@@ -4,7 +4,7 @@ Every input is derived from a fixed string, so a failure can be repeated.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256, shake_128
 from io import BytesIO
@@ -16,6 +16,7 @@ from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem import Kem, Rejected
 from kemgen.verify.look_alikes import look_alikes
+from kemgen.verify.reference import HasPoints
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.vectors import VectorFile
 
@@ -61,14 +62,14 @@ def known_answers(kems: Mapping[str, Kem], files: Sequence[VectorFile]) -> Itera
     for given, group in groupby(files, key=lambda file: file.folder or file.path):
         members = list(group)
         cases = [case for file in members for case in file.cases]
-        if not any(case.scheme in kems for case in cases):
+        if not any(case.scheme in kems and not case.skipped for case in cases):
             yield _nothing_usable(given, cases, kems)
             continue
         for file in members:
             for name in dict.fromkeys(case.scheme for case in file.cases):
                 own = [case for case in file.cases if case.scheme == name]
                 if name in kems:
-                    yield _tally(name, str(file.path), (_answer(kems[name], case) for case in own))
+                    yield _answers(kems[name], own, file.path)
                 else:
                     yield SuiteResult(name, str(file.path), 0, 0, len(own), ())
 
@@ -77,6 +78,12 @@ def _tally(scheme: str, suite: str, outcomes: Iterable[_Outcome]) -> SuiteResult
     results = list(outcomes)
     failures = tuple(f"{label}: {fault}" for label, fault in results if fault)
     return SuiteResult(scheme, suite, len(results) - len(failures), len(failures), 0, failures)
+
+
+def _answers(kem: Kem, cases: Sequence[Case], path: Path) -> SuiteResult:
+    reasons = [case.skipped for case in cases if case.skipped]
+    result = _tally(kem.name, str(path), (_answer(kem, c) for c in cases if not c.skipped))
+    return replace(result, skipped=len(reasons), note="; ".join(dict.fromkeys(reasons)))
 
 
 def _answer(kem: Kem, case: Case) -> _Outcome:
@@ -95,7 +102,8 @@ def _nothing_usable(given: Path, cases: Sequence[Case], kems: Collection[str]) -
         if cases
         else "it holds no .rsp case and no ACVP test"
     )
-    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in kems]
+    why = next((case.skipped for case in cases if case.scheme in kems), why)
+    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in set(kems) - {a}]
     if twins:
         why += "; {} has the sizes of {}, but they do not interoperate".format(*twins[0])
     scheme = found[0] if len(found) == 1 else OTHER_SCHEME
@@ -213,6 +221,12 @@ def _refusals(kem: Kem, scheme: Scheme) -> Iterator[_Outcome]:
         yield f"ek with {change}", fault
     for change, key in (*scheme.invalid_dks(dk), *_wrong_lengths(dk)) if scheme.checks_keys else ():
         yield f"dk with {change}", key_check("dk", key, False)
+    for change, altered, valid in scheme.altered_cts(ct) if isinstance(scheme, HasPoints) else ():
+        if valid:
+            values = {"dk": dk, "ct": altered, "ss": scheme.decaps(dk, altered)}
+            yield f"ct with {change}", first_fault(kem, Case(scheme.name, change, values))
+        else:
+            yield f"ct with {change}", _acceptance("decaps", kem.decaps, dk, altered)
     for change, wrong in _wrong_lengths(ct):
         yield f"ct with {change}", _acceptance("decaps", kem.decaps, dk, wrong)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, parse_json, read_text
-from kemgen.verify import acvp, rsp
+from kemgen.verify import acvp, json_lists, rsp
 from kemgen.verify.acvp import VectorSet
 from kemgen.verify.cases import OTHER_SCHEME, Case
 from kemgen.verify.look_alikes import identified
@@ -66,7 +66,7 @@ def _read_named(path: Path) -> VectorSet | list[Case]:
     if "\0" in text:
         raise InputError(f"{path} is not a text file. If it is an archive, unpack it first.")
     if _is_json(text, path):
-        return _parse_acvp(text, path)
+        return _listed(text, path) or _parse_acvp(text, path)
     cases = rsp.read_rsp(text, path)
     if all(case.scheme == OTHER_SCHEME for case in cases):
         rsp.require_answers(text, path)
@@ -79,6 +79,8 @@ def _read_found(path: Path) -> VectorSet | list[Case]:
     text = read_text(path, LIMIT_BYTES)
     if not _is_json(text, path):
         return rsp.read_rsp(text, path)
+    if listed := _listed(text, path):
+        return listed
     try:
         content = _parse_acvp(text, path)
     except InputError:
@@ -90,6 +92,12 @@ def _read_found(path: Path) -> VectorSet | list[Case]:
 
 def _is_json(text: str, path: Path) -> bool:
     return path.suffix.lower() == ".json" or bool(_JSON_START.match(text))
+
+
+def _listed(text: str, path: Path) -> list[Case]:
+    return (
+        json_lists.read_list(parse_json(text, path), path) if json_lists.SIGN.search(text) else []
+    )
 
 
 def _parse_acvp(text: str, path: Path) -> VectorSet | list[Case]:

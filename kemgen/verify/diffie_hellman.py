@@ -1,0 +1,108 @@
+"""Diffie-Hellman as a KEM, and X25519 as OpenSSL computes it, by way of `cryptography`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+
+from kemgen.verify.kem import Rejected
+from kemgen.verify.reference import require_length
+
+Edges = Iterator[tuple[str, bytes, bool]]  # what a value is, the value, and whether it is valid
+
+_BYTES = 32
+_P = 2**255 - 19
+_OF_ORDER_8 = 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0
+
+
+class DiffieHellman(ABC):
+    """The seed is dk, and a ciphertext is the public key of m."""
+
+    checks_keys = False
+    rare_path = ""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def public_key(self, scalar: bytes) -> bytes: ...
+
+    @abstractmethod
+    def exchange(self, scalar: bytes, point: bytes) -> bytes:
+        """The shared secret. Raises Rejected for a point that must be refused."""
+
+    @abstractmethod
+    def edge_points(self) -> Edges: ...
+
+    @property
+    def sizes(self) -> Mapping[str, int]:
+        return dict.fromkeys(("seed", "ek", "dk", "m", "ct", "ss"), _BYTES)
+
+    def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
+        return self.public_key(seed), seed
+
+    def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
+        return self.public_key(m), self.decaps(m, ek)
+
+    def decaps(self, dk: bytes, ct: bytes) -> bytes:
+        require_length(ct, self.sizes["ct"])
+        return self.exchange(dk, ct)
+
+    def check_ek(self, ek: bytes) -> bool:
+        return len(ek) == self.sizes["ek"]
+
+    def check_dk(self, dk: bytes) -> bool:
+        return len(dk) == self.sizes["dk"]
+
+    def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
+        return draw(self.sizes["seed"]), draw(self.sizes["m"])
+
+    def altered_eks(self, ek: bytes) -> Edges:
+        return self.edge_points()
+
+    def altered_cts(self, ct: bytes) -> Edges:
+        return self.edge_points()
+
+    def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
+        return ((label, point) for label, point, valid in self.edge_points() if not valid)
+
+    def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    def matrix_seed(self, seed: bytes) -> bytes:
+        return self.public_key(seed)[-32:]
+
+    def hash_ek(self, ek: bytes) -> bytes:
+        return b""
+
+
+class X25519(DiffieHellman):
+    """RFC 7748, with the check for an all-zero secret that its section 6.1 allows."""
+
+    @property
+    def name(self) -> str:
+        return "x25519"
+
+    def public_key(self, scalar: bytes) -> bytes:
+        return self.exchange(scalar, (9).to_bytes(_BYTES, "little"))
+
+    def exchange(self, scalar: bytes, point: bytes) -> bytes:
+        from cryptography.hazmat.primitives.asymmetric import x25519
+
+        key = x25519.X25519PrivateKey.from_private_bytes(scalar)
+        try:
+            return key.exchange(x25519.X25519PublicKey.from_public_bytes(point))
+        except ValueError as error:  # the result is all zero
+            raise Rejected(-1) from error
+
+    def edge_points(self) -> Edges:
+        """Every encoding of a point of small order, and their valid neighbours."""
+        small = {"0": 0, "1": 1, "p - 1": _P - 1, "p": _P, "p + 1": _P + 1}
+        small |= {"a point of order 8": _OF_ORDER_8, "the other": pow(_OF_ORDER_8, -1, _P)}
+        large = {"2": 2, "p - 2": _P - 2, "p + 2": _P + 2, "2^255 - 1": 2**255 - 1}
+        for label, u in (small | large).items():
+            for top, ending in enumerate(("", ", and bit 255 set")):
+                point = (u | top << 255).to_bytes(_BYTES, "little")
+                yield f"u = {label}{ending}", point, label in large
