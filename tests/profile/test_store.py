@@ -62,11 +62,10 @@ def test_wreckage_says_what_to_do(tmp_path, raw):
 
 @pytest.mark.parametrize("name", [name for name in target_names() if name != "host"])
 def test_shipped_profiles_are_current(name):
-    for scheme in load_schemes([]):
+    target = load_target(name)
+    for scheme in (fitted_to(scheme, target) for scheme in load_schemes([])):
         profile = shipped_profile(scheme.name, name)
-        assert profile.fingerprint == fingerprint(scheme, load_target(name).isa), (
-            "scripts/regenerate"
-        )
+        assert profile.fingerprint == fingerprint(scheme, target.isa), "scripts/regenerate"
         assert profile.missing_task(scheme) is None
 
 
