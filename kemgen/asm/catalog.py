@@ -15,6 +15,7 @@ from kemgen.asm import (
     aes,
     armv6m,
     armv6m_catalog,
+    f25519,
     keccak,
     rv32,
     rv32_keccak,
@@ -73,6 +74,12 @@ _ROUTINES: Mapping[str, tuple[Callable[..., None], Variants]] = {
     "saber_multiply": (saber.multiply, {"": (False,), "_add": (True,)}),
     "saber_ntt": (saber.forward, _ONE),
     "saber_round": (saber.round_and_encode, _ONE),
+    "f25519_multiply": (f25519.multiply, _ONE),
+    "f25519_scale_add": (f25519.scale_add, _ONE),
+    "f25519_square": (f25519.square, _ONE),
+    "f25519_subtract": (f25519.subtract, _ONE),
+    "f25519_sum_difference": (f25519.sum_difference, _ONE),
+    "f25519_swap": (f25519.swap, _ONE),
 }
 
 

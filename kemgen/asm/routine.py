@@ -32,10 +32,15 @@ class Routine(ABC):
         self._parts: list[list[Instruction]] = [[]]
         self._loops: list[range] = []  # of parts
         self._reloads: dict[Value, Instruction] = {}
+        self._spillable: set[Value] = set()
 
     def arguments(self, *names: str) -> tuple[Value, ...]:
         self._arguments = tuple(map(Value, names))
         return self._arguments
+
+    def allow_spills(self, *arguments: Value) -> None:
+        """These are never changed in place, and may give up their registers."""
+        self._spillable.update(arguments)
 
     def table(self, name: str, rows: Sequence[Sequence[int]]) -> Value:
         """The address of constant words."""
@@ -91,7 +96,7 @@ class Routine(ABC):
         blocks, inputs = [], self._arguments
         for number, part in enumerate(self._parts):
             outputs = tuple(v for v in born if born[v] <= number < last_use.get(v, -1))
-            kept = frozenset((*inputs, *outputs))
+            kept = frozenset((*inputs, *outputs)) - self._spillable
             reloads = {
                 value: load
                 for value, load in self._reloads.items()
@@ -186,12 +191,18 @@ class Routine(ABC):
         """`operation` is "and", "or" or "xor"."""
 
     @abstractmethod
+    def shift_left(self, value: Value, shift: int) -> Value: ...
+
+    @abstractmethod
     def shift_add(self, high: Value, shift: int, low: Value, name: str = "") -> Value:
         """(high << shift) + low"""
 
     @abstractmethod
     def field(self, word: Value, start: int, width: int = 32, name: str = "") -> Value:
         """At most 16 bits from bit `start` on, or else all the rest."""
+
+    @abstractmethod
+    def shift_right_signed(self, value: Value, shift: int, name: str = "") -> Value: ...
 
     @abstractmethod
     def middle(self, high: Value, low: Value) -> Value:

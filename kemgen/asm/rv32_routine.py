@@ -141,6 +141,9 @@ class Rv32Routine(Routine):
     def bitwise(self, operation: str, left: Value, right: Value) -> Value:
         return self._binary(operation, left, right)
 
+    def shift_left(self, value: Value, shift: int) -> Value:
+        return self._compute_from("slli", value, shift)
+
     def shift_add(self, high: Value, shift: int, low: Value, name: str = "") -> Value:
         return self.add(self._compute_from("slli", high, shift) if shift else high, low, name)
 
@@ -152,6 +155,9 @@ class Rv32Routine(Routine):
         return self.field(
             self._compute_from("slli", word, 32 - start - width), 32 - width, 32, name
         )
+
+    def shift_right_signed(self, value: Value, shift: int, name: str = "") -> Value:
+        return self._compute_from("srai", value, shift, name)
 
     def middle(self, high: Value, low: Value) -> Value:
         return self.shift_add(high, 16, self.field(low, 16))

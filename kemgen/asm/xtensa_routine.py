@@ -108,9 +108,12 @@ class XtensaRoutine(Routine):
     def bitwise(self, operation: str, left: Value, right: Value) -> Value:
         return self._binary(operation, left, right)
 
+    def shift_left(self, value: Value, shift: int) -> Value:
+        return self._compute(f"slli {{result}}, {{0}}, {shift}", value)
+
     def shift_add(self, high: Value, shift: int, low: Value, name: str = "") -> Value:
         if shift > 3:
-            return self.add(self._compute(f"slli {{result}}, {{0}}, {shift}", high), low, name)
+            return self.add(self.shift_left(high, shift), low, name)
         return self._binary(f"addx{1 << shift}" if shift else "add", high, low, name)
 
     def field(self, word: Value, start: int, width: int = 32, name: str = "") -> Value:
@@ -121,6 +124,9 @@ class XtensaRoutine(Routine):
         return self._compute(
             operation if width <= 16 else f"srli {{result}}, {{0}}, {start}", word, name=name
         )
+
+    def shift_right_signed(self, value: Value, shift: int, name: str = "") -> Value:
+        return self._compute(f"srai {{result}}, {{0}}, {shift}", value, name=name)
 
     def middle(self, high: Value, low: Value) -> Value:
         """Nothing else here uses SAR, so it is set once, on entry."""
