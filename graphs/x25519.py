@@ -88,6 +88,12 @@ def decaps(*, checked: bool = True) -> Graph:
     return g
 
 
+def check_ek() -> Graph:
+    g = Graph("check_ek")
+    g.task("check the order", refuse_small_order, g.input("ek", BYTES, secret=False))
+    return g
+
+
 def scheme() -> Scheme:
     refusal = "Refuses {} of small order, whose shared secret would be all zero."
     operations = (
@@ -106,7 +112,8 @@ def scheme() -> Scheme:
         "X25519 alone does not resist a quantum computer. Its ss is the raw function's result: "
         "hash it, with both public keys, before using it as a key."
     )
-    return with_key_forms(Scheme("x25519", "X25519", operations, sizes, caveat=caveat))
+    plain = Scheme("x25519", "X25519", operations, sizes, caveat=caveat)
+    return with_key_forms(plain, shares_matrix=False)
 
 
 SCHEMES = {"x25519": scheme}

@@ -6,13 +6,15 @@ These names are the API of graph files. They load on first use, to keep the comm
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["Graph", "Library", "length", "reads", "updates", "value", "writes"]
+__all__ = ["Graph", "Library", "built_in", "length", "reads", "updates", "value", "writes"]
 
 if TYPE_CHECKING:
     from kemgen.graph.builder import Graph, Library, length, reads, updates, value, writes
+    from kemgen.graph.catalogue import built_in
 else:
 
     def __getattr__(name: str) -> object:
         if name in __all__:
-            return getattr(import_module("kemgen.graph.builder"), name)
+            module = "catalogue" if name == "built_in" else "builder"
+            return getattr(import_module(f"kemgen.graph.{module}"), name)
         raise AttributeError(f"module 'kemgen' has no attribute {name!r}")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
+from kemgen.graph.compose import binding_faults, hides_public_values, moved
 from kemgen.graph.dependencies import check_data_flow
 from kemgen.graph.engines import check_jobs
 from kemgen.graph.model import (
@@ -27,6 +28,7 @@ from kemgen.graph.model import (
     Task,
     TaskGraph,
     Value,
+    identifier,
 )
 
 MAX_TASKS = 5000
@@ -193,6 +195,37 @@ class Graph:
             if pointer.writes and first.overlaps(second) and not shared_start:
                 raise task.error(f"writes {first}, which overlaps its argument {second}")
         self._tasks[name] = task
+
+    def include(self, label: str, other: "Graph | TaskGraph", /, **bound: Slice) -> None:
+        """Add another graph's tasks, with a slice of this one for each of its parameters.
+
+        Its tasks and buffers are named after `label`, and are scheduled like any others.
+        """
+        if not isinstance(label, str) or not isinstance(other, Graph | TaskGraph):
+            raise _error("include() takes a label, a graph, and its parameters by name")
+        inner = other.finish() if isinstance(other, Graph) else other
+        for name, part in bound.items():
+            if (
+                not isinstance(part, Slice)
+                or self._buffers.get(part.buffer.name) is not part.buffer
+            ):
+                raise _error(
+                    f"{label!r} must be given a slice of this graph's buffers for {name!r}"
+                )
+        for fault in binding_faults(inner, bound):
+            raise _error(f"{label!r} {fault}")
+
+        hidden = hides_public_values(inner, bound)
+        for buffer in (buffer for buffer in inner.buffers if buffer.role is Role.SCRATCH):
+            name, secret = f"{identifier(label)}_{buffer.name}", buffer.secret or hidden
+            bound[buffer.name] = self.buffer(name, buffer.count, buffer.ctype, secret=secret)
+        for task in inner.tasks:
+            arguments = (
+                moved(a, bound[a.buffer.name]) if isinstance(a, Slice) else a
+                for a, (_, kind) in zip(task.arguments, task.kernel.parameters, strict=True)
+                if not isinstance(kind, Length)
+            )
+            self.task(f"{label}: {task.name}", task.kernel, *arguments, stage=task.stage)
 
     def finish(self) -> TaskGraph:
         if not self._tasks:

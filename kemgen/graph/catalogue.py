@@ -72,6 +72,22 @@ def _built_in(name: str) -> Scheme:
     return _catalogue().builders[name]()
 
 
+def built_in(scheme: str, operation: str, variant: str | None = None) -> TaskGraph:
+    """An operation of one of our schemes, for `Graph.include`. By default, its fastest variant."""
+    name = canonical_name(scheme)
+    if name is None:
+        raise unknown("scheme", scheme, _catalogue().builders)
+    # A prepared key's layout belongs to the function that made it.
+    found = _built_in(name).operations
+    operations = {o.name: o for o in found if not any(b.opaque_type for b in o.parameters)}
+    if operation not in operations:
+        raise unknown("operation", operation, operations)
+    variants = {graph.variant: graph for graph in operations[operation].variants}
+    if variant is not None and variant not in variants:
+        raise unknown("variant", variant, variants)
+    return variants[variant or next(iter(variants))]
+
+
 def load_scheme(name: str) -> Scheme:
     """One of ours, or the graphs of a .py file."""
     return _from_file(Path(name)) if name.lower().endswith(".py") else _built_in(scheme_name(name))

@@ -15,14 +15,15 @@ def _fast_to_small(operation: Operation) -> list[TaskGraph]:
     return [variants[0], variants[:2][-1], variants[-1]]
 
 
-def with_key_forms(scheme: Scheme) -> Scheme:
+def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
+    saving = ", without expanding the matrix twice" * shares_matrix
     keygen, encaps, decaps = map(scheme.operation, ("keygen", "encaps", "decaps"))
     prepare_dk, decaps_prepared = prepared_operations(scheme.symbol, decaps)
     both = share_work(chain("keygen_prepared", keygen.variants[0], prepare_dk.variants[0]))
     keygen_prepared = replace(
         keygen,
         variants=(both,),
-        summary="keygen and prepare_dk together, without expanding the matrix twice.",
+        summary=f"keygen and prepare_dk together{saving}.",
         option=OPTION,
     )
 

@@ -1,0 +1,52 @@
+"""What must hold of the slices that stand for the parameters of a graph within another."""
+
+from collections.abc import Iterator, Mapping
+from itertools import permutations
+
+from kemgen.graph.model import Buffer, Slice, TaskGraph
+
+
+def binding_faults(inner: TaskGraph, bound: Mapping[str, Slice]) -> Iterator[str]:
+    """Each continues a sentence that begins with the inner graph."""
+    parameters = {buffer.name: buffer for buffer in inner.parameters}
+    if parameters.keys() != bound.keys():
+        yield f"takes {', '.join(parameters)}, and is given {', '.join(bound) or 'nothing'}"
+        return
+    for name, part in bound.items():
+        wanted = parameters[name]
+        if part.fault:
+            yield f"has a bad slice for {name!r}: {part.fault}"
+        if (len(part), part.ctype) != (wanted.count, wanted.ctype):
+            yield (
+                f"takes {wanted.count} of {wanted.ctype} for {name!r}, and {part} is "
+                f"{len(part)} of {part.ctype}"
+            )
+    written = {part.buffer.name for task in inner.tasks for part in task.writes}
+    for (name, part), (other, another) in permutations(bound.items(), 2):
+        if name in written and part.overlaps(another):
+            yield f"writes {name!r}, so its slice {part} may not overlap that of {other!r}"
+
+
+def hides_public_values(inner: TaskGraph, bound: Mapping[str, Slice]) -> bool:
+    """If so, whatever the inner graph calls public may follow from a secret of the outer one."""
+
+    def is_public(part: Slice, start: int, stop: int) -> bool:
+        spans = _public_spans(part.buffer)
+        return any(a <= part.start + start and part.start + stop <= b for a, b in spans)
+
+    return not all(
+        is_public(bound[buffer.name], *span)
+        for buffer in inner.parameters
+        for span in _public_spans(buffer)
+    )
+
+
+def _public_spans(buffer: Buffer) -> list[tuple[int, int]]:
+    if buffer.secret:
+        return [(part.start, part.stop) for part in buffer.public]
+    return [(0, buffer.size_bytes)]
+
+
+def moved(part: Slice, whole: Slice) -> Slice:
+    """`part`, once `whole` stands for its buffer."""
+    return Slice(whole.buffer, whole.start + part.start, whole.start + part.stop, part.ctype)

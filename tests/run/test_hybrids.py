@@ -1,0 +1,90 @@
+"""The emitted X25519 and its two hybrids."""
+
+import pytest
+
+from kemgen.run.build import Build, build_firmware, started
+from kemgen.run.kem import EmittedKem, PreparedKem, SeedKem
+from kemgen.run.verification import verify_component
+from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.kem import Rejected
+from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.vectors import read_vectors
+from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned
+from tests.support import shared, target_with_compiler
+
+NAMES = ("x25519", "x25519-ml-kem-768", "x-wing")
+
+
+def exchange(name):
+    reference = SCHEMES[name]
+    seed, m = (bytes(range(reference.sizes[size])) for size in ("seed", "m"))
+    ek, dk = reference.keygen(seed)
+    ct, ss = reference.encaps(ek, m[::-1])
+    return {"seed": seed, "ek": ek, "dk": dk, "m": m[::-1], "ct": ct, "ss": ss}
+
+
+def kems(component, place, forms=(EmittedKem,), defines=()):
+    target = target_with_compiler(place)
+    build = Build(flags=WARNINGS, defines=defines, trace_marks=16)
+    with started(build_firmware(component, target, build), target) as firmware:
+        for name, entry in component.manifest.schemes.items():
+            yield from (form(firmware, name, entry) for form in forms)
+
+
+def faults(*place, **options):
+    return [first_fault(k, Case(k.name, "", exchange(k.name))) for k in kems(*place, **options)]
+
+
+def outcome(call, *arguments):
+    try:
+        return call(*arguments)
+    except Rejected:
+        return "refused"
+
+
+@pytest.fixture(scope="module")
+def component():
+    with emitted(*map(quickly_planned, NAMES)) as made:
+        yield made
+
+
+def test_exchanges_and_points_of_small_order(component):
+    for kem in kems(component, "host"):
+        reference, good = SCHEMES[kem.name], exchange(kem.name)
+        assert first_fault(kem, Case(kem.name, "", good)) is None
+        ek, ct = (good[name][:-32] + bytes(32) for name in ("ek", "ct"))
+        got = outcome(kem.encaps, ek, good["m"]), outcome(kem.decaps, good["dk"], ct)
+        if kem.name == "x-wing":
+            assert got == (reference.encaps(ek, good["m"]), reference.decaps(good["dk"], ct))
+        else:
+            assert got == ("refused", "refused")
+        for label, point, valid in reference.edge_points() if kem.name == "x25519" else ():
+            expected = reference.decaps(good["dk"], point) if valid else "refused"
+            assert outcome(kem.decaps, good["dk"], point) == expected, label
+
+
+@pytest.mark.full
+def test_the_published_vectors(component):
+    names = ("rfc7748_kat", "rfc7748_times", "x-wing")
+    files = read_vectors([shared(f"vectors/{name}.json") for name in names])
+    rows = verify_component(component, [], target_with_compiler("host"), files)
+    assert [(r.passed, r.failed, r.skipped) for r in rows] == [(6, 0, 0), (2, 0, 1), (3, 0, 0)]
+
+
+@pytest.mark.full
+def test_every_key_form_and_the_smallest_variants():
+    with emitted(*(quickly_planned(name, 9, options=FORMS) for name in NAMES)) as small:
+        assert faults(small, "host", (EmittedKem, PreparedKem, SeedKem)) == [None] * 9
+
+
+@pytest.mark.full
+def test_without_the_table():
+    with emitted(quickly_planned("x25519")) as alone:
+        assert faults(alone, "host", defines=("KEMGEN_X25519_NO_TABLE",)) == [None]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("place", "cores"), [("esp32", 2), ("esp32c3", 1), ("rp2040", 2)])
+def test_on_each_instruction_set(place, cores):
+    with emitted(*(quickly_planned(name, cores=cores) for name in NAMES), target=place) as made:
+        assert faults(made, place) == [None] * 3
