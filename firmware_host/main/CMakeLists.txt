@@ -1,7 +1,7 @@
 if("${IDF_VERSION_MAJOR}.${IDF_VERSION_MINOR}" VERSION_LESS "5.3")
     set(drivers driver)
 else()
-    set(drivers esp_driver_uart esp_driver_usb_serial_jtag)
+    set(drivers esp_driver_gpio esp_driver_uart esp_driver_usb_serial_jtag)
 endif()
 
 idf_component_register(

@@ -37,15 +37,17 @@ typedef IN_FLASH struct {
 extern const function_t functions[];
 extern const size_t function_count;
 
-/* Runs `expression` and fills in what `call` reports. */
+/* Runs `expression` and fills in what `call` reports, of which the marker pin is no part. */
 #define MEASURE(call, expression)                                                                  \
     do {                                                                                           \
         (call)->stack_top = stack_pointer();                                                       \
+        platform_marker(true);                                                                     \
         (call)->instructions = platform_instructions();                                            \
         (call)->cycles = platform_cycles();                                                        \
         (call)->status = (expression);                                                             \
         (call)->cycles = platform_cycles() - (call)->cycles;                                       \
         (call)->instructions = platform_instructions() - (call)->instructions;                     \
+        platform_marker(false);                                                                    \
     } while (0)
 
 /* The context's generator, which returns the random argument of the call under way. */

@@ -35,6 +35,14 @@ void platform_store(size_t index, uint32_t number);
 uint32_t platform_load(size_t index);
 #endif
 
+/* Only a board that is built for a recording of its current has a marker pin and rests. */
+#ifdef FIRMWARE_MARKER_GPIO
+void platform_marker(bool high);
+void platform_rest(uint32_t milliseconds);
+#else
+#define platform_marker(high) ((void)0)
+#endif
+
 /* The firmware, which each platform's entry point calls. */
 void firmware_main(void);
 

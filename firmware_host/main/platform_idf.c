@@ -15,6 +15,10 @@
 #include "driver/usb_serial_jtag.h"
 #endif
 
+#ifdef FIRMWARE_MARKER_GPIO
+#include "driver/gpio.h"
+#endif
+
 #if CONFIG_PM_ENABLE
 #error "Turn CONFIG_PM_ENABLE off: cycles mean little while the clock changes."
 #endif
@@ -140,10 +144,39 @@ uint32_t platform_instructions(void)
     return 0;
 }
 
+#ifdef FIRMWARE_MARKER_GPIO
+_Static_assert(GPIO_IS_VALID_OUTPUT_GPIO(FIRMWARE_MARKER_GPIO), "--marker is not an output pin");
+
+/* An output starts low. */
+static void marker_open(void)
+{
+    const gpio_config_t config = {
+        .pin_bit_mask = UINT64_C(1) << FIRMWARE_MARKER_GPIO,
+        .mode = GPIO_MODE_OUTPUT,
+    };
+
+    ESP_ERROR_CHECK(gpio_config(&config));
+}
+
+void platform_marker(bool high)
+{
+    gpio_set_level(FIRMWARE_MARKER_GPIO, high);
+}
+
+/* The idle task then halts the core. The first tick may come at once, so there is one more. */
+void platform_rest(uint32_t milliseconds)
+{
+    vTaskDelay(pdMS_TO_TICKS(milliseconds) + 1);
+}
+#else
+#define marker_open() ((void)0)
+#endif
+
 void app_main(void)
 {
     /* With no buffer for output, a write waits for the UART, and so loses nothing. */
     ESP_ERROR_CHECK(uart_driver_install(UART, UART_BUFFER_BYTES, 0, 0, NULL, 0));
     usb_open();
+    marker_open();
     firmware_main();
 }

@@ -10,6 +10,17 @@ static const survey_step_t *step = survey_steps;
 static uint32_t made, run, seed;
 static bool trace_is_due, over;
 
+static bool may_go_on(void)
+{
+#ifdef FIRMWARE_MARKER_GPIO
+    /* A recording has no cable, and noise on the open line must not stop it. */
+    platform_rest(made == 0 ? FIRST_WAIT_MILLISECONDS : FIRMWARE_GAP_MILLISECONDS);
+    return true;
+#else
+    return platform_left_alone(made == 0 ? FIRST_WAIT_MILLISECONDS : 0);
+#endif
+}
+
 bool survey_next(void)
 {
     seed = 0;
@@ -18,8 +29,7 @@ bool survey_next(void)
         request_make(++made, "trace 0");
         return true;
     }
-    over = over || step->request == NULL ||
-           !platform_left_alone(made == 0 ? FIRST_WAIT_MILLISECONDS : 0);
+    over = over || step->request == NULL || !may_go_on();
     if (over) {
         return false;
     }

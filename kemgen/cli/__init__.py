@@ -44,6 +44,7 @@ for _command in (
     running.bench,
     tuning.tune,
     planning.compare,
+    running.record,
     energy.energy,
     inspecting.graph,
     inspecting.doctor,

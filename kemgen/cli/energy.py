@@ -1,4 +1,4 @@
-"""The commands that measure energy: record sets a board going, and energy reads the trace."""
+"""The command that reads a recording of a board's current."""
 
 import re
 from dataclasses import dataclass

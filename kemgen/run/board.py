@@ -38,6 +38,11 @@ def require_esp_idf(target: Target) -> None:
         )
 
 
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} is in use. Name a new or an empty folder for the project.")
+
+
 def on_board(target: Target, port: Port) -> Target:
     """The target as a board. Whatever is missing shows now, and not after a long build."""
     require_esp_idf(target)

@@ -49,13 +49,12 @@ def profile_files(profiles: Sequence[Profile]) -> dict[Path, str]:
 
 def write_project(scheme: Scheme, target: Target, folder: Path) -> None:
     """The profiling firmware, for the user to build and flash."""
-    from kemgen.run.board import require_esp_idf
+    from kemgen.run.board import require_esp_idf, require_unused
     from kemgen.run.build import board_project, temporary_component
     from kemgen.run.measure import Probe
 
     require_esp_idf(target)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is in use. Name a new or an empty folder for the project.")
+    require_unused(folder)
     probe = Probe.of(scheme, replace(target, source="board"))
     with temporary_component(probe.files) as component:
         files, _ = board_project(component, target, probe.build)

@@ -1,0 +1,36 @@
+"""The firmware for a recording of current: one operation, again and again, with idle gaps."""
+
+from collections.abc import Mapping
+
+from kemgen.run.bench import one_round
+from kemgen.run.build import Build, Component, build_firmware, started
+from kemgen.run.firmware import call_request
+from kemgen.run.survey import Step
+from kemgen.targets.description import load_target
+
+
+def recording_build(
+    component: Component, scheme: str, operation: str, marker_gpio: int, runs: int, gap_ms: int
+) -> Build:
+    """It needs no computer, whose cable would also supply current."""
+    entry = component.manifest.schemes[scheme].operations[operation]
+    request = call_request(entry, _real_inputs(component, scheme, operation), outputs=False)
+    return Build(
+        schemes=(scheme,),
+        defines=(f"FIRMWARE_MARKER_GPIO={marker_gpio}", f"FIRMWARE_GAP_MILLISECONDS={gap_ms}"),
+        survey=(Step(request, runs), Step("finish")),
+    )
+
+
+def _real_inputs(component: Component, scheme: str, operation: str) -> Mapping[str, bytes]:
+    """From the operations before it, run on this host. A random key would be refused early."""
+    operations = component.manifest.schemes[scheme].operations
+    wanted = {(a.name, a.size_bytes) for a in operations[operation].arguments if a.role == "input"}
+    earlier = dict(list(operations.items())[: list(operations).index(operation)])
+    if not wanted or not earlier:
+        return {}
+    host = load_target("host")
+    with started(build_firmware(component, host, Build(schemes=(scheme,))), host) as firmware:
+        results = [result for _, result in one_round(firmware, earlier, seed=0)]
+    outputs = (pair for result in results for pair in result.outputs.items())
+    return {name: value for name, value in outputs if (name, len(value)) in wanted}
