@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import emitted, engines, feedback, kernels, task_graphs, webassembly
+from benchmarks import emitted, engines, feedback, kernels, long_trace, task_graphs, webassembly
 from benchmarks.common import ROOT, Table
 from benchmarks.paper import tables as paper
 from kemgen.files import write_files
@@ -29,6 +29,7 @@ _MAKERS: list[Callable[[], Table]] = [
     engines.saber,
     kernels.kernels,
     feedback.feedback,
+    long_trace.long_trace,
     paper.paper_selection,
     paper.paper_totals,
     paper.paper_sweep,

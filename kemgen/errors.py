@@ -14,6 +14,10 @@ class InputError(KemgenError):
     """An argument or a file that cannot be used."""
 
 
+class DoesNotFit(InputError):
+    """A scheme needs more memory than its chip or its budget has."""
+
+
 class ToolError(KemgenError):
     """A tool is missing, or refused its work."""
 

@@ -15,7 +15,7 @@ from kemgen.cli.requests import (
     request_for,
     what_to_build,
 )
-from kemgen.errors import InputError
+from kemgen.errors import DoesNotFit, InputError, ToolError
 
 if TYPE_CHECKING:
     from kemgen.emit.choices import BuildChoices
@@ -23,8 +23,10 @@ if TYPE_CHECKING:
     from kemgen.plan.model import SchemePlan
     from kemgen.plan.request import Request
     from kemgen.profile.model import Profile
+    from kemgen.report.choosing import Flash, Option
     from kemgen.report.published import Scenario
     from kemgen.targets.description import Target
+    from kemgen.tune.stored import Known
 
 _COMPARED = ("serial", "fork-join", "amdahl", "list")
 
@@ -110,66 +112,140 @@ def schedule(
     help=f"{STRATEGY_HELP} May be repeated.  [default: all but optimal]",
 )
 @how_to_search
+@click.option("--brief", is_flag=True, help="Only the side-by-side table, of schedule's own plans.")
 @click.option("--front", is_flag=True, help="Show how cycles grow as RAM shrinks.")
 @options.as_json
 def compare(
     names: tuple[str, ...],
     target_names: tuple[str, ...],
     strategies: tuple[str, ...],
+    brief: bool,
     front: bool,
     as_json: bool,
     **typed: Any,
 ) -> None:
-    """Set schemes and strategies side by side. Writes no component.
+    """Set schemes, targets and strategies side by side. Writes no component.
 
     \b
+    It shows time, cycles, RAM, flash, key and ciphertext sizes, and any energy that is stored.
       kemgen compare
-      kemgen compare 768 --target esp32 --target esp32s3 --strategy list
+      kemgen compare 768 x25519 --target esp32s3 --target rp2040 --brief
       kemgen compare 768 --front
       kemgen compare kyber512-90s --target esp32s3     (also beside its paper)
     """
     from kemgen.graph.catalogue import load_schemes
-    from kemgen.plan.planner import ram_front
-    from kemgen.report.plans import plan_rows, show_comparison, show_front
+    from kemgen.report.choosing import Misfit, misfit_rows, option_rows, show_side_by_side
+    from kemgen.report.plans import show_comparison
     from kemgen.report.published import scenario_rows, show_scenarios
     from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
 
-    targets = [load_target(name) for name in target_names or [DEFAULT_TARGET]]
-    choices, chosen = Choices(**typed), list(strategies or ([None] if front else _COMPARED))
+    if brief and front:
+        raise InputError("--brief and --front exclude each other.")
+    targets = list(dict.fromkeys(map(load_target, target_names or [DEFAULT_TARGET])))
+    choices, chosen = (
+        Choices(**typed),
+        list(strategies or ([None] if front or brief else _COMPARED)),
+    )
     if _plain_graphs(names, targets[0], choices, chosen, as_json):
         return
-    schemes, rows = load_schemes(names), []
+    schemes = load_schemes(names)
+    searches = _searches(schemes) * len(targets)
+    requests = {t: [request_for(t, choices, one, searches) for one in chosen] for t in targets}
+    if front:
+        _fronts(schemes, requests, as_json)
+        return
+    rows: list[dict[str, Any]] = []
+    entries: list[Option | Misfit] = []
     for target in targets:
-        searches = _searches(schemes) * len(targets)
-        requests = [request_for(target, choices, strategy, searches) for strategy in chosen]
-        cases = [(s, profile_for(s, target, tell)) for s in schemes]
-        if front:
-            groups = [ram_front(*case, request, tell) for case in cases for request in requests]
-        else:
-            groups = [_side_by_side(case, target, requests, not strategies) for case in cases]
-        rows += [row for group in groups for r, plan in group for row in plan_rows(plan, r)]
-        for group in groups if front and not as_json else ():
-            show_front(group)
-        if not front and not as_json:
-            show_comparison([[plan for _, plan in group] for group in groups])
-        for case in () if front else cases:
+        cases, groups = [], []
+        for scheme in schemes:
+            try:
+                case = scheme, profile_for(scheme, target, tell)
+                option, group = _side_by_side(case, target, requests[target], not strategies, brief)
+            except DoesNotFit as refusal:
+                entries.append(misfit := Misfit(scheme, target, str(refusal)))
+                rows += misfit_rows(misfit)
+                continue
+            entries.append(option)
+            rows += [row for request, plan in group for row in option_rows(option, plan, request)]
+            cases.append(case)
+            groups.append([plan for _, plan in group])
+        if groups and not (as_json or brief):
+            show_comparison(groups)
+        for case in () if brief else cases:
             scenarios = _published_scenarios(case, target)
             rows += [row for scenario in scenarios for row in scenario_rows(scenario)]
             if scenarios and not as_json:
                 show_scenarios(case[0].name, scenarios)
+    misfits = [one for one in entries if isinstance(one, Misfit)]
+    if choices.ram and misfits == entries:
+        raise InputError(misfits[0].reason)
+    if as_json:
+        print_json(rows)
+    else:
+        show_side_by_side(entries)
+
+
+def _fronts(
+    schemes: list["Scheme"], requests: dict["Target", list["Request"]], as_json: bool
+) -> None:
+    from kemgen.plan.planner import ram_front
+    from kemgen.report.plans import plan_rows, show_front
+    from kemgen.run.profiles import profile_for
+
+    rows = []
+    for target, wanted in requests.items():
+        cases = [(scheme, profile_for(scheme, target, tell)) for scheme in schemes]
+        for points in (ram_front(*case, request, tell) for case in cases for request in wanted):
+            rows += [row for request, plan in points for row in plan_rows(plan, request)]
+            if not as_json:
+                show_front(points)
     if as_json:
         print_json(rows)
 
 
 def _side_by_side(
-    case: tuple["Scheme", "Profile"], target: "Target", requests: list["Request"], with_tuned: bool
-) -> list[tuple["Request", "SchemePlan"]]:
+    case: tuple["Scheme", "Profile"],
+    target: "Target",
+    requests: list["Request"],
+    with_tuned: bool,
+    only_best: bool,
+) -> tuple["Option", list[tuple["Request", "SchemePlan"]]]:
+    """The best plan is `schedule`'s own, or else the fastest of the strategies that were named."""
+    from kemgen.emit.choices import BuildChoices
+    from kemgen.energy.store import current_recordings
     from kemgen.plan.planner import plan_scheme
+    from kemgen.report.choosing import Option
+    from kemgen.tune.stored import Known
 
-    plans = [(request, plan_scheme(*case, request)) for request in requests]
-    tuned = _planned([case], target, requests[-1], use_tuning=True)[0] if with_tuned else []
-    return plans + [(requests[-1], plan) for plan in tuned if plan.tuned]
+    recordings = current_recordings(case[0], target, tell)
+    if with_tuned:
+        (best,), build = _known([case], target, requests[-1], use_tuning=True)
+        others = [] if only_best else requests if best.plan.tuned else requests[:-1]
+        group = [*((one, plan_scheme(*case, one)) for one in others), (requests[-1], best.plan)]
+    else:
+        group = [(one, plan_scheme(*case, one)) for one in requests]
+        fastest = min(reversed(group), key=lambda one: one[1].predicted_cycles)
+        best, build = Known(fastest[1], None), BuildChoices.usual(target)
+        group = [fastest] if only_best else group
+    return Option(best.plan, _flash(best, build, target), recordings), group
+
+
+def _flash(known: "Known", build: "BuildChoices", target: "Target") -> "Flash":
+    """Tuning has built its plans already. No other figure needs a compiler."""
+    from kemgen.report.choosing import Flash
+
+    if known.entry and known.plan.tuned and target.sdk != "npm":
+        return Flash(known.entry.flash_bytes, "in the build that was tuned")
+    if target.source != "host" and known.plan.cores > target.cores:
+        return Flash(None, f"the {target.chip} cannot run a plan for {known.plan.cores} cores.")
+    from kemgen.run.flash import flash_bytes  # the toolchains are slow to import
+
+    try:
+        return Flash(flash_bytes(known.plan, build, target), "in a build made here")
+    except ToolError as error:
+        return Flash(None, str(error).splitlines()[0])
 
 
 def _published_scenarios(case: tuple["Scheme", "Profile"], target: "Target") -> list["Scenario"]:
@@ -218,9 +294,16 @@ def emit(
 def _planned(
     cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
 ) -> tuple[list["SchemePlan"], "BuildChoices"]:
+    known, build = _known(cases, target, request, use_tuning)
+    return [one.plan for one in known], build
+
+
+def _known(
+    cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
+) -> tuple[list["Known"], "BuildChoices"]:
     from kemgen.emit.choices import BuildChoices
     from kemgen.plan.planner import plan_scheme
-    from kemgen.tune.stored import best_known
+    from kemgen.tune.stored import Known, best_known
 
     known, build = best_known(cases, target, request, tell) if use_tuning else ([], None)
     if request.flash_bytes is not None and not (
@@ -230,8 +313,8 @@ def _planned(
             "only building the code shows its flash, so --flash needs tuned plans: run "
             f"`kemgen tune --flash {request.flash_bytes}` with these options, and name no strategy."
         )
-    plans = [one.plan for one in known] or [plan_scheme(*case, request) for case in cases]
-    return plans, build or BuildChoices.usual(target)
+    known = known or [Known(plan_scheme(*case, request), None) for case in cases]
+    return known, build or BuildChoices.usual(target)
 
 
 def buildable_request(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from kemgen.errors import InputError
+from kemgen.errors import DoesNotFit
 from kemgen.graph.lanes import keeping_pairs
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.choice import Chooser
@@ -20,7 +20,7 @@ from kemgen.targets.description import load_target
 _FRONT_STEP = 0.1
 
 
-class OverBudget(InputError):
+class OverBudget(DoesNotFit):
     def __init__(self, scheme: Scheme, budget_bytes: int, least_bytes: int) -> None:
         super().__init__(
             f"{scheme.name} does not fit in {budget_bytes} bytes of RAM. "

@@ -173,7 +173,7 @@ def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:
             figures = {
                 p.operation.name: (p.predicted_cycles, p.serial_cycles) for p in plan.reported
             }
-            rows.append([plan.scheme.name, _label(plan), *_cells(names, figures, plan.profile)])
+            rows.append([plan.scheme.name, label(plan), *_cells(names, figures, plan.profile)])
         rows += _peer_rows(group[-1], names, max(plan.cores for plan in group))
     columns = "us     x" if first.profile.source == "host" else "kcycles    ms     x"
     headers = ["scheme", "strategy", *(f"{name}\n{columns}" for name in names)]
@@ -183,7 +183,7 @@ def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:
         _show_timelines(group[-1])
 
 
-def _label(plan: SchemePlan) -> str:
+def label(plan: SchemePlan) -> str:
     return "tuned" if plan.tuned else plan.reported[0].strategy
 
 
@@ -232,7 +232,7 @@ def _show_timelines(plan: SchemePlan) -> None:
     every_stage = [task.stage for planned in plan.reported for task in planned.plan.graph.tasks]
     letters = stage_letters(every_stage)
     span = max(planned.timetable.makespan for planned in plan.reported)
-    say(f"{plan.scheme.name}, {_label(plan)}", "bold")
+    say(f"{plan.scheme.name}, {label(plan)}", "bold")
     lanes: list[str] = []
     for planned in plan.reported:
         task_stages = [task.stage for task in planned.plan.graph.tasks]

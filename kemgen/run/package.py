@@ -36,7 +36,9 @@ def with_modules(
     """The component's files, both builds of each scheme, and a manifest that lists those too."""
     with temporary_component(files) as component:
         modules = {
-            _module_file(component, plan.scheme.name, build): _built(component, plan, target, build)
+            _module_file(component, plan.scheme.name, build): built_module(
+                component, plan, target, build
+            )
             for plan in plans
             for build in BUILDS
         }
@@ -46,7 +48,7 @@ def with_modules(
     return {**files, **modules, manifest.FILE_NAME: described}
 
 
-def _built(component: Component, plan: SchemePlan, target: Target, build: str) -> bytes:
+def built_module(component: Component, plan: SchemePlan, target: Target, build: str) -> bytes:
     exports = component.folder / npm.exports_source(npm.stem(plan.scheme.name, plan.scheme.symbol))
     sources = component.sources_on(target) if build == "simd" else component.sources
     program = Program(

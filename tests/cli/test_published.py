@@ -13,6 +13,7 @@ def test_a_scenario_that_fits_the_chip_stands_beside_ours(kemgen, monkeypatch):
         Publication("Doe", "Z80", 2, "in pairs", ("off",), "", CYCLES),
     ]
     monkeypatch.setattr(peers, "publications", lambda scheme: papers)
+    monkeypatch.setattr("kemgen.run.flash.flash_bytes", lambda *_: 1)
     rows = [row for row in kemgen.rows(*COMPARE) if "scenario" in row]
     assert {row["operation"]: row["published"]["cycles"] for row in rows} == CYCLES
     assert {(row["scenario"], row["cores"]) for row in rows} == {("alone", 1)}

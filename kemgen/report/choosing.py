@@ -1,0 +1,147 @@
+"""Schemes and targets side by side: time, memory, sizes and, where it was recorded, energy."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from kemgen.energy.store import Recording
+from kemgen.graph.model import Scheme
+from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.request import Request
+from kemgen.report.console import place, say, say_assumptions, show_table, significant
+from kemgen.report.plans import label, plan_rows
+from kemgen.targets.description import Target
+
+_SIZES = {"ek": "public key", "dk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
+
+
+@dataclass(frozen=True)
+class Flash:
+    size_bytes: int | None
+    source: str  # the build that showed it, or why there is none
+
+
+@dataclass(frozen=True)
+class Option:
+    """A scheme on a target, by the best of the plans compared."""
+
+    plan: SchemePlan
+    flash: Flash
+    recordings: Mapping[str, Recording]
+
+    def recording(self, planned: OperationPlan) -> Recording | None:
+        found = self.recordings.get(planned.operation.name)
+        return found if found and found.cores in (None, planned.plan.schedule.cores) else None
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """A scheme that a target, or the budget, cannot hold."""
+
+    scheme: Scheme
+    target: Target
+    reason: str
+
+
+def _sizes(scheme: Scheme) -> dict[str, int | None]:
+    return {f"{name}_bytes": scheme.sizes.get(name) for name in _SIZES}
+
+
+def option_rows(option: Option, plan: SchemePlan, request: Request) -> Iterator[dict[str, Any]]:
+    """The rows of any plan of the option's scheme and target."""
+    predicted = f"predicted from {plan.profile.source} costs"
+    flash = f"measured {option.flash.source}"
+    if option.flash.size_bytes is None:
+        flash = f"unknown: {option.flash.source}"
+    elif plan is not option.plan:
+        flash = f"predicted: that of the {label(option.plan)} plan, {flash}"
+    sources = {"cycles": predicted, "time": predicted, "ram": predicted, "flash": flash}
+    for planned, row in zip(plan.reported, plan_rows(plan, request), strict=True):
+        row |= {
+            "fits": True,
+            "best": plan is option.plan,
+            "time_ms": round(1000 * planned.predicted_cycles / plan.profile.clock_hz, 6),
+            "flash_bytes": option.flash.size_bytes,
+            **_sizes(plan.scheme),
+            "sources": sources,
+        }
+        if recording := option.recording(planned):
+            row |= {
+                "energy_mj": recording.energy_mj,
+                "net_energy_mj": recording.net_energy_mj,
+                "recording": asdict(recording),
+                "sources": sources | {"energy": f"measured on a board, in {recording.trace}"},
+            }
+        yield row
+
+
+def misfit_rows(misfit: Misfit) -> list[dict[str, Any]]:
+    return [
+        {
+            "scheme": misfit.scheme.name,
+            "operation": operation.name,
+            "target": misfit.target.name,
+            "fits": False,
+            "reason": misfit.reason,
+            **dict.fromkeys(("predicted_cycles", "time_ms", "ram_bytes", "flash_bytes")),
+            **_sizes(misfit.scheme),
+        }
+        for operation in misfit.scheme.operations
+        if not (operation.auxiliary or operation.option)
+    ]
+
+
+def show_side_by_side(entries: Sequence[Option | Misfit]) -> None:
+    options = [one for one in entries if isinstance(one, Option)]
+    has_energy = any(one.recording(planned) for one in options for planned in one.plan.reported)
+    headers = ["scheme", "target", "operation", "cores", "ms", "kcycles", "RAM", "flash"]
+    headers += ["mJ", "net mJ"] * has_energy
+    rows = ([*row, "", ""][: len(headers)] for one in entries for row in _table_rows(one))
+    show_table("Side by side; memory is in bytes", headers, rows, labels=3)
+
+    schemes = (one.plan.scheme if isinstance(one, Option) else one.scheme for one in entries)
+    sizes = {s.name: [s.sizes.get(name, "") for name in _SIZES] for s in schemes if s.sizes}
+    if sizes:
+        sized = ([name, *figures] for name, figures in sizes.items())
+        show_table("Sizes in bytes", ["scheme", *_SIZES.values()], sized, labels=1)
+    for line in dict.fromkeys(_sources(entries, options)):
+        say(line)
+    say_assumptions(engine for one in options for engine in one.plan.assumed_engines)
+
+
+def _table_rows(entry: Option | Misfit) -> Iterator[list[object]]:
+    if isinstance(entry, Misfit):
+        yield [entry.scheme.name, entry.target.name, "does not fit", *["-"] * 5]
+        return
+    plan = entry.plan
+    for index, planned in enumerate(plan.reported):
+        cycles, recording = planned.predicted_cycles, entry.recording(planned)
+        yield [
+            *(["", ""] if index else [plan.scheme.name, plan.profile.target]),
+            planned.operation.name,
+            planned.plan.schedule.cores,
+            significant(1000 * cycles / plan.profile.clock_hz),
+            f"{cycles / 1000:,.0f}",
+            *(["", ""] if index else [plan.ram_bytes, entry.flash.size_bytes or "?"]),
+            *map(significant, (recording.energy_mj, recording.net_energy_mj) if recording else ()),
+        ]
+
+
+def _sources(entries: Sequence[Option | Misfit], options: Sequence[Option]) -> Iterator[str]:
+    profiles = (one.plan.profile for one in options)
+    if places := dict.fromkeys(place(one.chip, one.source, one.clock_hz) for one in profiles):
+        yield f"Time, cycles and RAM are predicted, from tasks measured on {'; '.join(places)}."
+        yield "RAM is without the caller's keys. Flash is measured in a build of that scheme alone."
+    for option in options:
+        name, target = option.plan.scheme.name, option.plan.profile.target
+        if option.flash.size_bytes is None:
+            yield f"Flash on {target} is unknown: {option.flash.source}"
+        for planned in option.plan.reported:
+            if one := option.recording(planned):
+                yield (
+                    f"Energy of {name} {planned.operation.name} on {target} is measured, in "
+                    f"{one.trace}: {one.runs:,} x {significant(one.duration_ms)} ms at "
+                    f"{one.voltage_v:g} V."
+                )
+    for misfit in (one for one in entries if isinstance(one, Misfit)):
+        yield f"{misfit.scheme.name} on {misfit.target.name}: {misfit.reason}"
