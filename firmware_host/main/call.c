@@ -12,15 +12,17 @@
 
 static _Alignas(4) uint8_t arena[FIRMWARE_ARGUMENT_BYTES];
 static const uint8_t *random_bytes;
-static size_t random_length;
+static size_t random_length, random_used;
 
+/* The request's bytes, in as many draws as the function makes. A rerun gets them again. */
 int call_random(void *arg, uint8_t *out, size_t length)
 {
     (void)arg;
-    if (length != random_length) {
+    if (length > random_length - random_used) {
         return -1;
     }
-    memcpy(out, random_bytes, length);
+    memcpy(out, random_bytes + random_used, length);
+    random_used = random_used + length == random_length ? 0 : random_used + length;
     return 0;
 }
 
@@ -41,7 +43,7 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
 {
     size_t used = 0;
 
-    random_length = 0;
+    random_length = random_used = 0;
     for (size_t i = 0; i < function->parameter_count; i++) {
         const IN_FLASH parameter_t *const parameter = &function->parameters[i];
         const size_t start = used + (parameter->alignment == 1 ? misalignment % 4 : 0);

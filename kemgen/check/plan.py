@@ -6,7 +6,7 @@ task touches and from the steps on each core, and orders them with vector clocks
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from kemgen.check.engines import Locks, lock_faults
 from kemgen.errors import CheckError
@@ -47,7 +47,10 @@ def _faults(plan: Plan, lanes: Lanes, locks: Locks) -> Iterator[str]:
     """Each stage of the proof relies on those before, so only the first fault means anything."""
     yield from _lane_faults(plan.graph, lanes, locks)
     yield from _misplaced(plan)
-    yield from _clobbered(plan, _Order(lanes))
+    order = _Order(lanes)
+    yield from _misdrawn(plan, lanes, order)
+    yield from _unreturned(plan, order)
+    yield from _clobbered(plan, order)
 
 
 def _misshapen(graph: TaskGraph, lanes: Lanes) -> Iterator[str]:
@@ -72,6 +75,8 @@ def _misplaced(plan: Plan) -> Iterator[str]:
     if any(not 0 <= start < stop <= layout.size_bytes for start, stop in layout.wiped):
         yield "a wiped range is outside the workspace"
     for buffer in _workspace_buffers(plan.graph):
+        if buffer.name in layout.loans:
+            continue
         start = layout.offsets.get(buffer.name, -1)
         stop = start + buffer.size_bytes
         if start < 0 or stop > layout.size_bytes:
@@ -134,20 +139,78 @@ def _races(graph: TaskGraph, order: _Order) -> Iterator[str]:
                 yield f"{second!r} may not wait for {first!r}, and both touch {name}"
 
 
-def _clobbered(plan: Plan, order: _Order) -> Iterator[str]:
-    """Of two buffers that share bytes, one is finished with before the other is begun."""
+def _users(graph: TaskGraph) -> dict[str, set[int]]:
     users: dict[str, set[int]] = defaultdict(set)
-    for index, task in enumerate(plan.graph.tasks):
+    for index, task in enumerate(graph.tasks):
         for part, _ in task.accesses:
             users[part.buffer.name].add(index)
+    return users
+
+
+def _misdrawn(plan: Plan, lanes: Lanes, order: _Order) -> Iterator[str]:
+    """The caller's core draws the random parts, in their order, and each before it is used."""
+    draws, users = plan.layout.draws, _users(plan.graph)
+    parts = [buffer.name for buffer in plan.graph.buffers if buffer.part_of]
+    for name, task in draws.items():
+        if name not in parts or task not in lanes[0]:
+            yield f"core 0 does not draw {name}"
+        if not all(user == task or order.before(task, user) for user in users[name]):
+            yield f"{name} may be used before it is drawn"
+    positions = {name: lanes[0].index(draws[name]) if name in draws else -1 for name in parts}
+    for first, second in pairwise(parts):
+        if positions[first] > positions[second]:
+            yield f"{second} is drawn before {first}"
+
+
+def _extent(plan: Plan, buffer: Buffer) -> tuple[str | None, int, int]:
+    """The output that it lies in, if any, and the bytes that it may take there."""
+    if loan := plan.layout.loans.get(buffer.name):
+        slack = max(ELEMENT_BYTES.values()) - 1  # for its alignment, which the caller decides
+        return loan.output, loan.offset, loan.offset + buffer.size_bytes + slack
+    start = plan.layout.offsets[buffer.name]
+    return None, start, start + buffer.size_bytes
+
+
+def _unreturned(plan: Plan, order: _Order) -> Iterator[str]:
+    """What a buffer borrows of an output is untouched until it is done, and then overwritten.
+
+    That covers a call that succeeds. One that fails zeroes its outputs whole.
+    """
+    graph, users = plan.graph, _users(plan.graph)
+    lenders = {b.name: b for b in graph.buffers if b.role is Role.OUTPUT and b.lends}
+    for buffer in (b for b in graph.buffers if b.name in plan.layout.loans):
+        output, start, stop = _extent(plan, buffer)
+        if buffer.role is not Role.SCRATCH or output not in lenders:
+            yield f"buffer {buffer.name} may not lie in {output}"
+            continue
+        if start < 0 or stop > lenders[output].size_bytes:
+            yield f"buffer {buffer.name} is outside the output {output}"
+        left = set(range(start, stop))
+        for index, task in enumerate(graph.tasks):
+            for part, pointer in task.accesses:
+                if part.buffer.name == output and part.start < stop and start < part.stop:
+                    if not all(order.before(user, index) for user in users[buffer.name]):
+                        yield f"{task.name!r} may touch {output} while it holds {buffer.name}"
+                    if not pointer.reads:
+                        left.difference_update(range(part.start, part.stop))
+        if left:
+            yield f"buffer {buffer.name} is left behind in {output}"
+
+
+def _clobbered(plan: Plan, order: _Order) -> Iterator[str]:
+    """Of two buffers that share bytes, one is finished with before the other is begun."""
+    users = _users(plan.graph)
+    for name, task in plan.layout.draws.items():
+        users[name].add(task)
 
     def precedes(first: Buffer, second: Buffer) -> bool:
         pairs = ((a, b) for a in users[first.name] for b in users[second.name])
-        return second.role is not Role.RANDOM and all(order.before(a, b) for a, b in pairs)
+        from_the_start = second.role is Role.RANDOM and second.name not in plan.layout.draws
+        return not from_the_start and all(order.before(a, b) for a, b in pairs)
 
-    for one, other in combinations(_workspace_buffers(plan.graph), 2):
-        gap = plan.layout.offsets[other.name] - plan.layout.offsets[one.name]
-        overlap = -other.size_bytes < gap < one.size_bytes
+    extents = [(buffer, _extent(plan, buffer)) for buffer in _workspace_buffers(plan.graph)]
+    for (one, (home, start, stop)), (other, theirs) in combinations(extents, 2):
+        overlap = home == theirs[0] and start < theirs[2] and theirs[1] < stop
         if overlap and not (precedes(one, other) or precedes(other, one)):
             yield f"buffers {one.name} and {other.name} overlap and may be live together"
 

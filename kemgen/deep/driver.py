@@ -118,13 +118,13 @@ def write_driver(component: Component, names: Sequence[str], folder: Path) -> Dr
     return Driver(program, operations, slots, slot_bytes)
 
 
-def _call_text(operation: OperationEntry) -> tuple[str, str, str]:
-    """The function, its arguments, and where its random bytes lie."""
-    arguments, random = ["&context"], ""
+def _call_text(operation: OperationEntry) -> tuple[str, str, tuple[str, int] | None]:
+    """The function, its arguments, and where its random bytes lie, with their number."""
+    arguments, random = ["&context"], None
     for slot, argument in enumerate(operation.arguments):
         pointer = f"argument({slot}, {argument.alignment})"
         if argument.role == "random":
-            random = pointer
+            random = pointer, argument.size_bytes
         else:
             arguments += [pointer, str(argument.size_bytes)] if argument.untrusted else [pointer]
     return operation.function, ", ".join(arguments), random

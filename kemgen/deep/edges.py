@@ -126,7 +126,7 @@ def unchecked_keys(kem: Kem) -> _Faults:
 
 
 def damaged_hashes(kem: Kem) -> _Faults:
-    for label, dk in _with_damaged_hashes(_exchange(SCHEMES[kem.name])["dk"]):
+    for label, dk in _with_damaged_hashes(SCHEMES[kem.name]):
         yield label, "check_dk accepted it" if kem.check_dk(dk) else None
 
 
@@ -134,14 +134,16 @@ def trusted_hashes(kem: Kem) -> _Faults:
     """decaps takes H(ek) from dk, so with a wrong one it must reject a good ciphertext."""
     scheme = SCHEMES[kem.name]
     good = _exchange(scheme)
-    for label, dk in _with_damaged_hashes(good["dk"]):
+    for label, dk in _with_damaged_hashes(scheme):
         values = {"dk": dk, "ct": good["ct"], "ss": scheme.decaps(dk, good["ct"])}
         yield label, first_fault(kem, Case(kem.name, label, values))
 
 
-def _with_damaged_hashes(dk: bytes) -> Iterator[tuple[str, bytes]]:
+def _with_damaged_hashes(scheme: Scheme) -> Iterator[tuple[str, bytes]]:
+    good = _exchange(scheme)
+    dk, start = good["dk"], good["dk"].rindex(scheme.hash_ek(good["ek"]))
     for byte in range(32):
-        yield f"byte {byte} of H(ek)", flip_bit(dk, 8 * (len(dk) - 64 + byte) + byte % 8)
+        yield f"byte {byte} of H(ek)", flip_bit(dk, 8 * (start + byte) + byte % 8)
 
 
 def _exchange(scheme: Scheme, seed: bytes = b"") -> dict[str, bytes]:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from kemgen.emit import attempts
 from kemgen.emit.shares import pointer_declaration
 from kemgen.emit.text import braced, call
-from kemgen.graph.model import Buffer, Operation, Role, Scheme
+from kemgen.graph.model import Buffer, Operation, Role, Scheme, TaskGraph
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Entry:
     pointer_check: str
     given: str
     outputs: tuple[tuple[str, str], ...]  # name and size
+    attempt: str = ""  # the initialiser of its kemgen_attempt_t, if it has one
 
 
 def function_name(scheme: Scheme, operation: Operation) -> str:
@@ -42,7 +44,11 @@ def random_buffer(operation: Operation) -> Buffer | None:
     return next((buffer for buffer in operation.parameters if buffer.role is Role.RANDOM), None)
 
 
-def functions(scheme: Scheme, operation: Operation) -> tuple[Entry, list[Function]]:
+def functions(
+    scheme: Scheme, operation: Operation, chosen: TaskGraph | None = None
+) -> tuple[Entry, list[Function]]:
+    """Only the entry's body depends on which variant is `chosen`."""
+    graph = chosen or operation.variants[0]
     name, random = function_name(scheme, operation), random_buffer(operation)
     buffers = callers_buffers(operation)
     declared, passed = ["kemgen_t *kg"], ["kg"]
@@ -82,12 +88,15 @@ def functions(scheme: Scheme, operation: Operation) -> tuple[Entry, list[Functio
         named = scheme.sizes.get(buffer.name) == buffer.size_bytes
         return size_macro(scheme, buffer.name) if named else str(buffer.size_bytes)
 
+    attempt = f"{{.given = {random.name}}}" if random and attempts.has_attempts(graph) else ""
+    fields = [buffer.name for buffer in buffers] + ([f"&{attempts.FIELD}"] if attempt else [])
     entry = Entry(
         declaration,
-        initialiser=braced(buffer.name for buffer in buffers),
+        initialiser=braced(fields),
         length_check=" || ".join(f"{b.name}_len != {size(b)}" for b in buffers if b.untrusted),
         pointer_check=" && ".join(pointers),
-        given=random.name if random else "NULL",
+        given=random.name if random and not graph.random_parts else "NULL",
+        attempt=attempt,
         outputs=tuple((b.name, size(b)) for b in buffers if b.role is Role.OUTPUT),
     )
     return entry, public

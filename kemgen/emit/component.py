@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kemgen.check.plan import check_plan
-from kemgen.emit import api, arduino, manifest, npm
+from kemgen.emit import api, arduino, attempts, manifest, npm
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.self_tests import known_answers
 from kemgen.emit.shares import Share, Signals, pointer_declaration, shares
@@ -14,7 +14,7 @@ from kemgen.errors import InputError
 from kemgen.files import read_source
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
 from kemgen.graph.model import ELEMENT_BYTES
-from kemgen.locations import TEMPLATES
+from kemgen.locations import KERNELS, TEMPLATES
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import INTERRUPT_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
@@ -129,6 +129,7 @@ def component_files(
         "iram": choices.iram,
         "known_answers": answers,
         "maxima": _maxima(schemes, least_cores),
+        "most_runs": attempts.MOST_RUNS if attempts.HEADER in kernels else None,
         "schemes": schemes,
         "signal_count": len(signals),
         "sources": sorted([*sources, *(f"src/{scheme.file_name}" for scheme in schemes)]),
@@ -156,7 +157,13 @@ def component_files(
 
 def _kernel_files(plan: SchemePlan) -> set[Path]:
     """Of the kernels that were chosen, so that an unused engine leaves no dependency behind."""
-    return {path for planned in plan.operations for path in planned.plan.graph.files}
+    plans = [planned.plan for planned in plan.operations]
+    files = {path for one in plans for path in one.graph.files}
+    if any(attempts.has_attempts(one.graph) for one in plans):
+        files.add(attempts.HEADER)
+    if any(one.layout.loans for one in plans):
+        files.add(KERNELS / "kemgen_lent.h")
+    return files
 
 
 def _engines(*plans: SchemePlan) -> tuple[str, ...]:
@@ -251,13 +258,15 @@ def _operation_view(
     if plan.schedule.cores > 1:
         alone = shares(plan, plan.alone, signals, traced)
         arrangements = [("#if KEMGEN_CORES > 1", arrangements[0][1]), ("#else", alone)]
-    random = api.random_buffer(operation)
-    entry, functions = api.functions(whole.scheme, operation)
+    random = None if plan.graph.random_parts else api.random_buffer(operation)
+    entry, functions = api.functions(whole.scheme, operation, plan.graph)
+    fields = [pointer_declaration(buffer, buffer.name) for buffer in api.callers_buffers(operation)]
+    fields += [f"kemgen_attempt_t *{attempts.FIELD}"] if entry.attempt else []
     ranges = [braced((start, stop - start)) for start, stop in plan.layout.wiped]
     return _OperationView(
         operation.name,
         _overview(planned),
-        [pointer_declaration(buffer, buffer.name) for buffer in api.callers_buffers(operation)],
+        fields,
         arrangements,
         braced(ranges) if ranges else "",
         braced((plan.layout.offsets[random.name], random.size_bytes)) if random else "",

@@ -15,6 +15,15 @@ class KnownAnswers:
     m_bytes: int
     digest: bytes
 
+    @property
+    def coin_bytes(self) -> int:
+        return self.seed_bytes + self.m_bytes
+
+    @property
+    def coins_fit_stack(self) -> bool:
+        """Within KEMGEN_EXTRA_STACK_BYTES, beside the rest of the frame."""
+        return self.coin_bytes <= 256
+
 
 def known_answers(kems: Iterable[Scheme]) -> dict[str, KnownAnswers]:
     return {kem.name: _computed(kem.name) for kem in kems if kem.name in SCHEMES}

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from kemgen.emit import attempts
 from kemgen.emit.text import WIDTH, annotated, call
 from kemgen.graph.dependencies import dag
 from kemgen.graph.lanes import in_lanes
@@ -73,15 +74,24 @@ def _body(
 ) -> Iterator[str]:
     lane = schedule.lanes[core]
     tasks = [plan.graph.tasks[step] for step in lane if isinstance(step, int)]
-    may_fail = any(task.kernel.may_fail for task in tasks)
-    yield from _locals(plan, tasks, may_fail, syncs=len(lane) - len(tasks) > (2 if core else 0))
+    asking = [task for task in tasks if attempts.asks_for_rerun(plan.graph, task)]
+    may_fail = any(task.kernel.may_fail and task not in asking for task in tasks)
+    drawn = () if core else plan.graph.random_parts
+    syncs = len(lane) - len(tasks) > (2 if core else 0)
+    yield from _locals(plan, tasks, drawn, may_fail, syncs)
+
+    def draws(before: int | None) -> list[tuple[str, str]]:
+        due = (part for part in drawn if plan.layout.draws.get(part.name) == before)
+        return [(attempts.draw_statement(plan.graph, part), "") for part in due]
 
     rows: list[tuple[str, str]] = []
     trace = [(f"trace({core});", "")] if traced else []
-    rows += trace * 2
+    rows += trace * 2 + draws(None)
     for position, step in enumerate(lane):
         if isinstance(step, int):
-            rows += [(_statement(plan.graph.tasks[step]), plan.graph.tasks[step].name), *trace]
+            task = plan.graph.tasks[step]
+            flag = f"args->{attempts.FIELD}->rerun_asked[{core}]" if task in asking else "failed"
+            rows += [*draws(step), (_statement(task, flag=flag), task.name), *trace]
             continue
         what = reasons[core, position]
         if core and position == 0:
@@ -101,14 +111,21 @@ def _body(
     yield "return failed;" if may_fail else "return 0;"
 
 
-def _locals(plan: Plan, tasks: list[Task], may_fail: bool, syncs: bool) -> list[str]:
+def _locals(
+    plan: Plan, tasks: list[Task], drawn: tuple[Buffer, ...], may_fail: bool, syncs: bool
+) -> list[str]:
+    offsets, loans = plan.layout.offsets, plan.layout.loans
     used = {part.buffer.name for task in tasks for part, _ in task.accesses}
-    buffers = [buffer for buffer in plan.graph.buffers if buffer.name in used]
-    theirs = [buffer for buffer in buffers if not buffer.in_workspace]
-    ours = sorted((b for b in buffers if b.in_workspace), key=lambda b: plan.layout.offsets[b.name])
+    buffers = [buffer for buffer in plan.graph.buffers if buffer.name in used or buffer in drawn]
+    ours = sorted((b for b in buffers if b.name in offsets), key=lambda b: offsets[b.name])
+    asks = any(attempts.asks_for_rerun(plan.graph, task) for task in tasks)
+    theirs = len(ours) < len(buffers) or bool(drawn) or asks
     rows = [(f"const {plan.graph.operation}_args_t *const args = arguments;", "")] if theirs else []
-    for buffer in ours:
-        place = f"kemgen_at(kg, {plan.layout.offsets[buffer.name]})"
+    for buffer in (*ours, *(b for b in buffers if b.name in loans)):
+        if loan := loans.get(buffer.name):
+            place = f"kemgen_lent(args->{loan.output}, {loan.offset})"
+        else:
+            place = f"kemgen_at(kg, {offsets[buffer.name]})"
         remark = f"{buffer.size_bytes} bytes, {'secret' if buffer.secret else 'public'}"
         rows.append((f"{buffer.ctype} *const {buffer.name} = {place};", remark))
     rows += [("kemgen_lane lanes[2];", "")] if any(map(in_lanes, tasks)) else []
@@ -117,7 +134,8 @@ def _locals(plan: Plan, tasks: list[Task], may_fail: bool, syncs: bool) -> list[
     return [*annotated(rows), "", *(f"(void){name};" for name in unused)]
 
 
-def _statement(task: Task, lane: int | None = None) -> str:
+def _statement(task: Task, lane: int | None = None, flag: str = "failed") -> str:
+    """`flag` collects the result of a kernel that has one."""
     if in_lanes(task):
         begun = (_statement(part, number) for number, part in enumerate(task.parts))
         return "\n".join([*begun, f"{task.kernel.function}(lanes);"])
@@ -126,7 +144,7 @@ def _statement(task: Task, lane: int | None = None) -> str:
     arguments = [_pointer(a) if isinstance(a, Slice) else str(a) for a in task.arguments]
     if lane is not None and task.kernel.lane:
         return call(task.kernel.lane.function, [f"&lanes[{lane}]", *arguments], WIDTH - 5) + ";"
-    head = f"failed |= {task.kernel.function}" if task.kernel.may_fail else task.kernel.function
+    head = f"{flag} |= {task.kernel.function}" if task.kernel.may_fail else task.kernel.function
     return call(head, arguments, WIDTH - 5) + ";"
 
 

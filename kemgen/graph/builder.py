@@ -93,6 +93,7 @@ class Library:
         stage: str | None = None,
         resource: str | None = None,
         may_fail: bool = False,
+        reruns: bool = False,
         in_place: bool = False,
         copies: bool = False,
         reveals: str | None = None,
@@ -116,8 +117,12 @@ class Library:
         revealed = parameters.get(reveals or "")
         if reveals and not (isinstance(revealed, Pointer) and revealed.writes and revealed.count):
             raise _error(f"{function} can reveal only what it writes with a count, not {reveals!r}")
-        declared, marks = tuple(parameters.items()), (may_fail, in_place, copies, reveals)
-        kernel = Kernel(function, declared, self._files, stage or function, resource, *marks)
+        if may_fail and reruns:
+            raise _error(f"{function} has one result, so it may have one of may_fail and reruns")
+        declared, marks = tuple(parameters.items()), (may_fail or reruns, in_place, copies, reveals)
+        kernel = Kernel(
+            function, declared, self._files, stage or function, resource, *marks, reruns=reruns
+        )
         uses = {Phase.WHOLE: engine, Phase.START: starts, Phase.COLLECT: collects}
         return _with_engine(kernel, uses, wait, on_engine)
 
@@ -161,15 +166,37 @@ class Graph:
         return Slice.whole(self._buffers[name])
 
     def output(
-        self, name: str, count: int, ctype: str = "uint8_t", *, secret: bool = True
+        self,
+        name: str,
+        count: int,
+        ctype: str = "uint8_t",
+        *,
+        secret: bool = True,
+        lends: bool = False,
     ) -> Slice:
-        return self._declare(name, Role.OUTPUT, count, ctype, secret)
+        """If it `lends`, then under a RAM budget it may hold any buffer until it is written."""
+        return self._declare(name, Role.OUTPUT, count, ctype, secret, lends=lends)
 
     def random(self, name: str, count: int) -> Slice:
         """Bytes from the context's generator. A second function, `_derand`, is given them."""
         if any(buffer.role is Role.RANDOM for buffer in self._buffers.values()):
-            raise _error("a graph draws random bytes once; split that buffer")
+            raise _error("a graph draws random bytes once; split that buffer, or use draws()")
         return self._declare(name, Role.RANDOM, count, "uint8_t", secret=True)
+
+    def draws(self, name: str, counts: Mapping[str, int]) -> list[Slice]:
+        """As `random`, with a call of the generator for each part, in this order.
+
+        On one core a part is drawn only when it is needed, so the parts can share workspace.
+        """
+        if not isinstance(counts, Mapping) or not counts:
+            raise _error("draws() takes a name, and the bytes of each part by its name")
+        self.random(name, 1)  # keeps the name, which is the parameter's, from other buffers
+        parts = []
+        for label, count in counts.items():
+            part = self._declare(f"{name}_{label}", Role.RANDOM, count, "uint8_t", secret=True)
+            self._buffers[part.buffer.name] = replace(part.buffer, part_of=name)
+            parts.append(Slice.whole(self._buffers[part.buffer.name]))
+        return parts
 
     def buffer(
         self, name: str, count: int, ctype: str = "uint8_t", *, secret: bool = True
@@ -237,7 +264,13 @@ class Graph:
                 raise task.error(f"calls {task.kernel.function}, which a buffer of that name hides")
         used = {part.buffer for task in self._tasks.values() for part, _ in task.accesses}
         buffers = [b for b in self._buffers.values() if b in used or b.role is not Role.SCRATCH]
+        buffers = [b for b in buffers if all(b.name != part.part_of for part in buffers)]
         graph = TaskGraph(self.name, self.variant, tuple(buffers), tuple(self._tasks.values()))
+        if unused := [part.name for part in graph.random_parts if part not in used]:
+            raise GraphError(f"{self._origin}: no task uses the random part {unused[0]}.")
+        for task in graph.tasks:
+            if task.kernel.reruns and not graph.random_buffers:
+                raise task.error("may ask for a rerun, but the graph draws no random bytes")
         check_data_flow(graph, self._origin)
         check_jobs(graph)
         return graph
@@ -254,7 +287,15 @@ class Graph:
         if not isinstance(count, int) or not 0 < count * width <= MAX_BUFFER_BYTES:
             raise _error(f"buffer {name!r} must have from 1 to {MAX_BUFFER_BYTES} bytes")
         self._buffers[name] = Buffer(
-            name, role, ctype, count * width, secret, opaque_type=None, public=(), **marks
+            name,
+            role,
+            ctype,
+            count * width,
+            secret,
+            opaque_type=None,
+            public=(),
+            part_of=None,
+            **marks,
         )
         return Slice.whole(self._buffers[name])
 
@@ -314,7 +355,7 @@ def _with_engine(
         return kernel
     if not isinstance(other, Kernel) or other.engine is None or other.phase is not Phase.WHOLE:
         raise _error(f"on_engine of {function} must be a kernel that names its engine")
-    alike = ("in_place", "copies", "reveals", "parameters")
+    alike = ("in_place", "copies", "reveals", "reruns", "parameters")
     if any(getattr(kernel, name) != getattr(other, name) for name in alike):
         raise _error(f"{other.function} must be declared as {function} is, to stand in for it")
     return replace(kernel, on_engine=other)

@@ -15,7 +15,7 @@ def _fast_to_small(operation: Operation) -> list[TaskGraph]:
     return [variants[0], variants[:2][-1], variants[-1]]
 
 
-def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
+def with_prepared_keys(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
     saving = ", without expanding the matrix twice" * shares_matrix
     keygen, encaps, decaps = map(scheme.operation, ("keygen", "encaps", "decaps"))
     prepare_dk, decaps_prepared = prepared_operations(scheme.symbol, decaps)
@@ -26,6 +26,13 @@ def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
         summary=f"keygen and prepare_dk together{saving}.",
         option=OPTION,
     )
+    extra = (*prepared_operations(scheme.symbol, encaps), prepare_dk, decaps_prepared)
+    return replace(scheme, operations=(*scheme.operations, *extra, keygen_prepared))
+
+
+def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
+    """Prepared keys, and seeds as keys."""
+    keygen, decaps = map(scheme.operation, ("keygen", "decaps"))
 
     def from_seed(first: TaskGraph, second: TaskGraph, shared: bool) -> TaskGraph:
         graph = chain("decaps_seed", first, second, hidden=("ek", "dk"), given=("seed",))
@@ -40,11 +47,5 @@ def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
         decaps.failure,
         option=SEED_OPTION,
     )
-    extra = (
-        *prepared_operations(scheme.symbol, encaps),
-        prepare_dk,
-        decaps_prepared,
-        keygen_prepared,
-        decaps_seed,
-    )
-    return replace(scheme, operations=scheme.operations + extra)
+    prepared = with_prepared_keys(scheme, shares_matrix=shares_matrix)
+    return replace(scheme, operations=(*prepared.operations, decaps_seed))

@@ -55,6 +55,8 @@ class Buffer:
     key: bool = False  # the same for many calls, so work on it alone can be done ahead
     opaque_type: str | None = None  # callers see this struct in place of the elements
     public: tuple[PublicPart, ...] = ()
+    lends: bool = False  # an output that may serve as workspace until it is written
+    part_of: str | None = None  # the random parameter, if this is one of its several draws
 
     @property
     def in_workspace(self) -> bool:
@@ -193,6 +195,7 @@ class Kernel:
     wait: str | None = None  # a function that only waits for what this would collect
     on_engine: "Kernel | None" = None  # computes the same, so the scheduler may call it instead
     lane: Lane | None = None
+    reruns: bool = False  # its failure asks for another run, with fresh random bytes
 
 
 @dataclass(frozen=True)
@@ -267,7 +270,24 @@ class TaskGraph:
 
     @property
     def parameters(self) -> tuple[Buffer, ...]:
-        return tuple(buffer for buffer in self.buffers if buffer.role is not Role.SCRATCH)
+        """To the caller, random bytes that are drawn in parts are one buffer."""
+        found: dict[str, Buffer] = {}
+        for buffer in self.buffers:
+            if name := buffer.part_of:
+                size = sum(part.size_bytes for part in self.random_parts)
+                found[name] = replace(buffer, name=name, size_bytes=size, part_of=None)
+            elif buffer.role is not Role.SCRATCH:
+                found[buffer.name] = buffer
+        return tuple(found.values())
+
+    @property
+    def random_buffers(self) -> tuple[Buffer, ...]:
+        return tuple(buffer for buffer in self.buffers if buffer.role is Role.RANDOM)
+
+    @property
+    def random_parts(self) -> tuple[Buffer, ...]:
+        """In the order in which they are drawn. None, if the graph draws once."""
+        return tuple(buffer for buffer in self.random_buffers if buffer.part_of)
 
     @property
     def engines(self) -> frozenset[str]:

@@ -109,7 +109,7 @@ def split(graph: TaskGraph, key: str, struct: str) -> tuple[TaskGraph, TaskGraph
 def _depend_on_key_alone(graph: TaskGraph, key: str) -> set[int]:
     """A prepared key is read-only, so a task is left out if a later part writes its buffer."""
     edges = dag(graph)
-    changing = {buffer.name for buffer in graph.parameters if buffer.name != key}
+    changing = {b.name for b in graph.buffers if b.role is not Role.SCRATCH and b.name != key}
     while True:
         early: set[int] = set()
         for index, task in enumerate(graph.tasks):

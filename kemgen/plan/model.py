@@ -21,8 +21,10 @@ class Plan:
     layout: Layout
 
     @classmethod
-    def of(cls, graph: TaskGraph, schedule: Schedule) -> "Plan":
-        layout = Placer(graph).layout(schedule.happens_before())
+    def of(cls, graph: TaskGraph, schedule: Schedule, *, lend: bool = False) -> "Plan":
+        """With `lend`, a schedule on one core may use outputs as workspace."""
+        alone = schedule.cores == 1
+        layout = Placer(graph, alone=alone, lend=lend and alone).layout(schedule.happens_before())
         return cls(graph, schedule, schedule.on_one_core(), layout)
 
 

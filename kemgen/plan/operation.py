@@ -56,6 +56,7 @@ class OperationPlanner:
         self._strategy = "serial" if operation.auxiliary else request.strategy
         self._work = {graph.variant: work_cycles(graph, costs) for graph in operation.variants}
         self._variants = sorted(operation.variants, key=lambda graph: self._work[graph.variant])
+        self._lend = request.ram_bytes is not None
         self._seconds_left = request.time_limit_seconds
         self._problems: dict[tuple[str, int], Problem] = {}
         self._settled_problems: dict[tuple[str, tuple[int, ...]], Problem] = {}
@@ -152,7 +153,7 @@ class OperationPlanner:
     def _alone(self, graph: TaskGraph) -> OperationPlan:
         """The smallest found on one core, where only waits for an engine depend on the order."""
         if graph.variant not in self._smallest:
-            placer = Placer(graph)
+            placer = Placer(graph, alone=True, lend=self._lend)
             settings = Settings(price=lambda before: (placer.size_bytes(before), True))
             strategy = STRATEGIES["list" if self._strategy == "optimal" else self._strategy]
             outcome = strategy(replace(self._problem(graph, 1), jobs=()), settings)
@@ -183,7 +184,7 @@ class OperationPlanner:
 
     def _figures(self, graph: TaskGraph, cores: int, outcome: Outcome) -> OperationPlan:
         """`graph` is settled."""
-        plan = Plan.of(graph, outcome.schedule)
+        plan = Plan.of(graph, outcome.schedule, lend=self._lend)
         timetable = predict(self._settled_problem(graph), plan.schedule)
         if graph.engines:
             locks = locks_under(self._request, self._costs.profile)
@@ -238,4 +239,6 @@ def _makespan(planned: OperationPlan) -> int:
 def _least_wiped_bytes(graph: TaskGraph) -> int:
     """The secret buffers that one task touches cannot share their bytes."""
     touched = ({part.buffer for part, _ in task.accesses} for task in graph.tasks)
+    if any(buffer.lends for buffer in graph.buffers):
+        return 0  # what lies in an output is overwritten instead
     return max(sum(b.size_bytes for b in some if b.secret and b.in_workspace) for some in touched)

@@ -61,7 +61,7 @@ def _known_answers(
     if scheme.source or scheme.name not in SCHEMES:
         return
     kem = SCHEMES[scheme.name]
-    seed, m = kem.draw_inputs(lambda size: bytes(range(size)))
+    seed, m = kem.draw_inputs(lambda size: bytes(index % 256 for index in range(size)))
     ek, dk = kem.keygen(seed)
     ct, ss = kem.encaps(ek, m)
     values = {"seed": seed, "m": m, "ek": ek, "dk": dk, "ct": ct, "ss": ss}

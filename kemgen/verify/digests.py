@@ -53,6 +53,10 @@ NIST = {
         1: "937d9b2e139112e13d4093a6afe715deff476e4d578208b9e8e1809de43835cd",
         100: "6e4d64ff9e509606e893fef8ad3b23b79937b7fd1f6de475e6ae81325d440e92",
     },
+    "sntrup761": {
+        1: "afc42c3a5b10f4ef69654250097ebda9b9564570f4086744b24a6daf2bd1f89a",
+        100: "36e1e53d4e6e295e8fb804449958ad9a3719aa350e91933c65791b9117382d57",
+    },
     # None is published for these, so they were computed with the references in this package.
     "x25519": {
         1: "f4d21ca83061e8e2112e0010227cb2323f2f41ec208e7757b004c3f9359b7261",
@@ -120,6 +124,7 @@ ACCUMULATED = {
         100: "6a3c8942f8691c2ccbe000489b21bf34f1074a4306b20079ad8431c8931dcd60",
         1_000: "ca0784a375d7bdb53cf0ed2aadb4f9aa50cf4cac6c7ee507d6f4f52fa0bed301",
     },
+    "sntrup761": {100: "8d463ec4adb40913ef99637d65fb76d6cacfb63e5b6a35bd234e5972cee0cd65"},
     "x25519": {
         100: "e15efd2ea7bffc1861ac9dcfefc537e41e4d390f3193e0b565ec6efa946f1ead",
         1_000: "8be8a927129dfd91f96467a855f23631d1cd862b5fd083187c55b78ba90ae213",

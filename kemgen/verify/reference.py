@@ -27,7 +27,7 @@ class Scheme(Kem, Protocol):
         """The last 32 bytes of the ek that keygen would make."""
 
     def hash_ek(self, ek: bytes) -> bytes:
-        """What dk holds before its last 32 bytes."""
+        """As dk holds it: before its last 32 bytes, where the scheme has look-alikes."""
 
     def altered_eks(self, ek: bytes) -> Iterator[tuple[str, bytes, bool]]:
         """Keys at the edge of validity: what changed, the key, and whether it is valid."""

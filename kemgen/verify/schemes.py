@@ -7,6 +7,7 @@ from kemgen.verify.hybrids import X25519MlKem768, XWing
 from kemgen.verify.kyber import Kyber, Kyber90s, MlKem, MlKemDraft
 from kemgen.verify.reference import Scheme, flip_bit
 from kemgen.verify.saber import Saber
+from kemgen.verify.sntrup import Sntrup761
 
 __all__ = ["DRAFTS", "SCHEMES", "Scheme", "flip_bit"]
 
@@ -16,6 +17,7 @@ _ALL: tuple[Scheme, ...] = (
     Saber("lightsaber", rank=2, mu=10, t_bits=3),
     Saber("saber", rank=3, mu=8, t_bits=4),
     Saber("firesaber", rank=4, mu=6, t_bits=6),
+    Sntrup761(),
     X25519(),
     X25519MlKem768(),
     XWing(),

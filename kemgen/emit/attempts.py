@@ -1,0 +1,25 @@
+"""Calls that draw their random bytes in parts, or run more than once: see kemgen_attempt.h."""
+
+from kemgen.emit.text import WIDTH, call
+from kemgen.graph.model import Buffer, Task, TaskGraph
+from kemgen.locations import KERNELS
+
+HEADER = KERNELS / "kemgen_attempt.h"
+FIELD = "kemgen_attempt"  # of the arguments, and so a name that no buffer can have
+MOST_RUNS = 32
+
+
+def asks_for_rerun(graph: TaskGraph, task: Task) -> bool:
+    """Where there is nothing to draw again, the request is a failed check like any other."""
+    return task.kernel.reruns and bool(graph.random_buffers)
+
+
+def has_attempts(graph: TaskGraph) -> bool:
+    return bool(graph.random_parts) or any(asks_for_rerun(graph, task) for task in graph.tasks)
+
+
+def draw_statement(graph: TaskGraph, part: Buffer) -> str:
+    earlier = graph.random_parts[: graph.random_parts.index(part)]
+    offset = sum(one.size_bytes for one in earlier)
+    arguments = ["kg", f"args->{FIELD}", part.name, str(offset), str(part.size_bytes)]
+    return call("kemgen_attempt_draw", arguments, WIDTH - 5) + ";"
