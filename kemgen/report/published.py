@@ -6,7 +6,7 @@ from typing import Any
 
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.request import Request
-from kemgen.report.console import say, show_table
+from kemgen.report.console import say, say_assumptions, show_table
 from kemgen.report.peers import Publication
 from kemgen.report.plans import plan_rows
 
@@ -44,8 +44,7 @@ def show_scenarios(scheme: str, scenarios: Sequence[Scenario]) -> None:
     title = f"{scheme} beside published figures, in kcycles; x is how many times as fast in all"
     show_table(title, ["scenario", "by", "chip", *names, "x"], rows, labels=3)
     say(f"Ours are predicted from {source} costs, at that setting of --accelerators.", "dim")
-    if source == "simulated" and any(p.plan.graph.engines for one in plans for p in one.reported):
-        say("The simulated engines' costs are assumed, from the papers' own figures.", "dim")
+    say_assumptions(engine for plan in plans for engine in plan.assumed_engines)
     for note in filter(None, (scenario.theirs.note for scenario in scenarios)):
         say(note, "dim")
     say()
