@@ -209,7 +209,7 @@ class _Parser:
         for name in (name for name in ("time", "current") if name in self._columns):
             cell = cells[self._columns[name]]
             with suppress(ValueError):
-                if abs(float(self._plain(f'"{cell}"')[0])) < LARGEST_VALUE:
+                if abs(float(self._plain(f'"{cell}"')[0].encode())) < LARGEST_VALUE:
                     continue
             mark = "comma" if self._mark == "," else "point"
             return (
