@@ -8,7 +8,7 @@ from kemgen.graph.builder import Library, length, reads, updates, value, writes
 from kemgen.graph.model import Kernel, Lane, Parameter
 from kemgen.locations import KERNELS
 
-BYTES_FILES = (KERNELS / "kemgen_bytes.h", KERNELS / "bytes.c")
+BYTES_FILES = (KERNELS / "kemgen_table.h", KERNELS / "kemgen_bytes.h", KERNELS / "bytes.c")
 SHA3_FILES = (
     *BYTES_FILES,
     KERNELS / "kemgen_sha3.h",

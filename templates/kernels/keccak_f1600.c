@@ -2,12 +2,13 @@
 #include "kemgen_arch.h"
 #include "kemgen_bytes.h"
 #include "kemgen_sha3.h"
+#include "kemgen_table.h"
 
 #ifndef KEMGEN_ASM_KECCAK_F1600
 
 #define ROUNDS 24
 
-static const uint64_t round_constants[ROUNDS] = {
+static const KEMGEN_TABLE uint64_t round_constants[ROUNDS] = {
     0x0000000000000001, 0x0000000000008082, 0x800000000000808A, 0x8000000080008000,
     0x000000000000808B, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
     0x000000000000008A, 0x0000000000000088, 0x0000000080008009, 0x000000008000000A,
@@ -17,7 +18,7 @@ static const uint64_t round_constants[ROUNDS] = {
 };
 
 /* The offsets of rho, as [y][x]. Unrolling turns each into a constant shift. */
-static const uint8_t rotations[5][5] = {
+static const KEMGEN_TABLE uint8_t rotations[5][5] = {
     {0, 1, 62, 28, 27},
     {36, 44, 6, 55, 20},
     {3, 10, 43, 25, 39},
@@ -52,7 +53,7 @@ KEMGEN_INLINE unsigned wrap(unsigned x)
 }
 
 /* One round, a plane of the output at a time, so that few lanes are live at once. */
-static void round_into(uint32_t *out, const uint32_t *in, const uint64_t *constant)
+static void round_into(uint32_t *out, const uint32_t *in, const KEMGEN_TABLE uint64_t *constant)
 {
     uint64_t lanes[5], theta[5];
 

@@ -13,14 +13,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "kemgen_table.h"
+
 #define KEMGEN_N 256
 
 /* Seven layers of butterflies move a coefficient by at most 7 * 1664 < 4 q - 3. Inputs to the NTT
  * are offset by 4 q, so that none of its values is ever negative. */
 #define KEMGEN_NTT_BIAS (4 * 3329)
 
-extern const uint32_t kemgen_mlkem_zetas[128];
-extern const uint16_t kemgen_mlkem_gammas[128];
+extern const KEMGEN_TABLE uint32_t kemgen_mlkem_zetas[128];
+extern const KEMGEN_TABLE uint16_t kemgen_mlkem_gammas[128];
 
 /* Hashes (section 4.1) */
 
@@ -60,7 +62,7 @@ void kemgen_mlkem_dot3(uint16_t out[KEMGEN_N], const uint16_t *a, const uint16_t
 void kemgen_mlkem_dot4(uint16_t out[KEMGEN_N], const uint16_t *a, const uint16_t *b);
 /* sum += a b / R, which adds less than q, for `pairs` >= 1 pairs of coefficients. */
 void kemgen_mlkem_multiply_add_pairs(uint16_t *sum, const uint16_t *a, const uint16_t *b,
-                                     const uint16_t *gammas, size_t pairs);
+                                     const KEMGEN_TABLE uint16_t *gammas, size_t pairs);
 void kemgen_mlkem_multiply_add(uint16_t sum[KEMGEN_N], const uint16_t a[KEMGEN_N],
                                const uint16_t b[KEMGEN_N]);
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "kemgen_table.h"
+
 #define KEMGEN_SHA256_BLOCK 64
 
 void kemgen_sha256(uint8_t out[32], const uint8_t *in, size_t length);
@@ -21,7 +23,7 @@ void kemgen_sha256_end(uint8_t out[32], uint32_t state[8], size_t before, const 
 /* The inner loops. Each extends a block to its message schedule in place, and runs all rounds with
  * the constants k. The first finds the block at the start of w, and adds its result to the state.
  * sha512.c describes the second's array. */
-void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[64], const uint32_t k[64]);
-void kemgen_sha512_rounds(uint32_t v[176], const uint32_t k[160]);
+void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[64], const KEMGEN_TABLE uint32_t k[64]);
+void kemgen_sha512_rounds(uint32_t v[176], const KEMGEN_TABLE uint32_t k[160]);
 
 #endif

@@ -3,6 +3,19 @@
 #define KEMGEN_SHA2_WORDS_H
 
 #include "kemgen_bytes.h"
+#include "kemgen_table.h"
+
+KEMGEN_INLINE void kemgen_sha2_start(uint32_t *state, const KEMGEN_TABLE uint32_t *initial,
+                                     size_t count)
+{
+#ifdef __AVR__
+    for (; count != 0; count--) {
+        *state++ = *initial++;
+    }
+#else
+    kemgen_copy_words(state, initial, count);
+#endif
+}
 
 KEMGEN_INLINE uint32_t kemgen_sha2_choose(uint32_t x, uint32_t y, uint32_t z)
 {
@@ -51,7 +64,7 @@ KEMGEN_INLINE void kemgen_sha2_load_last(uint32_t *block, size_t count, const ui
 /* Ends a block with the message's length in bits. */
 KEMGEN_INLINE void kemgen_sha2_put_length(uint32_t *block, size_t count, size_t length)
 {
-    block[count - 2] = (uint32_t)(length >> 29);
+    block[count - 2] = (uint32_t)(length >> 15 >> 14); /* size_t may have 16 bits */
     block[count - 1] = (uint32_t)length << 3;
 }
 

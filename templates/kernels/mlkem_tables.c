@@ -4,7 +4,7 @@
 
 /* 17 ^ BitRev7(i) */
 #define Z(zeta) KEMGEN_FACTOR(zeta)
-const uint32_t kemgen_mlkem_zetas[128] = {
+const KEMGEN_TABLE uint32_t kemgen_mlkem_zetas[128] = {
     Z(1),    Z(1729), Z(2580), Z(3289), Z(2642), Z(630),  Z(1897), Z(848),
     Z(1062), Z(1919), Z(193),  Z(797),  Z(2786), Z(3260), Z(569),  Z(1746),
     Z(296),  Z(2447), Z(1339), Z(1476), Z(3046), Z(56),   Z(2240), Z(1333),
@@ -25,7 +25,7 @@ const uint32_t kemgen_mlkem_zetas[128] = {
 
 /* 17 ^ (2 BitRev7(i) + 1). The factor R cancels that of the reduction before their use. */
 #define G(gamma) (uint16_t)(KEMGEN_R * (gamma) % KEMGEN_Q)
-const uint16_t kemgen_mlkem_gammas[128] = {
+const KEMGEN_TABLE uint16_t kemgen_mlkem_gammas[128] = {
     G(17),   G(3312), G(2761), G(568),  G(583),  G(2746), G(2649), G(680),
     G(1637), G(1692), G(723),  G(2606), G(2288), G(1041), G(1100), G(2229),
     G(1409), G(1920), G(2662), G(667),  G(3281), G(48),   G(233),  G(3096),

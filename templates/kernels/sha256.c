@@ -6,11 +6,11 @@
 #define ROUNDS 64
 #define BLOCK_WORDS 16
 
-static const uint32_t initial[8] = {
+static const KEMGEN_TABLE uint32_t initial[8] = {
     0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
 };
 
-static const uint32_t constants[ROUNDS] = {
+static const KEMGEN_TABLE uint32_t constants[ROUNDS] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
     0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
@@ -38,7 +38,8 @@ KEMGEN_INLINE void step(uint32_t a, uint32_t b, uint32_t c, uint32_t *d, uint32_
     *h = t1 + kemgen_sha2_majority(a, b, c) + (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22));
 }
 
-void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[ROUNDS], const uint32_t k[ROUNDS])
+void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[ROUNDS],
+                          const KEMGEN_TABLE uint32_t k[ROUNDS])
 {
     for (uint32_t *next = w + BLOCK_WORDS; next != w + ROUNDS; next++) {
         const uint32_t x = next[-15], y = next[-2];
@@ -50,7 +51,7 @@ void kemgen_sha256_rounds(uint32_t state[8], uint32_t w[ROUNDS], const uint32_t 
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
     uint32_t e = state[4], f = state[5], g = state[6], h = state[7];
 
-    for (const uint32_t *const end = k + ROUNDS; k != end; k += 8, w += 8) {
+    for (const KEMGEN_TABLE uint32_t *const end = k + ROUNDS; k != end; k += 8, w += 8) {
         step(a, b, c, &d, e, f, g, &h, k[0] + w[0]);
         step(h, a, b, &c, d, e, f, &g, k[1] + w[1]);
         step(g, h, a, &b, c, d, e, &f, k[2] + w[2]);
@@ -85,7 +86,7 @@ static const uint8_t *absorb(uint32_t state[8], uint32_t w[ROUNDS], const uint8_
 
 void kemgen_sha256_begin(uint32_t state[8], const uint8_t *in, size_t length)
 {
-    kemgen_copy_words(state, initial, 8);
+    kemgen_sha2_start(state, initial, 8);
     kemgen_sha256_more(state, in, length);
 }
 
@@ -116,6 +117,6 @@ void kemgen_sha256(uint8_t out[32], const uint8_t *in, size_t length)
 {
     uint32_t state[8];
 
-    kemgen_copy_words(state, initial, 8);
+    kemgen_sha2_start(state, initial, 8);
     kemgen_sha256_end(out, state, 0, in, length);
 }

@@ -24,12 +24,12 @@ typedef struct {
     uint32_t high, low, top;
 } sum;
 
-static const uint32_t initial[16] = {
+static const KEMGEN_TABLE uint32_t initial[16] = {
     0x6a09e667, 0xf3bcc908, 0xbb67ae85, 0x84caa73b, 0x3c6ef372, 0xfe94f82b, 0xa54ff53a, 0x5f1d36f1,
     0x510e527f, 0xade682d1, 0x9b05688c, 0x2b3e6c1f, 0x1f83d9ab, 0xfb41bd6b, 0x5be0cd19, 0x137e2179,
 };
 
-static const uint32_t constants[2 * ROUNDS] = {
+static const KEMGEN_TABLE uint32_t constants[2 * ROUNDS] = {
     0x428a2f98, 0xd728ae22, 0x71374491, 0x23ef65cd, 0xb5c0fbcf, 0xec4d3b2f, 0xe9b5dba5, 0x8189dbbc,
     0x3956c25b, 0xf348b538, 0x59f111f1, 0xb605d019, 0x923f82a4, 0xaf194f9b, 0xab1c5ed5, 0xda6d8118,
     0xd807aa98, 0xa3030242, 0x12835b01, 0x45706fbe, 0x243185be, 0x4ee4b28c, 0x550c7dc3, 0xd5ffb4e2,
@@ -105,6 +105,11 @@ KEMGEN_INLINE void schedule(uint32_t *w)
     put(w, 16, plus(plus(s, get(w, 9)), get(w, 0)));
 }
 
+KEMGEN_INLINE wide get_constant(const KEMGEN_TABLE uint32_t *halves, size_t index)
+{
+    return (wide){halves[2 * index], halves[2 * index + 1]};
+}
+
 KEMGEN_INLINE void step(uint32_t *v, wide constant)
 {
     const wide e = get(v, E), f = get(v, F), g = get(v, G);
@@ -121,13 +126,13 @@ KEMGEN_INLINE void step(uint32_t *v, wide constant)
     put(v, W, plus(t, big_sigma(a, 28, 34, 39)));
 }
 
-void kemgen_sha512_rounds(uint32_t v[2 * (W + ROUNDS)], const uint32_t k[2 * ROUNDS])
+void kemgen_sha512_rounds(uint32_t v[2 * (W + ROUNDS)], const KEMGEN_TABLE uint32_t k[2 * ROUNDS])
 {
     for (size_t t = 0; t < ROUNDS - 16; t++) {
         schedule(v + 2 * (W + t));
     }
     for (size_t t = 0; t < ROUNDS; t++) {
-        step(v + 2 * t, get(k, t));
+        step(v + 2 * t, get_constant(k, t));
     }
 }
 #endif
@@ -150,7 +155,7 @@ void kemgen_sha512(uint8_t out[64], const uint8_t *in, size_t length)
     uint32_t *const w = v + 2 * W;
     size_t rest = length;
 
-    kemgen_copy_words(state, initial, 16);
+    kemgen_sha2_start(state, initial, 16);
     for (; rest >= BLOCK_BYTES; rest -= BLOCK_BYTES, in += BLOCK_BYTES) {
         kemgen_sha2_load(w, in, BLOCK_HALVES);
         compress(state, v);

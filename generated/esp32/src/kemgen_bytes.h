@@ -8,16 +8,22 @@
 #ifdef __GNUC__
 #define KEMGEN_INLINE static inline __attribute__((always_inline))
 #define KEMGEN_NOINLINE __attribute__((noinline))
-#define KEMGEN_UNROLL _Pragma("GCC unroll 8")
 #else
 #define KEMGEN_INLINE static inline
 #define KEMGEN_NOINLINE
+#endif
+
+/* An AVR gains little by it, and its usual GCC is too old for the pragma. */
+#if defined(__GNUC__) && !defined(__AVR__)
+#define KEMGEN_UNROLL _Pragma("GCC unroll 8")
+#else
 #define KEMGEN_UNROLL
 #endif
 
 /* Callers' buffers may have any alignment. Those that happen to be aligned are taken a word at a
- * time, where the compiler allows that view and a word holds its bytes in Keccak's order. */
-#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+ * time, where the compiler allows that view and a word holds its bytes in Keccak's order. An AVR has
+ * only bytes. */
+#if defined(__GNUC__) && !defined(__AVR__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 typedef uint32_t __attribute__((may_alias)) kemgen_word;
 #define KEMGEN_WORDWISE(addresses) (((addresses) & 3) == 0)
 #else

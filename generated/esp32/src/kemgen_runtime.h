@@ -6,6 +6,7 @@
 
 #include "kemgen.h"
 #include "kemgen_bytes.h"
+#include "kemgen_table.h"
 
 /* One core's tasks. Returns non-zero if a check failed; it runs to its end either way.
  *
@@ -20,14 +21,15 @@ typedef struct {
 
 typedef struct kemgen_job {
     kemgen_share_t *shares[KEMGEN_CORES];
-    int failure;                   /* the error for a failed check */
-    kemgen_range_t random;         /* filled before any task runs */
-    const kemgen_range_t *secrets; /* wiped after the last; multiples of 16 */
+    int failure;                                /* the error for a failed check */
+    kemgen_range_t random;                      /* filled before any task runs */
+    const KEMGEN_TABLE kemgen_range_t *secrets; /* wiped after the last; multiples of 16 */
     size_t secret_ranges;
 } kemgen_job_t;
 
 /* Runs a job under the context's lock. Its random bytes are `given`, or drawn if that is NULL. */
-int kemgen_run(kemgen_t *kg, const kemgen_job_t *job, const void *arguments, const uint8_t *given);
+int kemgen_run(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job, const void *arguments,
+               const uint8_t *given);
 
 /* Zeroes an output that an error has left undefined. It may be NULL. */
 void kemgen_clear(void *output, size_t length);

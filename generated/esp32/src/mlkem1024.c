@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels abb7d4a61b484f0f.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels daa576d7124911d0.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -13,6 +13,7 @@
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
+#include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
  * keygen: 513,229 cycles predicted on 2 cores, 1.83 times as fast as on one.
@@ -315,9 +316,9 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t keygen_secrets[] = {{0, 2688}, {4096, 768}, {6144, 1024}, {7360, 256}};
+static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 2688}, {4096, 768}, {6144, 1024}, {7360, 256}};
 
-static const kemgen_job_t keygen_job = {
+static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
     .shares = {keygen_core0, keygen_core1},
 #else
@@ -593,9 +594,9 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t encaps_secrets[] = {{0, 2176}, {4096, 128}, {6144, 1088}};
+static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 2176}, {4096, 128}, {6144, 1088}};
 
-static const kemgen_job_t encaps_job = {
+static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {encaps_core0, encaps_core1},
 #else
@@ -933,9 +934,9 @@ static int decaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t decaps_secrets[] = {{0, 4336}, {6144, 1152}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 4336}, {6144, 1152}};
 
-static const kemgen_job_t decaps_job = {
+static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {decaps_core0, decaps_core1},
 #else
@@ -983,7 +984,7 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_ek_job = {
+static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
     .failure = KEMGEN_ERR_KEY,
 };
@@ -1024,7 +1025,7 @@ static int check_dk_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_dk_job = {
+static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
     .failure = KEMGEN_ERR_KEY,
 };

@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 86cccccafe91a779.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 1ad718fe8ec18e54.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -13,6 +13,7 @@
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
+#include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
  * keygen: 217,058 cycles predicted on 2 cores, 1.72 times as fast as on one.
@@ -186,9 +187,9 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t keygen_secrets[] = {{0, 1536}, {2048, 1280}, {3776, 240}};
+static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 1536}, {2048, 1280}, {3776, 240}};
 
-static const kemgen_job_t keygen_job = {
+static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
     .shares = {keygen_core0, keygen_core1},
 #else
@@ -378,9 +379,9 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t encaps_secrets[] = {{0, 1024}, {2048, 1856}};
+static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1024}, {2048, 1856}};
 
-static const kemgen_job_t encaps_job = {
+static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {encaps_core0, encaps_core1},
 #else
@@ -619,9 +620,9 @@ static int decaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t decaps_secrets[] = {{0, 2256}, {3072, 1168}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 2256}, {3072, 1168}};
 
-static const kemgen_job_t decaps_job = {
+static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {decaps_core0, decaps_core1},
 #else
@@ -667,7 +668,7 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_ek_job = {
+static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
     .failure = KEMGEN_ERR_KEY,
 };
@@ -706,7 +707,7 @@ static int check_dk_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_dk_job = {
+static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
     .failure = KEMGEN_ERR_KEY,
 };

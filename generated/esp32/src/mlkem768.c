@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 320839c2918a9bc6.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels e1bb3ea44648d4a6.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -13,6 +13,7 @@
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
+#include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
  * keygen: 332,370 cycles predicted on 2 cores, 1.79 times as fast as on one.
@@ -246,9 +247,9 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t keygen_secrets[] = {{0, 2048}, {3072, 1024}, {4608, 1024}, {6336, 144}, {6544, 144}};
+static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 2048}, {3072, 1024}, {4608, 1024}, {6336, 144}, {6544, 144}};
 
-static const kemgen_job_t keygen_job = {
+static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
     .shares = {keygen_core0, keygen_core1},
 #else
@@ -487,9 +488,9 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t encaps_secrets[] = {{0, 1536}, {3072, 128}, {4608, 1216}};
+static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1536}, {3072, 128}, {4608, 1216}};
 
-static const kemgen_job_t encaps_job = {
+static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {encaps_core0, encaps_core1},
 #else
@@ -777,9 +778,9 @@ static int decaps_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const kemgen_range_t decaps_secrets[] = {{0, 3840}, {4608, 656}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 3840}, {4608, 656}};
 
-static const kemgen_job_t decaps_job = {
+static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {decaps_core0, decaps_core1},
 #else
@@ -826,7 +827,7 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_ek_job = {
+static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
     .failure = KEMGEN_ERR_KEY,
 };
@@ -866,7 +867,7 @@ static int check_dk_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
-static const kemgen_job_t check_dk_job = {
+static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
     .failure = KEMGEN_ERR_KEY,
 };

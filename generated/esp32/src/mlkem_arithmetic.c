@@ -57,7 +57,7 @@ void kemgen_mlkem_dot4(uint16_t out[KEMGEN_N], const uint16_t *a, const uint16_t
 
 #ifndef KEMGEN_ASM_MLKEM_MULTIPLY_ADD_PAIRS
 void kemgen_mlkem_multiply_add_pairs(uint16_t *sum, const uint16_t *a, const uint16_t *b,
-                                     const uint16_t *gammas, size_t pairs)
+                                     const KEMGEN_TABLE uint16_t *gammas, size_t pairs)
 {
     for (; pairs != 0; pairs--, sum += 2, a += 2, b += 2) {
         const uint32_t s0 = sum[0], s1 = sum[1];

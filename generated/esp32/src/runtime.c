@@ -42,6 +42,16 @@ __asm__(".pushsection .text.kemgen_wipe_windows, \"ax\", @progbits\n"
                      :                                                                             \
                      : "r0", "r1", "r2", "r3", "r12", "cc", "memory")
 
+#elif defined(__AVR__)
+#define wipe_registers()                                                                           \
+    __asm__ volatile(".irp r, 0, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 30, 31\n"                 \
+                     "clr \\r\n"                                                                   \
+                     ".endr"                                                                       \
+                     :                                                                             \
+                     :                                                                             \
+                     : "r18", "r19", "r20", "r21", "r22", "r23", "r24", "r25", "r26", "r27",       \
+                       "r30", "r31", "cc", "memory")
+
 #else
 #define wipe_registers() ((void)0)
 #endif
@@ -125,7 +135,7 @@ void kemgen_serve(kemgen_worker_t *worker)
 }
 #endif
 
-static int fill_random(kemgen_t *kg, const kemgen_range_t *range, const uint8_t *given)
+static int fill_random(kemgen_t *kg, const KEMGEN_TABLE kemgen_range_t *range, const uint8_t *given)
 {
     uint8_t *const out = kemgen_at(kg, range->offset);
 
@@ -139,7 +149,8 @@ static int fill_random(kemgen_t *kg, const kemgen_range_t *range, const uint8_t 
     return KEMGEN_OK;
 }
 
-KEMGEN_INLINE int run_shares(kemgen_t *kg, const kemgen_job_t *job, const void *arguments)
+KEMGEN_INLINE int run_shares(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job,
+                             const void *arguments)
 {
 #if KEMGEN_CORES > 1
     kg->team.job = job;
@@ -155,7 +166,8 @@ KEMGEN_INLINE int run_shares(kemgen_t *kg, const kemgen_job_t *job, const void *
     return failed != 0 ? job->failure : KEMGEN_OK;
 }
 
-int kemgen_run(kemgen_t *kg, const kemgen_job_t *job, const void *arguments, const uint8_t *given)
+int kemgen_run(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job, const void *arguments,
+               const uint8_t *given)
 {
     if (!is_open(kg)) {
         return KEMGEN_ERR_STATE;
