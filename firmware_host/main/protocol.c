@@ -282,8 +282,10 @@ void reply_bytes(const uint8_t *bytes, size_t length)
 void reply_end(void)
 {
     flush();
+    const uint32_t crc = reply_crc;
+
     reply_word("*");
-    put_digits(reply_crc, 8);
+    put_digits(crc, CRC_DIGITS);
     put('\n');
     flush();
 }

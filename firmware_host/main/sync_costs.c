@@ -75,7 +75,7 @@ static int answer_and_keep_busy(kemgen_t *kg, const void *arguments)
 
 void sync_command(kemgen_t *kg)
 {
-    static const kemgen_job_t empty = {.shares = {nothing}};
+    static const IN_FLASH kemgen_job_t empty = {.shares = {nothing}};
 
     reading_cycles = 0;
     TIME(CALL, (void)0);

@@ -15,6 +15,8 @@ from kemgen.asm import (
     aes,
     armv6m,
     armv6m_catalog,
+    avr,
+    avr_catalog,
     f25519,
     keccak,
     rv32,
@@ -116,6 +118,10 @@ def _routines(
     return inspect.getdoc(writer) or "", lines[1:]
 
 
+def _as_written(writer: Callable[[], list[str]], _machine: Machine, _sweeps: int) -> Source:
+    return inspect.getdoc(writer) or "", writer()
+
+
 def _rv32_kernels() -> list[Kernel]:
     core = rv32.machine(load_target("esp32c3").timing)
     return [
@@ -144,6 +150,10 @@ def kernels() -> list[Kernel]:
         *(
             Kernel(Path(f"armv6m/{stem}.S"), armv6m.MACHINE, partial(armv6m_catalog.write, stem), 0)
             for stem in armv6m_catalog.WRITERS
+        ),
+        *(
+            Kernel(Path(f"avr/{stem}.S"), avr.MACHINE, partial(_as_written, writer), 0)
+            for stem, writer in avr_catalog.WRITERS.items()
         ),
     ]
 

@@ -302,9 +302,10 @@ def _known(
     cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
 ) -> tuple[list["Known"], "BuildChoices"]:
     from kemgen.emit.choices import BuildChoices
-    from kemgen.plan.planner import plan_scheme
+    from kemgen.plan.planner import plan_scheme, within_chip
     from kemgen.tune.stored import Known, best_known
 
+    request = within_chip(cases, request)
     known, build = best_known(cases, target, request, tell) if use_tuning else ([], None)
     if request.flash_bytes is not None and not (
         known and all(one.fits_flash(request) for one in known)

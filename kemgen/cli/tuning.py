@@ -49,6 +49,7 @@ def tune(
       kemgen tune 768 --target esp32s3 --ram 7500 --flash 14000 --budget 60
     """
     from kemgen.graph.catalogue import load_schemes
+    from kemgen.plan.planner import within_chip
     from kemgen.report.tuning import show_tuning, tuning_rows
     from kemgen.run.profiles import profile_for
     from kemgen.tune import loop
@@ -61,7 +62,7 @@ def tune(
         raise InputError(f"--budget must be more than 0 seconds, not {budget:g}.")
     try:
         cases = [(scheme, profile_for(scheme, target, tell, current=True)) for scheme in schemes]
-        tuners = loop.tune(cases, target, request, budget, tell)
+        tuners = loop.tune(cases, target, within_chip(cases, request), budget, tell)
     except KeyboardInterrupt:
         tell("Stopped. Every finished round is saved, and the same command will go on from there.")
         raise SystemExit(_INTERRUPTED) from None

@@ -49,6 +49,11 @@ _PACKAGING = {
         "examples/round_trip/CMakeLists.txt": "pico/example_CMakeLists.txt.j2",
         "examples/round_trip/main.c": "pico/example_main.c.j2",
     },
+    "avr-libc": {
+        "Makefile": "avr/Makefile.j2",
+        "README.md": "avr/README.md.j2",
+        "examples/round_trip/main.c": "avr/example_main.c.j2",
+    },
     "npm": {},  # its files depend on the schemes
     "arduino": arduino.PACKAGING,
 }
@@ -107,6 +112,8 @@ def component_files(
     signals = _signals(plans, least_cores)
     schemes = [_scheme_view(plan, signals, traced) for plan in plans]
     kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
+    ram_bytes = max(plan.ram_bytes for plan in plans)
+    examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
     answers = known_answers(kem.plan.scheme for kem in kems)
     always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
     kernels = sorted({*always, *(path for plan in plans for path in _kernel_files(plan))})
@@ -123,7 +130,7 @@ def component_files(
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
         "command": command,
         "engines": _engines(*plans),
-        "example": kems[len(kems) // 2] if kems else None,
+        "example": examples[len(examples) // 2] if examples else None,
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),
         "iram": choices.iram,
@@ -140,7 +147,7 @@ def component_files(
         "version": __version__,
     }
     packaging = "arduino" if for_arduino else target.sdk
-    for name, template in _rendered_files(packaging, with_example=bool(kems)):
+    for name, template in _rendered_files(packaging, with_example=bool(examples)):
         files[name] = render("component", template, c=context)
     if packaging == "npm":
         files |= npm.package_files(plans, context)

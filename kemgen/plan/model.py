@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kemgen.graph.model import Operation, Scheme, TaskGraph
+from kemgen.plan import chip
 from kemgen.plan.ram import Ram
 from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Profile
@@ -10,6 +11,7 @@ from kemgen.schedule.engines import engine_uses
 from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timeline import Use
 from kemgen.schedule.timing import Timetable
+from kemgen.targets.description import Target
 from kemgen.targets.engine_costs import assumed
 
 
@@ -102,3 +104,8 @@ class SchemePlan:
     @property
     def stack_bytes(self) -> int:
         return self.ram.caller_stack
+
+    def leaves_room_for_keys(self, target: Target, ram_bytes: int) -> bool:
+        """For all its keys and outputs at once, in a component that takes `ram_bytes`."""
+        held = chip.held_bytes(planned.operation for planned in self.operations)
+        return not target.ram_bytes or ram_bytes <= chip.left_beside(target, held)

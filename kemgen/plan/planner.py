@@ -1,12 +1,13 @@
 """Planning a whole scheme: how many cores, and for each operation a plan that fits the budget."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from kemgen.errors import DoesNotFit
 from kemgen.graph.lanes import keeping_pairs
 from kemgen.graph.model import Operation, Scheme
+from kemgen.plan import chip
 from kemgen.plan.choice import Chooser
 from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
@@ -30,6 +31,7 @@ class OverBudget(DoesNotFit):
 
 
 def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
+    request = within_chip([(scheme, profile)], request)
     scheme = fitted_to(scheme, load_target(profile.target))
     costs = Costs(scheme, profile, request.statistic)
     cores = 1 if request.strategy == "serial" else request.cores
@@ -50,6 +52,38 @@ def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePla
             )
             raise OverBudget(scheme, request.ram_bytes, least)
     return with_notes(SchemePlan(scheme, profile, tuple(planned)), request)
+
+
+def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Request:
+    """On a chip with little RAM, with the budget that these schemes have in one component.
+
+    Unless one was asked for, it leaves room for all keys and outputs of each scheme where that can
+    be. It always leaves room for the buffers of any one call.
+    """
+    target = load_target(cases[0][1].target)
+    if not target.ram_bytes:
+        return request
+    least, calls, held = 0, 0, []
+    for whole, profile in cases:
+        costs = Costs(fitted_to(whole, target), profile, request.statistic)
+        operations = operations_for(costs, request)
+        kept = {one.name for one in operations}
+        for one in whole.operations:
+            if one.option in request.options and one.name not in kept:
+                raise InputError(
+                    f"{whole.name} {one.name} does not fit the {target.ram_bytes:,} bytes of RAM "
+                    f"of the {target.chip}, so it cannot have --{one.option} there."
+                )
+        workspace = max(Chooser(one, costs, request).least_bytes() for one in operations)
+        least = max(least, Ram(profile.runtime_bytes).total(1, workspace))
+        calls = max(calls, chip.call_bytes(operations))
+        held.append(chip.held_bytes(operations))
+    most = chip.left_beside(target, calls)
+    if least > most:
+        raise chip.too_large(" with ".join(s.name for s, _ in cases), target, calls, least)
+    roomy = [left for size in held if (left := chip.left_beside(target, size)) >= least]
+    asked = roomy if request.ram_bytes is None else [request.ram_bytes]
+    return replace(request, ram_bytes=min([most, *asked]))
 
 
 def _offers(costs: Costs, request: Request) -> dict[frozenset[str], list[Operation]]:
@@ -130,6 +164,12 @@ def _notes(plan: SchemePlan, request: Request) -> Iterator[str]:
         yield (
             f"{plan.scheme.name} can use no engine of the {plan.profile.chip}, so "
             "--accelerators force changes nothing."
+        )
+    target = load_target(plan.profile.target)
+    if not plan.leaves_room_for_keys(target, plan.ram_bytes):
+        yield (
+            f"{plan.scheme.name} leaves the {target.chip} room for the buffers of one call, but "
+            "not for all keys and outputs at once."
         )
     for one in plan.reported:
         name = f"{plan.scheme.name} {one.operation.name}"

@@ -3,10 +3,12 @@
 from kemgen.graph.engines import limited_to
 from kemgen.graph.lanes import with_pairs
 from kemgen.graph.model import Scheme
+from kemgen.plan.chip import fitting_variants
 from kemgen.targets.description import Target
 
 
 def fitted_to(scheme: Scheme, target: Target) -> Scheme:
-    """Without what needs an engine that it lacks, and with pairs if it has vector lanes."""
+    """Without what needs an engine or RAM that it lacks, and with pairs if it has vector lanes."""
     scheme = limited_to(scheme, dict(target.engines))
+    scheme = fitting_variants(scheme, target) if target.ram_bytes else scheme
     return with_pairs(scheme) if target.lanes > 1 else scheme

@@ -58,7 +58,7 @@ def project_files(
     """An ESP-IDF project that hosts the component, but for its generated tables."""
     if not (component / "CMakeLists.txt").is_file():
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
-    platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm"))
+    platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm", "avr"))
     own = _texts(FIRMWARE, ("sim", "node", *platforms))
     own["sdkconfig.defaults"] += f'\nCONFIG_IDF_TARGET="{target.name}"\n'
     if settings := os.environ.get("KEMGEN_SDKCONFIG"):

@@ -20,7 +20,12 @@ from kemgen.targets.description import Target
 from kemgen.targets.toolchain import Program, find_toolchain
 from kemgen.targets.transport import launch
 
-_PLATFORMS = {"host": "platform_posix.c", "simulated": "platform_sim.c", "wasm": "platform_wasm.c"}
+_PLATFORMS = {
+    "host": "platform_posix.c",
+    "simulated": "platform_sim.c",
+    "wasm": "platform_wasm.c",
+    "avr": "platform_avr.c",
+}
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
     main = FIRMWARE / "main"
     common = [path for path in sorted(main.glob("*.c")) if not path.name.startswith("platform_")]
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
-        tables = _tables(component, build, file_digest(repr(manifest.files)))
+        tables = _tables(component, target, build, file_digest(repr(manifest.files)))
         write_files({Path(folder, name): text for name, text in tables.items()})
         platform = _PLATFORMS.get(target.isa) or _PLATFORMS[target.source]
         own = (*common, main / platform, *sorted(Path(folder).glob("*.c")))
@@ -112,8 +117,8 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
 def board_project(component: Component, target: Target, build: Build) -> tuple[dict[str, str], str]:
     """The files of an ESP-IDF project, and its fingerprint, which covers every one of them."""
     files = project_files(component.folder, target, _defines(component, build), build.flags)
-    fingerprint = file_digest(repr([files, _tables(component, build, "")]))
-    tables = _tables(component, build, fingerprint)
+    fingerprint = file_digest(repr([files, _tables(component, target, build, "")]))
+    tables = _tables(component, target, build, fingerprint)
     return files | {f"main/generated/{name}": text for name, text in tables.items()}, fingerprint
 
 
@@ -131,10 +136,10 @@ def _defines(component: Component, build: Build) -> tuple[str, ...]:
     return (*component.defines_for(build.schemes), *build.defines)
 
 
-def _tables(component: Component, build: Build, fingerprint: str) -> dict[str, str]:
+def _tables(component: Component, target: Target, build: Build, fingerprint: str) -> dict[str, str]:
     schemes = [component.manifest.schemes[name] for name in component.scheme_names(build.schemes)]
     operations = [one for scheme in schemes for one in scheme.operations.values()]
-    spare_bytes = SPARE_INPUT_BYTES
+    spare_bytes = 1 if target.ram_bytes else SPARE_INPUT_BYTES
 
     def view(operation: OperationEntry) -> dict[str, object]:
         plain = ["kg"]

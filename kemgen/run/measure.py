@@ -5,6 +5,7 @@ So each has real inputs, and is called just as a schedule will call it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import astuple, dataclass, replace
 from itertools import product
 from operator import itemgetter
@@ -22,8 +23,9 @@ from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Profile, RuntimeBytes, RuntimeCycles, Spread
 from kemgen.profile.timed import timed_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
-from kemgen.run.firmware import CallResult, Firmware, Identity, SyncSample
-from kemgen.run.survey import Replies, Step, self_test, survey_steps, transcribed
+from kemgen.run.firmware import CallResult, Firmware, Identity, Link, SyncSample
+from kemgen.run.parts import Switchboard, parts_that_fit
+from kemgen.run.survey import Replies, Step, Transcript, self_test, survey_steps, transcribed
 from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timing import Timetable
 from kemgen.targets.cache import digest
@@ -31,13 +33,15 @@ from kemgen.targets.description import Target
 from kemgen.targets.toolchain import find_toolchain
 
 # A simulator repeats itself exactly, so there only the inputs vary.
-SIMULATED_RUNS, REAL_RUNS = 11, 101
+SLOW_RUNS, SIMULATED_RUNS, REAL_RUNS = 3, 11, 101
 
 # The depth that the profiling build wipes, before the true one is known.
 _WIPE_BYTES = 512
 
 
 def runs_on(target: Target) -> int:
+    if target.slow:
+        return SLOW_RUNS
     return SIMULATED_RUNS if target.source == "simulated" else REAL_RUNS
 
 
@@ -50,6 +54,7 @@ class Probe:
     files: Mapping[str, str]
     entries: tuple[OperationEntry, ...]
     steps: tuple[Step, ...]
+    choices: BuildChoices
 
     @classmethod
     def of(cls, scheme: Scheme, target: Target, choices: BuildChoices | None = None) -> "Probe":
@@ -62,7 +67,7 @@ class Probe:
         with temporary_component(files) as component:
             entries = tuple(component.manifest.schemes[scheme.name].operations.values())
         steps = survey_steps(plan.scheme, entries, plan.profile.runs)
-        return cls(plan, target, files, entries, steps)
+        return cls(plan, target, files, entries, steps, choices)
 
     @property
     def fingerprint(self) -> str:
@@ -108,12 +113,29 @@ def measure_profile(scheme: Scheme, target: Target, choices: BuildChoices | None
 
 def measure(probe: Probe) -> tuple[Profile, Replies]:
     """The profile, and the replies that it was made from."""
+    if probe.target.ram_bytes:
+        return _measure_in_parts(probe)
     with temporary_component(probe.files) as component:
         image = build_firmware(component, probe.target, probe.build)
     with (
         started(image, probe.target) as firmware,
         transcribed(firmware.link, image, probe.target.port) as transcript,
     ):
+        return probe.read_profile(Firmware(transcript)), transcript.replies
+
+
+def _measure_in_parts(probe: Probe) -> tuple[Profile, Replies]:
+    target, build = probe.target, replace(probe.build, survey=())
+    links: dict[str, Link] = {}
+    with ExitStack() as running:
+        for part in parts_that_fit(probe.plan, target):
+            files = component_files([part], target, "", choices=probe.choices, traced=True)
+            with temporary_component(files) as component:
+                image = build_firmware(component, target, build)
+            link = running.enter_context(started(image, target)).link
+            entries = component.manifest.schemes[part.scheme.name].operations.values()
+            links |= {entry.function: link for entry in entries}
+        transcript = Transcript([], Switchboard(links))
         return probe.read_profile(Firmware(transcript)), transcript.replies
 
 

@@ -33,7 +33,7 @@ def verify_component(
         for suffix, form, needed in KEY_FORMS:
             offered = [n for n in chosen if n in SCHEMES and needed in entries[n].operations]
             kems = {name: form(firmware, name, entries[name]) for name in offered}
-            for result in _suites(kems, files, thorough=target.source == "host"):
+            for result in _suites(kems, files, target):
                 yield replace(result, suite=result.suite + suffix)
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
@@ -49,12 +49,12 @@ def verify_component(
 
 
 def _suites(
-    kems: Mapping[str, Kem], files: Sequence[VectorFile], thorough: bool
+    kems: Mapping[str, Kem], files: Sequence[VectorFile], target: Target
 ) -> Iterator[SuiteResult]:
     if files and kems:
         yield from known_answers(kems, files)
     for kem in () if files else kems.values():
-        yield from built_in(kem, thorough)
+        yield from built_in(kem, thorough=target.source == "host", slow=target.slow)
 
 
 def _on_one_core(component: Component, name: str, target: Target) -> list[dict[str, CallResult]]:

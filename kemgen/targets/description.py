@@ -45,8 +45,8 @@ class Port:
 class Target:
     name: str
     chip: str
-    isa: Literal["xtensa", "rv32", "armv6m", "wasm", "host"]
-    sdk: Literal["esp-idf", "pico", "npm"]  # what the emitted folder is packaged for
+    isa: Literal["xtensa", "rv32", "armv6m", "avr", "wasm", "host"]
+    sdk: Literal["esp-idf", "pico", "avr-libc", "npm"]  # what the emitted folder is for
     cores: int
     clock_hz: int
     source: Literal["simulated", "host", "board"]
@@ -58,6 +58,8 @@ class Target:
     engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
     bignum_bits: int = 0  # the longest product of the big-number engine
     lanes: int = 1  # Keccak states that one vector holds
+    ram_bytes: int = 0  # stated only if it is so little that every plan must mind it
+    slow: bool = False  # an operation takes so long that measurements and suites use few
     port: Port | None = None  # where a board is plugged in
 
 

@@ -20,7 +20,7 @@ _PLACED_BY_LLD = re.compile(
 _PLACED_BY_WASM_LD = re.compile(
     r"^ *\S+ +\w+ +(?P<size>[0-9a-f]+) +(?P<path>.+):\((?:\.(?P<kind>[a-z]+))?", re.MULTILINE
 )
-_IN_FLASH = {"text", "literal", "iram", "rodata", "srodata", "data", "sdata", "dram"}
+_IN_FLASH = {"text", "literal", "iram", "rodata", "srodata", "data", "sdata", "dram", "progmem"}
 _IN_RAM = {"data", "sdata", "dram", "bss", "sbss", "COMMON"}
 
 
@@ -45,7 +45,8 @@ def footprint(image: Path, sources: Iterable[Path]) -> Footprint:
     sizes = [
         (p["kind"] or "text", int(p["size"], 16)) for p in placed if Path(p["path"]).name in objects
     ]
+    in_ram = _IN_RAM | {"rodata"} if "elf32-avr" in kept else _IN_RAM  # it copies its constants
     return Footprint(
         flash_bytes=sum(size for kind, size in sizes if kind in _IN_FLASH),
-        static_ram_bytes=sum(size for kind, size in sizes if kind in _IN_RAM),
+        static_ram_bytes=sum(size for kind, size in sizes if kind in in_ram),
     )

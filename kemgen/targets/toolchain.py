@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kemgen.errors import ToolError
-from kemgen.targets import lx106, node, stand_ins, wasm, zig
+from kemgen.targets import avr, lx106, node, stand_ins, wasm, zig
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target, load_target, target_names
 
@@ -105,6 +105,8 @@ def _wrapping(program: Program) -> list[str]:
 def find_toolchain(target: Target) -> Toolchain:
     if target.isa == "host":
         return HostToolchain(target, host_compiler())
+    if target.isa == "avr":
+        return avr.toolchain(target)
     return wasm.toolchain(target) if target.isa == "wasm" else cross_toolchain(target)
 
 
@@ -193,7 +195,7 @@ class Finding:
 
 
 def survey() -> list[Finding]:
-    """Each target's compiler, the host's first, and then Node, found or not."""
+    """Each target's compiler, the host's first, and then simavr and Node, found or not."""
     host = load_target("host")
     chips = [load_target(name) for name in target_names() if name != host.name]
     host_uses = "verifying on the host, and building the Xtensa simulator"
@@ -206,12 +208,23 @@ def survey() -> list[Finding]:
                 "building the npm package"
                 if chip.sdk == "npm"
                 else f"profiling, verifying and timing on the simulated {chip.chip}",
-                _install_xtensa(chip) if chip.isa == "xtensa" else zig.INSTALL,
+                {"xtensa": _install_xtensa(chip), "avr": avr.INSTALL}.get(chip.isa, zig.INSTALL),
             )
             for chip in chips
         ),
+        Finding("simavr", _simavr(), "simulating an AVR", avr.INSTALL_SIMULATOR),
         Finding("Node", _node(), "profiling, verifying and timing WebAssembly", node.INSTALL),
     ]
+
+
+def _simavr() -> str | None:
+    from kemgen.targets.simulator.simavr import library
+
+    try:
+        library()
+    except ToolError:
+        return None
+    return "libsimavr"
 
 
 def _node() -> str | None:

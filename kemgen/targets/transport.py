@@ -32,6 +32,10 @@ def launch(target: Target, image: Path) -> Transport:
         return HostProcess(image)
     if target.isa == "wasm":
         return HostProcess(node.command("firmware.mjs", image))
+    if target.isa == "avr":
+        from kemgen.targets.simulator.simavr import SimavrBoard
+
+        return SimavrBoard(target, image)
     from kemgen.targets.simulator.board import SimulatedBoard
 
     return SimulatedBoard(target, image)

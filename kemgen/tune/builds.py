@@ -87,7 +87,9 @@ def _changes(tuner: Tuner) -> dict[str, Change]:
 
 def _screen(tuner: Tuner, label: str, change: Change, tell: Tell) -> None:
     profile = tuner.best.plan.profile
-    stack = profile.runtime_bytes.task_stack + _UNMEASURED_STACK_BYTES
+    # A small chip has none to spare, and its simulator reports a stack that is too deep.
+    spare = 0 if tuner.target.ram_bytes else _UNMEASURED_STACK_BYTES
+    stack = profile.runtime_bytes.task_stack + spare
     roomy = replace(profile, runtime_bytes=replace(profile.runtime_bytes, task_stack=stack))
     runs = _SCREENING_RUNS if tuner.target.source == "simulated" else 0
     try:

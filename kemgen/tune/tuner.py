@@ -199,7 +199,11 @@ class Tuner:
             operations.append(replace(one.operation, variants=tuple(chosen)))
         narrowed = replace(self.scheme, operations=tuple(operations))
         request = replace(self.request, strategy="list", ram_bytes=None)
-        self._learn(replace(plan_scheme(narrowed, profile, request), scheme=self.scheme))
+        try:
+            plan = plan_scheme(narrowed, profile, request)
+        except InputError:  # together they do not fit a small chip
+            return
+        self._learn(replace(plan, scheme=self.scheme))
         self._plan("list")
 
     def _try_accelerators(self, accelerators: Accelerators) -> None:

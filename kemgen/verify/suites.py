@@ -35,8 +35,9 @@ class SuiteResult:
     note: str = ""  # why cases were skipped, where that is not plain
 
 
-def built_in(kem: Kem, thorough: bool) -> Iterator[SuiteResult]:
-    """Fewer cases unless `thorough`, for places where an operation is slow."""
+def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResult]:
+    """Fewer cases unless `thorough`, for places where an operation is slow; and if it is
+    very `slow`, not the suite of hundreds of calls."""
     scheme = SCHEMES[kem.name]
     nist_cases = (max if thorough else min)(NIST[kem.name])
     nist_run = partial(_nist_run, scheme, nist_cases)
@@ -49,7 +50,11 @@ def built_in(kem: Kem, thorough: bool) -> Iterator[SuiteResult]:
         "refusals": _refusals(kem, scheme),
     }
     for suite, outcomes in suites.items():
-        yield _tally(kem.name, suite, outcomes)
+        if slow and suite == "accumulated":
+            why = "too long for this simulator; the host runs it."
+            yield SuiteResult(kem.name, suite, 0, 0, ACCUMULATED_CASES, (), why)
+        else:
+            yield _tally(kem.name, suite, outcomes)
 
 
 def first_known_answer(kem: Kem) -> SuiteResult:

@@ -1,12 +1,15 @@
 """The kernels, built for each place where they run, behind one way of calling them."""
 
 import ctypes
+import re
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
+from kemgen.targets.simulator.simavr import AvrHarness
 from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
 from tests.kernels import model
 from tests.support import module
@@ -98,6 +101,21 @@ class Wasm:
         return HostCall((self._exports[symbol](self._store, *arguments) or 0) % 2**32)
 
 
+class Avr(AvrHarness):
+    """Passes each argument in as many registers as the function's prototype says."""
+
+    def call(self, symbol, *arguments):
+        wide, listed = re.search(rf"(int32_t )?\b{symbol}\(([^)]*)\);", _prototypes()).groups()
+        parameters = listed.split(",")
+        widths = [4 if re.fullmatch(r"\s*u?int32_t \w+", one) else 2 for one in parameters]
+        return super().call(symbol, *arguments, widths=widths, returns=4 if wide else 2)
+
+
+@cache
+def _prototypes():
+    return "".join(path.read_text() for path in KERNELS.glob("*.h"))
+
+
 class Build:
     def __init__(self, name, folder):
         target_name, language = name.split("-")
@@ -111,7 +129,7 @@ class Build:
         if target.isa == "host":
             self.place = Host(program)
         else:
-            self.place = (Wasm if target.isa == "wasm" else Harness)(target, program)
+            self.place = {"wasm": Wasm, "avr": Avr}.get(target.isa, Harness)(target, program)
 
     def call(self, name, *arguments):
         """Call kemgen_NAME and update the outputs. Nothing else near an argument may change."""

@@ -11,7 +11,7 @@ def built(tmp_path_factory):
     return cache(lambda name: Build(name, tmp_path_factory.mktemp(name)))
 
 
-@pytest.fixture(params=BUILDS)
+@pytest.fixture(params=[*BUILDS, pytest.param("atmega2560-assembly", marks=pytest.mark.full)])
 def build(built, request):
     return built(request.param)
 

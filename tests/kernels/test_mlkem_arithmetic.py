@@ -30,7 +30,7 @@ def test_ntt_when_every_layer_moves_a_coefficient_as_far_as_it_can(build, start,
     build.call("mlkem_ntt", f := poly(before, output=True))
     assert model.reduced(f.values) == model.ntt(before)
     assert within(f.values, 0, 2**15)
-    if not build.name.startswith("wasm"):  # which reduces on the way
+    if not build.name.startswith(("wasm", "atmega")):  # which reduce on the way
         assert f.values[0] == start + 7 * step
 
 
@@ -63,6 +63,8 @@ def test_multiply_add(build, random):
 
 @pytest.mark.parametrize("pairs", [1, 2, 3, 28, 127])
 def test_multiply_add_pairs(build, random, pairs):
+    if build.name.startswith("atmega"):
+        pytest.skip("its gammas are in flash; the two multiply_add tests cover it")
     gammas = Buffer(model.halves(model.reduced(model.GAMMAS[:pairs], R)), misalign=2)
     for a, b in operands(random, 2 * pairs):
         total = poly(b, output=True)

@@ -35,6 +35,8 @@ def test_sha256_in_steps(build, random, last):
     [(0, 0), (0, 1), (0, 12), (1, 1), (29, 6), (255, 2), (0xFFFF, 3), (0x81FFFFFE, 4)],
 )
 def test_aes_ctr(build, random, first, blocks):
+    if first >> 16 and build.name.startswith("atmega"):
+        pytest.skip("an unsigned has 16 bits there")
     for misalign, key in enumerate(strings(random, 32)[:4]):
         nonce, out = random.randbytes(2), blank(16 * blocks)
         build.call("aes256_ctr", out, 4 * blocks, Buffer(key, misalign), *nonce, first)

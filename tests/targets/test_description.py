@@ -11,13 +11,13 @@ def test_case_and_dashes_do_not_matter():
 
 @pytest.mark.parametrize("name", ["esp23", "", "../chips/esp32"])
 def test_an_unknown_target_lists_the_choices(name):
-    with pytest.raises(InputError, match=r"unknown target.*Choose from: esp32, esp32c3"):
+    with pytest.raises(InputError, match=r"unknown target.*Choose from: atmega2560, esp32"):
         load_target(name)
 
 
 @pytest.mark.parametrize("name", target_names())
 def test_only_simulated_targets_carry_a_model(name):
     target = load_target(name)
-    simulated = target.source == "simulated"
+    simulated = target.source == "simulated" and target.isa != "avr"  # simavr is exact
     assert all(vars(target.sync).values()) == simulated
     assert any(vars(target.timing).values()) == simulated

@@ -9,12 +9,12 @@ from kemgen.targets.toolchain import Program, host_compiler
 
 
 @cache
-def native_library(name: str, pattern: str) -> ctypes.CDLL:
+def native_library(name: str, pattern: str, libraries: tuple[str, ...] = ()) -> ctypes.CDLL:
     """From the sources beside this file that match `pattern`."""
     compiler = host_compiler()
     sources = tuple(sorted(Path(__file__).parent.glob(pattern)))
     objects = compiler.compile(Program(sources, flags=("-std=c11", "-O2", "-fPIC")))
-    path = compiler.link(objects, ["-shared"], f"{name}.so")
+    path = compiler.link(objects, ["-shared", *libraries], f"{name}.so")
     try:
         return ctypes.CDLL(str(path))
     except OSError as error:

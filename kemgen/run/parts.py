@@ -1,0 +1,39 @@
+"""Profiling on a chip that cannot hold one variant's workspace beside another's keys.
+
+The probe becomes several images, and one link passes each request to the image that can answer it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from kemgen.plan.chip import call_bytes, can_profile
+from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.run.firmware import Link
+from kemgen.targets.description import Target
+
+
+def parts_that_fit(plan: SchemePlan, target: Target) -> Iterator[SchemePlan]:
+    def fit(planned: list[OperationPlan]) -> bool:
+        callers_bytes = call_bytes(one.operation for one in planned)
+        return can_profile(target, callers_bytes, max(p.plan.layout.size_bytes for p in planned))
+
+    groups: list[list[OperationPlan]] = []
+    for one in plan.operations:
+        if group := next((group for group in groups if fit([*group, one])), None):
+            group.append(one)
+        else:
+            groups.append([one])
+    return (replace(plan, operations=tuple(group)) for group in groups)
+
+
+class Switchboard:
+    """A call goes to the link of its function, and any other request to the link used last."""
+
+    def __init__(self, links: Mapping[str, Link]) -> None:
+        self._links, self._last = links, next(iter(links.values()))
+
+    def ask(self, request: str) -> list[str]:
+        command, *words = request.split(" ", 2)
+        if command == "call":
+            self._last = self._links[words[0]]
+        return self._last.ask(request)

@@ -1,0 +1,187 @@
+"""An AVR on simavr: a transport for the firmware, and a harness for single functions."""
+
+import ctypes
+import re
+import threading
+import weakref
+from collections.abc import Sequence
+from ctypes import POINTER, c_char, c_char_p, c_uint8, c_uint32, c_uint64, c_void_p
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+
+from kemgen.errors import CheckError, InputError, ToolError
+from kemgen.targets import avr
+from kemgen.targets.compiler import Program
+from kemgen.targets.description import Target
+from kemgen.targets.harness import Call
+from kemgen.targets.image import read_image
+from kemgen.targets.simulator.native import native_library
+
+_SLICE_CYCLES = 10**7  # between two chances for Ctrl-C
+_PATIENCE_CYCLES = 2**32  # the firmware's counter would wrap
+_STACK_POINTER = 0x5D
+_RETURN_ADDRESS_BYTES = 3
+_CALL_CYCLES = 5
+_ARGUMENT_REGISTERS = range(8, 26)
+_CALL_SAVED = (*range(2, 18), 28, 29)
+
+# simavr keeps state of its own while it makes or frees a chip.
+_MAKING = threading.Lock()
+
+
+class _Stop(IntEnum):
+    RUNNING, WANTS_INPUT, WROTE_LINE, AT_RESET, STACK_OVERFLOW, FAULT = range(6)
+
+
+class _Shared(ctypes.Structure):
+    _fields_ = (
+        ("cycles", c_uint64),
+        ("instructions", c_uint64),
+        ("data", c_void_p),
+        ("input", c_char_p),
+        ("input_length", c_uint32),
+        ("output_length", c_uint32),
+        ("pc", c_uint32),
+        ("stack_limit", c_uint32),
+        ("lowest_sp", c_uint32),
+        ("output", c_uint8 * 4096),
+        ("fault", c_char * 160),
+    )
+
+
+@cache
+def library() -> ctypes.CDLL:
+    try:
+        loaded = native_library("simavr", "simavr.c", ("-lsimavr",))
+    except ToolError as error:
+        if not re.search(r"simavr/sim_avr\.h|-lsimavr", str(error)):
+            raise
+        raise ToolError(
+            f"simavr's library was not found. Install it: {avr.INSTALL_SIMULATOR}"
+        ) from error
+    loaded.chip_open.restype = POINTER(_Shared)
+    return loaded
+
+
+class _Chip:
+    def __init__(self, target: Target, image: Path, ram_end: int) -> None:
+        self._target, self._image = target, image
+        memories, name = avr.read_memories(image), target.name.encode()
+        with _MAKING:
+            self._handle = library().chip_open(
+                name, target.clock_hz, memories.flash, len(memories.flash), ram_end
+            )
+        if not self._handle:
+            raise ToolError(f"simavr cannot make an {target.chip} with this program.")
+        self.close = weakref.finalize(self, library().chip_close, self._handle)
+        self.state: _Shared = self._handle.contents
+        self.state.stack_limit, self.state.lowest_sp = memories.data_end, ram_end
+        self.write(_STACK_POINTER, ram_end.to_bytes(2, "little"))
+
+    def read(self, address: int, size: int) -> bytes:
+        return ctypes.string_at(self.state.data + address, size)
+
+    def write(self, address: int, data: bytes) -> None:
+        ctypes.memmove(self.state.data + address, data, len(data))
+
+    def run(self, limit_cycles: int) -> _Stop:
+        """Until it stops for a reason that is no fault."""
+        end, stop = self.state.cycles + limit_cycles, _Stop.RUNNING
+        while stop is _Stop.RUNNING and self.state.cycles < end:
+            stop = _Stop(library().chip_run(self._handle, min(_SLICE_CYCLES, limit_cycles)))
+        if stop is _Stop.RUNNING:
+            raise self.failure(f"gave no answer in {limit_cycles:,} cycles")
+        if stop is _Stop.STACK_OVERFLOW:
+            excess = self.state.stack_limit - self.state.lowest_sp - 1
+            raise self.failure(f"had a stack overflow, {excess:,} bytes into its data")
+        if stop is _Stop.FAULT:
+            said = re.sub(r"\x1b\[\d+m", "", self.state.fault.decode(errors="replace"))
+            raise self.failure(f"crashed (simavr: {said.strip()})")
+        return stop
+
+    def failure(self, what: str) -> CheckError:
+        place = read_image(self._image).describe(self.state.pc)
+        return CheckError(f"the simulated {self._target.chip} {what}, at {place}.")
+
+
+class SimavrBoard:
+    """It runs only while a line is awaited."""
+
+    def __init__(self, target: Target, image: Path) -> None:
+        self._chip = _Chip(target, image, avr.RAM_START + target.ram_bytes - 1)
+        self._unsent = b""
+
+    def send(self, line: str) -> None:
+        self._unsent += f"{line}\n".encode()
+
+    def receive(self) -> str:
+        state, line = self._chip.state, b""
+        while not line.endswith(b"\n"):
+            state.input, state.input_length = self._unsent, len(self._unsent)
+            stop = self._chip.run(_PATIENCE_CYCLES)
+            if stop is _Stop.WANTS_INPUT:
+                raise self._chip.failure("waits for input, and has no answer")
+            if stop is _Stop.AT_RESET:
+                raise self._chip.failure("jumped to address 0")
+            self._unsent = self._unsent[len(self._unsent) - state.input_length :]
+            line += bytes(state.output)[: state.output_length]
+            state.output_length = 0
+        return line.decode(errors="replace").rstrip("\r\n")
+
+    def close(self) -> None:
+        self._chip.close()
+
+
+class AvrHarness:
+    """Like a Harness, with RAM at all 64 KB of addresses. Allocations wrap round, so only the
+    latest stay valid."""
+
+    _HEAP = range(0x4000, 0xE000)
+    _RAM_END = 0xFEFF
+
+    def __init__(self, target: Target, program: Program, limit_cycles: int = 10**9) -> None:
+        path = avr.toolchain(target).build(program, library=True)
+        self.image, self._limit_cycles = read_image(path), limit_cycles
+        self._chip = _Chip(target, path, self._RAM_END)
+        self.read, self.write = self._chip.read, self._chip.write
+        self._chip.run(limit_cycles)  # the start-up code, until it calls main at address 0
+        self._chip.state.stack_limit = self._HEAP.stop
+        self._free = self._HEAP.start
+
+    def allocate(self, data: bytes, misalign: int = 0) -> int:
+        if len(data) > len(self._HEAP) // 2:
+            raise InputError(f"the harness has only {len(self._HEAP):,} bytes to allocate.")
+        address = self._free + -self._free % 16 + misalign
+        if address + len(data) > self._HEAP.stop:
+            address = self._HEAP.start + misalign
+        self.write(address, data)
+        self._free = address + len(data)
+        return address
+
+    def call(
+        self, symbol: str, *arguments: int, widths: Sequence[int] = (), returns: int = 2
+    ) -> Call:
+        """Arguments and the result have 2 bytes each, unless `widths` and `returns` differ."""
+        self.write(0, bytes([0xA5, 0, *range(2, 32)]))
+        register = _ARGUMENT_REGISTERS.stop
+        for value, width in zip(arguments, widths or [2] * len(arguments), strict=True):
+            register -= width
+            if register not in _ARGUMENT_REGISTERS:
+                raise InputError(f"{symbol} has more arguments than there are registers.")
+            self.write(register, (value % 256**width).to_bytes(width, "little"))
+        state, top = self._chip.state, self._RAM_END - _RETURN_ADDRESS_BYTES
+        self.write(top + 1, bytes(_RETURN_ADDRESS_BYTES))
+        self.write(_STACK_POINTER, top.to_bytes(2, "little"))
+        state.pc, state.lowest_sp = self.image.address(symbol), top
+        cycles, instructions, before = state.cycles, state.instructions, self.read(0, 32)
+        self._chip.run(self._limit_cycles)
+        after = self.read(0, 32)
+        if changed := [f"r{n}" for n in (1, *_CALL_SAVED) if before[n] != after[n]]:
+            raise CheckError(f"{symbol} does not restore {', '.join(changed)}.")
+        return Call(
+            result=int.from_bytes(after[: _ARGUMENT_REGISTERS.stop][-returns:], "little"),
+            cycles=state.cycles - cycles + _CALL_CYCLES,
+            instructions=state.instructions - instructions + 1,
+            stack_bytes=self._RAM_END - state.lowest_sp,
+        )
