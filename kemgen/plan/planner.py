@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from kemgen.errors import DoesNotFit
+from kemgen.errors import DoesNotFit, InputError
 from kemgen.graph.lanes import keeping_pairs
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan import chip
