@@ -70,7 +70,7 @@ def graph(
 def doctor(as_json: bool) -> None:
     """Say which tools were found, and how to install those that were not.
 
-    Scheduling from the shipped profiles needs none of them.
+    Scheduling from the shipped profiles needs none of them, except zig for wasm.
     """
     from kemgen.locations import cache_folder
     from kemgen.targets.toolchain import survey

@@ -123,6 +123,7 @@ def component_files(
     files = _copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
     sources = [*(name for name in files if name.endswith((".c", ".S")))]
     sources += ["src/self_tests.c"] if answers else []
+    example = examples[len(examples) // 2] if examples else None
     context = {
         "allowances": _ALLOWANCES,
         "assembly_macros": [assembly_macro(path) for path in assembly],
@@ -130,7 +131,7 @@ def component_files(
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
         "command": command,
         "engines": _engines(*plans),
-        "example": examples[len(examples) // 2] if examples else None,
+        "example": example,
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),
         "iram": choices.iram,
@@ -150,7 +151,7 @@ def component_files(
     for name, template in _rendered_files(packaging, with_example=bool(examples)):
         files[name] = render("component", template, c=context)
     if packaging == "npm":
-        files |= npm.package_files(plans, context)
+        files |= npm.package_files(plans, (example or schemes[0]).plan, context)
     if answers:
         files["src/self_tests.c"] = render("component", "self_tests.c.j2", c=context)
     for scheme in schemes:

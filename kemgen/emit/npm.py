@@ -77,11 +77,12 @@ def module_file(scheme_stem: str, build: str) -> str:
     return f"lib/schemes/{scheme_stem}.{build}.wasm"
 
 
-def package_files(plans: Sequence[SchemePlan], context: Mapping[str, object]) -> dict[str, str]:
+def package_files(
+    plans: Sequence[SchemePlan], example: SchemePlan, context: Mapping[str, object]
+) -> dict[str, str]:
     modules = list(map(_module_view, plans))
-    built_in = [view for view, plan in zip(modules, plans, strict=True) if not plan.scheme.source]
     package = {
-        "example": built_in[len(built_in) // 2] if built_in else modules[0],
+        "example": _module_view(example),
         "modules": modules,
         "name": NAME,
         "oldest_node": node.OLDEST,

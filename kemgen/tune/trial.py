@@ -6,6 +6,8 @@ Everything goes through the firmware's protocol, so a board and a simulator are 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from statistics import median_low
 
 from kemgen.emit.choices import BuildChoices
@@ -78,8 +80,8 @@ class Bench:
     def _beside_serial(self, firmware: Firmware, entry: SchemeEntry, seeds: range) -> Cycles:
         """A host's speed drifts by more than builds differ. So each round is scaled by one of the
         serial build beside it, to the speed that the host had in the first trial."""
-        with self._running(self._serial, BuildChoices.usual(self._target), False) as serial:
-            pairs = [(_cycles(firmware, entry, s), _cycles(*serial[:2], s)) for s in seeds]
+        with self._running_serial() as serial:
+            pairs = [(_cycles(firmware, entry, s), _cycles(*serial, s)) for s in seeds]
         self._pace = self._pace or median_low(sum(beside.values()) for _, beside in pairs)
         return _medians(
             [
@@ -109,9 +111,10 @@ class Bench:
         self, plan: SchemePlan, build: BuildChoices, traced: bool
     ) -> Iterator[tuple[Firmware, SchemeEntry, int]]:
         if not self._expected:
-            with self._running(self._serial, BuildChoices.usual(self._target), False) as reference:
-                self._expected = _results(*reference[:2])
-        with self._running(plan, build, traced) as (firmware, entry, flash_bytes):
+            with self._running_serial() as serial:
+                self._expected = _results(*serial)
+        image, entry, flash_bytes = self._built(plan, build, traced)
+        with started(image, self._target) as firmware:
             if _results(firmware, entry) != self._expected:
                 raise WrongAnswer(f"a build of {self._name} disagrees with its serial build.")
             if self._name in SCHEMES:
@@ -120,17 +123,25 @@ class Bench:
             yield firmware, entry, flash_bytes
 
     @contextmanager
-    def _running(
+    def _running_serial(self) -> Iterator[tuple[Firmware, SchemeEntry]]:
+        image, entry, _ = self._serial_build
+        with started(image, self._target) as firmware:
+            yield firmware, entry
+
+    @cached_property
+    def _serial_build(self) -> tuple[Path, SchemeEntry, int]:
+        return self._built(self._serial, BuildChoices.usual(self._target), traced=False)
+
+    def _built(
         self, plan: SchemePlan, build: BuildChoices, traced: bool
-    ) -> Iterator[tuple[Firmware, SchemeEntry, int]]:
+    ) -> tuple[Path, SchemeEntry, int]:
         lanes = [lane for one in plan.operations for lane in one.plan.schedule.lanes]
         options = Build(trace_marks=2 + max(map(len, lanes))) if traced else Build()
         files = component_files([plan], self._target, "", choices=build, traced=traced)
         with temporary_component(files) as component:
             image = build_firmware(component, self._target, options)
             flash_bytes = footprint(image, component.sources_on(self._target)).flash_bytes
-        with started(image, self._target) as firmware:
-            yield firmware, component.manifest.schemes[self._name], flash_bytes
+        return image, component.manifest.schemes[self._name], flash_bytes
 
 
 def _cycles(firmware: Firmware, entry: SchemeEntry, seed: int) -> Cycles:

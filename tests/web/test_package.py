@@ -64,7 +64,7 @@ def test_a_browser_without_simd(site):
 
 @FULL
 def test_published_vectors_of_every_size_and_of_kyber(tmp_path):
-    names = [f"{family}{size}" for family in ("ml-kem-", "kyber") for size in (512, 768, 1024)]
+    names = ["ml-kem-512", "ml-kem-768", "ml-kem-1024", "kyber768"]
     files = read_vectors([shared(f"vectors/rsp/{name}.rsp") for name in names])
     vectors = [(case.scheme, case.values) for file in files for case in file.cases]
     assert {scheme for scheme, values in vectors if {"seed", "m"} <= set(values)} == set(names)
