@@ -5,7 +5,7 @@ from dataclasses import replace
 from kemgen import Graph, Library, reads, updates, value, writes
 from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import BYTES_FILES, copy
-from kemgen.graph.model import Kernel, Parameter, Scheme, Slice
+from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
 
 from .ml_kem import operation
@@ -13,7 +13,7 @@ from .ml_kem import operation
 BYTES = 32
 STATE_WORDS = 50
 SCALAR_BITS, BITS_PER_TASK = 255, 51
-COMB_ROWS = 8
+COMBS, COMB_ROWS = 8, 8
 
 _FIELD = (*BYTES_FILES, KERNELS / "kemgen_f25519.h", KERNELS / "f25519.c")
 _LADDER = (*_FIELD, KERNELS / "kemgen_x25519.h", KERNELS / "x25519_ladder.c")
@@ -33,21 +33,28 @@ def _kernel(method: str, step: str, **parameters: Parameter) -> Kernel:
 ladder_begin = _kernel("ladder", "_begin", state=_new_state, u=_bytes)
 ladder = _kernel("ladder", "", state=_state, scalar=_bytes, start=value(), stop=value())
 ladder_end = _kernel("ladder", "_end", u=_new_bytes, state=_state)
-comb_begin = _kernel("comb", "_begin", state=_new_state)
-comb = _kernel("comb", "", state=_state, scalar=_bytes, row=value())
+comb_begin = _kernel("comb", "_begin", state=_new_state, first=value())
+comb = _kernel("comb", "", state=_state, scalar=_bytes, row=value(), first=value(), stop=value())
+comb_join = _kernel("comb", "_join", state=_state, later=_state)
 comb_end = _kernel("comb", "_end", u=_new_bytes, state=_state)
 refuse_small_order = _LIBRARIES["ladder"].kernel(
     "kemgen_x25519_has_small_order", {"u": _bytes}, stage="check_point", may_fail=True
 )
 
 
-def public_key(g: Graph, out: Slice, scalar: Slice) -> None:
-    """out = X25519(scalar, 9)"""
-    state = g.buffer("comb", STATE_WORDS, "int32_t")
-    g.task("begin comb", comb_begin, state)
-    for row in reversed(range(COMB_ROWS)):
-        g.task(f"comb row {row}", comb, state, scalar, row)
-    g.task("end comb", comb_end, out, state)
+def public_key(g: Graph, out: Slice, scalar: Slice, parts: int = 1) -> None:
+    """out = X25519(scalar, 9). Parts can run side by side, but each does its own doublings."""
+    states = []
+    for first in range(0, COMBS, COMBS // parts):
+        stop = first + COMBS // parts
+        name = f"combs {first}-{stop - 1}"
+        states.append(g.buffer(identifier(name), STATE_WORDS, "int32_t"))
+        g.task(f"begin {name}", comb_begin, states[-1], first)
+        for row in reversed(range(COMB_ROWS)):
+            g.task(f"{name}, row {row}", comb, states[-1], scalar, row, first, stop)
+        if first:
+            g.task(f"join {name}", comb_join, states[0], states[-1])
+    g.task("end combs", comb_end, out, states[0])
 
 
 def shared_secret(g: Graph, out: Slice, scalar: Slice, u: Slice, *, checked: bool) -> None:
@@ -62,12 +69,12 @@ def shared_secret(g: Graph, out: Slice, scalar: Slice, u: Slice, *, checked: boo
     g.task("end ladder", ladder_end, out, state)
 
 
-def keygen() -> Graph:
-    g = Graph("keygen")
+def keygen(parts: int = 1) -> Graph:
+    g = Graph("keygen", "whole" if parts == 1 else f"in {parts} parts")
     ek, dk = g.output("ek", BYTES, secret=False), g.output("dk", BYTES)
     seed = g.random("seed", BYTES)
     g.task("copy dk", copy, dk, seed)
-    public_key(g, ek, seed)
+    public_key(g, ek, seed, parts)
     return g
 
 
@@ -98,7 +105,9 @@ def scheme() -> Scheme:
     refusal = "Refuses {} of small order, whose shared secret would be all zero."
     operations = (
         replace(
-            operation([keygen()], "Makes a key pair. Publish ek, and keep dk secret."),
+            operation(
+                [keygen(), keygen(parts=2)], "Makes a key pair. Publish ek, and keep dk secret."
+            ),
             derand_note="It becomes dk, so this also gives the public key of a stored one.",
         ),
         operation(

@@ -1,9 +1,4 @@
-"""X25519's fixed-base table. `python -m kemgen.asm.x25519_table` writes it.
-
-With G half of the base point, k times the base point is (2^256 - 1) G plus, for each bit i of k,
-2^i G if it is set and -2^i G if not. So no digit is 0, and half of the sums are the others'
-negatives. A row takes the same bit of every byte, and a comb takes that bit of four bytes at once.
-"""
+"""The table of x25519_comb.c. `python -m kemgen.asm.x25519_table` writes it."""
 
 from collections.abc import Iterator
 
@@ -79,6 +74,9 @@ def source() -> str:
         "",
         f"#define COMBS {COMBS}",
         f"#define COMB_ENTRIES {ENTRIES}",
+        "",
+        "static const KEMGEN_TABLE uint32_t twice_d[8] =",
+        _row(_words(2 * D), 2).removesuffix(",") + ";",
         "",
         "/* The x and y that the doublings turn into the constant term. */",
         "static const KEMGEN_TABLE uint32_t comb_start[2][8] = {",

@@ -1,7 +1,5 @@
 #include "kemgen_f25519.h"
 
-#include <stdbool.h>
-
 #include "kemgen_arch.h"
 #include "kemgen_bytes.h"
 
@@ -187,64 +185,100 @@ static void product(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f2551
 #else
 /* Without a widening multiply, a 64-bit product is a call that may branch on its carries. So limbs
  * are halved, and Karatsuba's three products of halves each have a sum that fits 32 bits. */
-typedef struct {
-    int16_t low, high, both;
-} halves_t;
+#define COLUMNS (2 * LIMBS) /* the last is empty */
 
-typedef struct {
-    int32_t low, high, both;
-} sums_t;
+void kemgen_f25519_columns(int32_t out[COLUMNS], const int a[LIMBS], const int b[LIMBS]);
+void kemgen_f25519_columns_of_square(int32_t out[COLUMNS], const int a[LIMBS]);
 
-KEMGEN_INLINE void halve(halves_t *out, int32_t limb)
+#ifndef KEMGEN_ASM_F25519_COLUMNS
+void kemgen_f25519_columns(int32_t out[COLUMNS], const int a[LIMBS], const int b[LIMBS])
 {
-    out->high = (int16_t)take_carry(&limb, HALF_BITS);
-    out->low = (int16_t)limb;
-    out->both = (int16_t)(out->low + out->high);
+    for (size_t k = 0; k < COLUMNS; k++) {
+        out[k] = 0;
+    }
+    for (size_t i = 0; i < LIMBS; i++) {
+        const int with_even = a[i], with_odd = i & 1 ? 2 * a[i] : a[i];
+
+        for (size_t j = 0; j < LIMBS; j += 2) {
+            out[i + j] += (int32_t)with_even * b[j];
+            out[i + j + 1] += (int32_t)with_odd * b[j + 1];
+        }
+    }
 }
 
-/* Adds a[0] b[0] + a[1] b[-1] + ... */
-KEMGEN_INLINE void add_products(sums_t *sums, const halves_t *a, const halves_t *b, size_t count)
+void kemgen_f25519_columns_of_square(int32_t out[COLUMNS], const int a[LIMBS])
 {
-    for (size_t i = 0; i < count; i++) {
-        sums->low += (int32_t)a[i].low * (b - i)->low;
-        sums->high += (int32_t)a[i].high * (b - i)->high;
-        sums->both += (int32_t)a[i].both * (b - i)->both;
+    for (size_t k = 0; k < COLUMNS; k++) {
+        out[k] = 0;
+    }
+    for (size_t i = 0; i < LIMBS; i++) {
+        const int with_even = a[i], with_odd = i & 1 ? 2 * a[i] : a[i];
+
+        out[2 * i] = 2 * out[2 * i] + (int32_t)with_odd * a[i];
+        for (size_t j = i + 1; j < LIMBS; j++) {
+            out[i + j] += (int32_t)(j & 1 ? with_odd : with_even) * a[j];
+        }
+        out[2 * i + 1] *= 2;
+    }
+}
+#endif
+
+static KEMGEN_NOINLINE void halve(int low[LIMBS], int high[LIMBS], const kemgen_f25519 a)
+{
+    for (size_t i = 0; i < LIMBS; i++) {
+        int32_t limb = a[i];
+
+        high[i] = (int)take_carry(&limb, HALF_BITS);
+        low[i] = (int)limb;
+    }
+}
+
+static KEMGEN_NOINLINE void add_halves(int low[LIMBS], const int high[LIMBS])
+{
+    for (size_t i = 0; i < LIMBS; i++) {
+        low[i] += high[i];
+    }
+}
+
+/* Leaves whole columns in `low`, each within 16 * 2^26. */
+static KEMGEN_NOINLINE void join_halves(int32_t *low, const int32_t *high, const int32_t *both)
+{
+    int32_t above = 0;
+
+    KEMGEN_UNROLL
+    for (size_t k = 0; k < COLUMNS; k++) {
+        const int32_t middle = both[k] - low[k] - high[k];
+
+        low[k] += above + (middle & (POWER(HALF_BITS) - 1)) * POWER(HALF_BITS);
+        above = (high[k] + (middle >> HALF_BITS)) * (k & 1 ? 2 : 1);
     }
 }
 
 static void product(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f25519 b)
 {
-    const bool squaring = a == b;
-    halves_t left[2][LIMBS], right[LIMBS]; /* left[0] is for even columns */
-    int32_t upper[LIMBS], above = 0;
+    int left[2][LIMBS], right[2][LIMBS];
+    int32_t low[COLUMNS], high[COLUMNS], both[COLUMNS];
 
-    for (size_t i = 0; i < LIMBS; i++) {
-        halve(&left[0][i], i & 1 ? 2 * a[i] : a[i]);
-        halve(&left[1][i], a[i]);
-        halve(&right[i], b[i]);
+    halve(left[0], left[1], a);
+    if (a == b) {
+        kemgen_f25519_columns_of_square(low, left[0]);
+        kemgen_f25519_columns_of_square(high, left[1]);
+        add_halves(left[0], left[1]);
+        kemgen_f25519_columns_of_square(both, left[0]);
+    } else {
+        halve(right[0], right[1], b);
+        kemgen_f25519_columns(low, left[0], right[0]);
+        kemgen_f25519_columns(high, left[1], right[1]);
+        add_halves(left[0], left[1]);
+        add_halves(right[0], right[1]);
+        kemgen_f25519_columns(both, left[0], right[0]);
     }
-    for (size_t k = 0; k < 2 * LIMBS - 1; k++) {
-        const size_t first = k < LIMBS ? 0 : k - (LIMBS - 1), count = k - 2 * first + 1;
-        const halves_t *const row = left[k & 1];
-        sums_t sums = {0, 0, 0};
+    join_halves(low, high, both);
+    const int32_t beyond = carry_along(low + LIMBS);
 
-        add_products(&sums, &row[first], &right[k - first], squaring ? count >> 1 : count);
-        if (squaring) {
-            sums = (sums_t){2 * sums.low, 2 * sums.high, 2 * sums.both};
-            add_products(&sums, &row[k >> 1], &right[k >> 1], count & 1);
-        }
-        int32_t middle = sums.both - sums.low - sums.high;
-        const int32_t high = sums.high + take_carry(&middle, HALF_BITS);
-
-        *(k < LIMBS ? &out[k] : &upper[k - LIMBS]) = above + sums.low + middle * POWER(HALF_BITS);
-        above = k & 1 ? 2 * high : high;
-    }
-    upper[LIMBS - 1] = above;
-    const int32_t beyond = carry_along(upper);
-
-    out[0] += 19 * 19 * beyond;
+    low[0] += 19 * 19 * beyond;
     for (size_t i = 0; i < LIMBS; i++) {
-        out[i] += 19 * upper[i];
+        out[i] = low[i] + 19 * low[LIMBS + i];
     }
     kemgen_f25519_carry(out);
 }

@@ -15,11 +15,14 @@ void kemgen_x25519_ladder(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_
                           unsigned start, unsigned stop);
 void kemgen_x25519_ladder_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS]);
 
-/* The base point, by a comb: rows 7 to 0, in that order. With KEMGEN_X25519_NO_TABLE defined these
- * run the ladder, which saves the table's 6 KB. */
-void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS]);
+/* The base point, by eight combs: rows 7 to 0, in that order. A state may take only the combs from
+ * `first` to before `stop`, and then that of the later ones is joined to that of the earlier.
+ * With KEMGEN_X25519_NO_TABLE defined these run the ladder, which saves the table's 6 KB. */
+void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS], unsigned first);
 void kemgen_x25519_comb(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
-                        unsigned row);
+                        unsigned row, unsigned first, unsigned stop);
+void kemgen_x25519_comb_join(int32_t state[KEMGEN_X25519_STATE_WORDS],
+                             int32_t later[KEMGEN_X25519_STATE_WORDS]);
 void kemgen_x25519_comb_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS]);
 
 /* 1 if the shared secret with u is all zero, else 0. No secret is needed to tell: a clamped scalar

@@ -9,6 +9,9 @@
 #define COMBS 8
 #define COMB_ENTRIES 8
 
+static const KEMGEN_TABLE uint32_t twice_d[8] =
+  {0x26b2f159,0xebd69b94,0x8283b156,0x00e0149a,0xeef3d130,0x198e80f2,0x56dffce7,0x2406d9dc};
+
 /* The x and y that the doublings turn into the constant term. */
 static const KEMGEN_TABLE uint32_t comb_start[2][8] = {
   {0x9a98481c,0xfaffe9dc,0x88aa49e5,0x40e18650,0x91b44c6e,0x26a07887,0x1f8799d3,0x4d3c24f6},

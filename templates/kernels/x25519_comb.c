@@ -1,21 +1,36 @@
 /* Multiples of the base point, computed on the Edwards form of the curve, where the formulas of
- * Hisil, Wong, Carter and Dawson have no exceptions. kemgen/asm/x25519_table.py explains the comb. */
+ * Hisil, Wong, Carter and Dawson have no exceptions.
+ *
+ * With G half of the base point, k times the base point is (2^256 - 1) G plus, for each bit i of k,
+ * 2^i G if it is set and -2^i G if not. A row takes the same bit of every byte, and a comb takes
+ * that bit of four bytes at once, as one entry of the table. */
 #include "kemgen_bytes.h"
 #include "kemgen_x25519.h"
 
 #ifdef KEMGEN_X25519_NO_TABLE
 
-void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS])
+void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS], unsigned first)
 {
     const uint8_t base_point[32] = {9};
 
+    (void)first;
     kemgen_x25519_ladder_begin(state, base_point);
 }
 
 void kemgen_x25519_comb(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
-                        unsigned row)
+                        unsigned row, unsigned first, unsigned stop)
 {
-    kemgen_x25519_ladder(state, scalar, 32 * row, row == 7 ? 255 : 32 * row + 32);
+    (void)stop;
+    if (first == 0) { /* a ladder cannot be shared, so this state does it all */
+        kemgen_x25519_ladder(state, scalar, 32 * row, row == 7 ? 255 : 32 * row + 32);
+    }
+}
+
+void kemgen_x25519_comb_join(int32_t state[KEMGEN_X25519_STATE_WORDS],
+                             int32_t later[KEMGEN_X25519_STATE_WORDS])
+{
+    (void)state;
+    (void)later;
 }
 
 void kemgen_x25519_comb_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS])
@@ -34,17 +49,25 @@ void kemgen_x25519_comb_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WOR
 #define T (state + 3 * KEMGEN_F25519_LIMBS)
 #define SPARE (state + 4 * KEMGEN_F25519_LIMBS)
 
-void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS])
+static void load_constant(kemgen_f25519 out, const KEMGEN_TABLE uint32_t constant[8])
 {
-    for (size_t n = 0; n < 2; n++) {
-        int32_t *const coordinate = n == 0 ? X : Y;
-        uint32_t words[8];
+    uint32_t words[8];
 
-        for (size_t i = 0; i < 8; i++) {
-            words[i] = comb_start[n][i];
-        }
-        kemgen_f25519_load(coordinate, words);
-        kemgen_f25519_carry(coordinate);
+    for (size_t i = 0; i < 8; i++) {
+        words[i] = constant[i];
+    }
+    kemgen_f25519_load(out, words);
+    kemgen_f25519_carry(out);
+}
+
+void kemgen_x25519_comb_begin(int32_t state[KEMGEN_X25519_STATE_WORDS], unsigned first)
+{
+    if (first == 0) {
+        load_constant(X, comb_start[0]);
+        load_constant(Y, comb_start[1]);
+    } else {
+        kemgen_f25519_set(X, 0);
+        kemgen_f25519_set(Y, 1);
     }
     kemgen_f25519_set(Z, 1);
     kemgen_f25519_multiply(T, X, Y);
@@ -69,7 +92,7 @@ static void look_up(kemgen_f25519 out, const KEMGEN_TABLE uint32_t table[8][COMB
     kemgen_f25519_load(out, words);
 }
 
-/* How both formulas end. E is in X, H in Y, G in Z, and F in SPARE. */
+/* How each formula ends. E is in X, H in Y, G in Z, and F in SPARE. */
 static void complete(int32_t *state)
 {
     kemgen_f25519_multiply(T, X, Y);
@@ -123,9 +146,9 @@ static void double_point(int32_t *state)
 }
 
 void kemgen_x25519_comb(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t scalar[32],
-                        unsigned row)
+                        unsigned row, unsigned first, unsigned stop)
 {
-    for (unsigned comb = 0; comb < COMBS; comb++) {
+    for (unsigned comb = first; comb < stop; comb++) {
         uint32_t teeth = 0;
 
         for (unsigned tooth = 0; tooth < 4; tooth++) {
@@ -136,6 +159,27 @@ void kemgen_x25519_comb(int32_t state[KEMGEN_X25519_STATE_WORDS], const uint8_t 
     if (row != 0) {
         double_point(state);
     }
+}
+
+void kemgen_x25519_comb_join(int32_t state[KEMGEN_X25519_STATE_WORDS],
+                             int32_t later[KEMGEN_X25519_STATE_WORDS])
+{
+    int32_t *const x = later, *const y = x + KEMGEN_F25519_LIMBS;
+    int32_t *const z = y + KEMGEN_F25519_LIMBS, *const t = z + KEMGEN_F25519_LIMBS;
+
+    kemgen_f25519_sum_difference(Y, X, Y, X);
+    kemgen_f25519_sum_difference(y, x, y, x);
+    kemgen_f25519_multiply(Y, Y, y);
+    kemgen_f25519_multiply(X, X, x);
+    kemgen_f25519_sum_difference(Y, X, Y, X);
+
+    load_constant(x, twice_d);
+    kemgen_f25519_multiply(t, t, x);
+    kemgen_f25519_multiply(T, T, t);
+    kemgen_f25519_sum_difference(y, x, z, z);
+    kemgen_f25519_multiply(Z, Z, y);
+    kemgen_f25519_sum_difference(Z, SPARE, Z, T);
+    complete(state);
 }
 
 void kemgen_x25519_comb_end(uint8_t u[32], int32_t state[KEMGEN_X25519_STATE_WORDS])

@@ -70,9 +70,12 @@ def test_both_multiplications_agree_with_openssl(build, random):
     scalar, u = random.randbytes(32), b"\xff" + random.randbytes(30) + b"\xff"
     key = X25519PrivateKey.from_private_bytes(scalar)
     state, out = blank(200), blank(32, misalign=3)
-    build.call("x25519_comb_begin", state)
-    for row in reversed(range(8)):
-        build.call("x25519_comb", state, Buffer(scalar, misalign=1), row)
+    later = blank(200)
+    for part, first, stop in ((state, 0, 5), (later, 5, 8)):
+        build.call("x25519_comb_begin", part, first)
+        for row in reversed(range(8)):
+            build.call("x25519_comb", part, Buffer(scalar, misalign=1), row, first, stop)
+    build.call("x25519_comb_join", state, later)
     build.call("x25519_comb_end", out, state)
     assert out.data == key.public_key().public_bytes_raw()
 

@@ -79,7 +79,7 @@ def test_every_key_form_and_the_smallest_variants():
 
 @pytest.mark.full
 def test_without_the_table():
-    with emitted(quickly_planned("x25519")) as alone:
+    with emitted(quickly_planned("x25519", variant=1)) as alone:
         assert faults(alone, "host", defines=("KEMGEN_X25519_NO_TABLE",)) == [None]
 
 
