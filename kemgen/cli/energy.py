@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kemgen.cli import options
+from kemgen.cli import completion, options
 from kemgen.cli.options import print_json, tell
 from kemgen.errors import InputError, unknown
 
@@ -37,9 +37,20 @@ class _Subject:
 @click.option("--rate", metavar="HZ", help="Samples a second, in the place of timestamps.")
 @click.option("--plot", "plot_path", type=_PATH, metavar="FILE", help="[default: ./TRACE.svg]")
 @click.option("--no-plot", is_flag=True, help="Write no plot.")
-@click.option("--scheme", metavar="SCHEME", help="With the next two: store the result for compare.")
+@click.option(
+    "--scheme",
+    metavar="SCHEME",
+    shell_complete=completion.schemes,
+    help="With the next two: store the result for compare.",
+)
 @click.option("--operation", metavar="NAME", help="Such as keygen.")
-@click.option("--target", "target_name", metavar="T", help="The board's chip.")
+@click.option(
+    "--target",
+    "target_name",
+    metavar="T",
+    shell_complete=completion.targets,
+    help="The board's chip.",
+)
 @click.option("--cores", type=int, metavar="N", help="Store it only for plans with that many.")
 @options.as_json
 def energy(

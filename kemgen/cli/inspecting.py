@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import click
 
-from kemgen.cli import options
+from kemgen.cli import completion, options
 from kemgen.cli.options import print_json, tell
 from kemgen.errors import unknown
 
 
 @click.command()
-@click.argument("name", metavar="SCHEME")
+@click.argument("name", metavar="SCHEME", shell_complete=completion.schemes)
 @click.option(
     "--format",
     "form",
@@ -71,6 +71,10 @@ def doctor(as_json: bool) -> None:
     """Say which tools were found, and how to install those that were not.
 
     Scheduling from the shipped profiles needs none of them, except zig for wasm.
+
+    \b
+      kemgen doctor
+      kemgen doctor --json
     """
     from kemgen.locations import cache_folder
     from kemgen.targets.toolchain import survey

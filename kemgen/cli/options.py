@@ -1,12 +1,15 @@
 """What several commands share: their common options, and how they print."""
 
 import json
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from kemgen.cli import completion
 from kemgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +18,9 @@ if TYPE_CHECKING:
 DEFAULT_TARGET = "esp32"
 GENERATED = Path("generated")
 
-schemes = click.argument("names", nargs=-1, metavar="[SCHEME]...")
+schemes = click.argument(
+    "names", nargs=-1, metavar="[SCHEME]...", shell_complete=completion.schemes
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
 target = click.option(
     "--target",
@@ -23,6 +28,7 @@ target = click.option(
     default=DEFAULT_TARGET,
     show_default=True,
     metavar="T",
+    shell_complete=completion.targets,
     help="The chip.",
 )
 out = click.option(
@@ -47,6 +53,10 @@ no_flash = click.option(
 )
 
 
+def usual_folder(target_name: str, for_arduino: bool) -> Path:
+    return GENERATED / (f"{target_name}-arduino" if for_arduino else target_name)
+
+
 def place(target_name: str, device: str | None, no_flash: bool) -> "Target":
     """Where --target, --port and --no-flash say to run."""
     from kemgen.targets.description import Port, load_target
@@ -66,4 +76,20 @@ def print_json(rows: Iterable[Mapping[str, object]]) -> None:
 
 def tell(message: str) -> None:
     """Progress and warnings, which stay out of the results."""
-    click.echo(message, err=True)
+    click.echo(message, file=sys.stderr)  # which `working` may have put above its spinner
+
+
+@contextmanager
+def working(what: str) -> Iterator[None]:
+    """On a terminal, a spinner and the time so far, which leave no trace."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn("line"), TextColumn(what, markup=False), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        progress.add_task(what, total=None)
+        yield

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from kemgen.cli import options
+from kemgen.cli import completion, options
 from kemgen.cli.options import DEFAULT_TARGET, GENERATED, print_json
 from kemgen.errors import InputError, LinkError, unknown
 
@@ -69,7 +69,8 @@ def profile(
             click.echo(f"Wrote {project}. Flash it, save what it prints, and give that to --log.")
         return
     if log is None:
-        profiles = measure_and_store(schemes, target, save_log)
+        with options.working("Measuring every task"):
+            profiles = measure_and_store(schemes, target, save_log)
     else:
         schemes, profiles = _from_log(log, schemes if names else [], target.name)
     if as_json:
@@ -113,7 +114,13 @@ def _from_log(
     help="A NIST .rsp or ACVP JSON file, or a folder of them. May be repeated.",
 )
 @click.option(
-    "--target", "target_name", default="host", show_default=True, metavar="T", help="Where to run."
+    "--target",
+    "target_name",
+    default="host",
+    show_default=True,
+    metavar="T",
+    shell_complete=completion.targets,
+    help="Where to run.",
 )
 @click.option(
     "--deep",
@@ -166,7 +173,11 @@ def verify(
 @options.schemes
 @options.component
 @click.option(
-    "--target", "target_name", metavar="T", help="Where to run.  [default: the component's]"
+    "--target",
+    "target_name",
+    metavar="T",
+    shell_complete=completion.targets,
+    help="Where to run.  [default: the component's]",
 )
 @options.port
 @options.no_flash
@@ -286,7 +297,8 @@ def _gathered(rows: Iterable[Row], show: Callable[[list[Row]], None] | None) -> 
     """If the board is lost, the rows that were finished are shown before the error."""
     finished: list[Row] = []
     try:
-        finished.extend(rows)
+        with options.working("Building and running"):
+            finished.extend(rows)
     except LinkError:
         if finished and show:
             show(finished)

@@ -61,8 +61,9 @@ def tune(
     if budget is not None and not budget > 0:
         raise InputError(f"--budget must be more than 0 seconds, not {budget:g}.")
     try:
-        cases = [(scheme, profile_for(scheme, target, tell, current=True)) for scheme in schemes]
-        tuners = loop.tune(cases, target, within_chip(cases, request), budget, tell)
+        with options.working("Tuning"):
+            cases = [(one, profile_for(one, target, tell, current=True)) for one in schemes]
+            tuners = loop.tune(cases, target, within_chip(cases, request), budget, tell)
     except KeyboardInterrupt:
         tell("Stopped. Every finished round is saved, and the same command will go on from there.")
         raise SystemExit(_INTERRUPTED) from None

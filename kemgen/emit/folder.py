@@ -7,6 +7,7 @@ from pathlib import Path
 from kemgen.emit.manifest import FILE_NAME, file_digest, load_manifest
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, read_bytes, read_source, write_files
+from kemgen.outputs import exclusive
 
 _NAMES_SHOWN = 5
 
@@ -22,6 +23,26 @@ def write_component(
 
     The `originals` of copied files must lie elsewhere, or a later run would take them for copies.
     """
+    with exclusive(folder):  # or two runs would leave some files of each
+        _replace(folder, files, force, originals)
+
+
+def stale_files(folder: Path, files: Mapping[str, str | bytes]) -> dict[str, str]:
+    """What writing these would change, and how."""
+    found: dict[str, str] = {}
+    for name in sorted({*files, *_written_before(folder, force=True)}):
+        if not (folder / name).is_file():
+            found |= {name: "is missing"} if name in files else {}
+        elif name not in files:
+            found[name] = "is left over"
+        elif _digest_on_disk(folder / name) != file_digest(files[name]):
+            found[name] = "differs"
+    return found
+
+
+def _replace(
+    folder: Path, files: Mapping[str, str | bytes], force: bool, originals: Collection[Path]
+) -> None:
     try:
         ours = _written_before(folder, force)
         for name in {*ours, *files}:

@@ -1,20 +1,17 @@
 """One core's steps as the body of a straight C function."""
 
-from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from kemgen.emit import attempts
 from kemgen.emit.text import WIDTH, annotated, call
-from kemgen.graph.dependencies import dag
 from kemgen.graph.lanes import in_lanes
 from kemgen.graph.model import ELEMENT_BYTES, Buffer, Role, Slice, Task
 from kemgen.plan.model import Plan
-from kemgen.schedule.steps import Give, Schedule, Take
+from kemgen.plan.syncs import named, syncs
+from kemgen.schedule.steps import Give, Schedule
 
 Signals = Mapping[tuple[int, int], str]  # by (giver, taker), the C name of their semaphore
-
-_NAMES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -42,26 +39,11 @@ def shares(plan: Plan, schedule: Schedule, signals: Signals, traced: bool) -> li
 
 def _reasons(plan: Plan, schedule: Schedule) -> dict[tuple[int, int], str]:
     """For the give and the take of each sync, by (core, position): what it hands over."""
-    tasks, edges = plan.graph.tasks, dag(plan.graph)
-    position = [0] * schedule.cores
-    unsent: dict[tuple[int, int], list[int]] = defaultdict(list)
-    sent: dict[tuple[int, int], deque[tuple[int, list[int]]]] = defaultdict(deque)
-    reasons = {}
-    for core, step in schedule.walk():
-        if isinstance(step, Give):
-            sent[core, step.to].append((position[core], unsent.pop((core, step.to), [])))
-        elif isinstance(step, Take):
-            given_at, ended = sent[step.source, core].popleft()
-            later = set(schedule.lanes[core][position[core] :])
-            needed = [tasks[task].name for task in ended if later & set(edges.successors(task))]
-            if len(needed) > _NAMES_SHOWN:
-                needed[_NAMES_SHOWN - 1 :] = [f"{len(needed) - _NAMES_SHOWN + 1} more"]
-            reasons[core, position[core]] = reasons[step.source, given_at] = ", ".join(needed)
-        else:
-            for other in range(schedule.cores):
-                unsent[core, other].append(step)
-        position[core] += 1
-    return reasons
+    return {
+        place: named(plan.graph, sync.needed)
+        for sync in syncs(plan.graph, schedule)
+        for place in ((sync.giver, sync.given_at), (sync.taker, sync.taken_at))
+    }
 
 
 def _body(
@@ -77,8 +59,8 @@ def _body(
     asking = [task for task in tasks if attempts.asks_for_rerun(plan.graph, task)]
     may_fail = any(task.kernel.may_fail and task not in asking for task in tasks)
     drawn = () if core else plan.graph.random_parts
-    syncs = len(lane) - len(tasks) > (2 if core else 0)
-    yield from _locals(plan, tasks, drawn, may_fail, syncs)
+    has_syncs = len(lane) - len(tasks) > (2 if core else 0)
+    yield from _locals(plan, tasks, drawn, may_fail, has_syncs)
 
     def draws(before: int | None) -> list[tuple[str, str]]:
         due = (part for part in drawn if plan.layout.draws.get(part.name) == before)
@@ -112,7 +94,7 @@ def _body(
 
 
 def _locals(
-    plan: Plan, tasks: list[Task], drawn: tuple[Buffer, ...], may_fail: bool, syncs: bool
+    plan: Plan, tasks: list[Task], drawn: tuple[Buffer, ...], may_fail: bool, has_syncs: bool
 ) -> list[str]:
     offsets, loans = plan.layout.offsets, plan.layout.loans
     used = {part.buffer.name for task in tasks for part, _ in task.accesses}
@@ -130,7 +112,9 @@ def _locals(
         rows.append((f"{buffer.ctype} *const {buffer.name} = {place};", remark))
     rows += [("kemgen_lane lanes[2];", "")] if any(map(in_lanes, tasks)) else []
     rows += [("int failed = 0;", "")] if may_fail else []
-    unused = [name for name, needed in (("kg", ours or syncs), ("arguments", theirs)) if not needed]
+    unused = [
+        name for name, needed in (("kg", ours or has_syncs), ("arguments", theirs)) if not needed
+    ]
     return [*annotated(rows), "", *(f"(void){name};" for name in unused)]
 
 

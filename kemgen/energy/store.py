@@ -10,6 +10,7 @@ from pathlib import Path
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
+from kemgen.outputs import exclusive
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.fitted import fitted_to
 from kemgen.profile.store import local_path
@@ -61,9 +62,10 @@ def stored_recordings(scheme: Scheme, target: Target) -> Mapping[str, Recording]
 
 
 def store_recording(scheme: Scheme, target: Target, operation: str, recording: Recording) -> Path:
-    operations = {**stored_recordings(scheme, target), operation: recording}
     path = energy_path(scheme, target)
-    write_files({path: dump_record(_EnergyFile(scheme.name, target.name, operations), FORMAT)})
+    with exclusive(path):
+        operations = {**stored_recordings(scheme, target), operation: recording}
+        write_files({path: dump_record(_EnergyFile(scheme.name, target.name, operations), FORMAT)})
     return path
 
 

@@ -46,6 +46,10 @@ def _catalogue() -> _Catalogue:
     return found
 
 
+def scheme_names() -> list[str]:
+    return list(_catalogue().builders)
+
+
 def _folded(name: str) -> str:
     return re.sub(r"[-_\s]", "", name.lower())
 

@@ -112,11 +112,15 @@ def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:
 
 
 def ram_front(
-    scheme: Scheme, profile: Profile, request: Request, tell: Callable[[str], None]
+    scheme: Scheme,
+    profile: Profile,
+    request: Request,
+    tell: Callable[[str], None],
+    step: float = _FRONT_STEP,
 ) -> list[tuple[Request, SchemePlan]]:
     """From the fastest plan to the smallest, without any that another beats in both."""
     found: list[tuple[Request, SchemePlan]] = []
-    for point in _shrinking(scheme, profile, request):
+    for point in _shrinking(scheme, profile, request, step):
         plan = point[1]
         tell(f"{scheme.name}: {plan.predicted_cycles:,} cycles in {plan.ram_bytes:,} bytes")
         found = [one for one in found if one[1].predicted_cycles < plan.predicted_cycles] + [point]
@@ -124,12 +128,12 @@ def ram_front(
 
 
 def _shrinking(
-    scheme: Scheme, profile: Profile, request: Request
+    scheme: Scheme, profile: Profile, request: Request, step: float
 ) -> Iterator[tuple[Request, SchemePlan]]:
     plan = plan_scheme(scheme, profile, request)
     while True:
         yield request, plan
-        request = replace(request, ram_bytes=int(plan.ram_bytes * (1 - _FRONT_STEP)))
+        request = replace(request, ram_bytes=int(plan.ram_bytes * (1 - step)))
         try:
             plan = plan_scheme(scheme, profile, request)
         except OverBudget as refusal:

@@ -104,7 +104,7 @@ def as_svg(graphs: Sequence[Weighted]) -> str:
         width = max(width, len(layers) * _COLUMN)
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}" '
-        'font-family="sans-serif" font-size="11">'
+        f'viewBox="0 0 {width} {top}" font-family="sans-serif" font-size="11">'
     )
     return "\n".join([opening, '<rect width="100%" height="100%" fill="#fff"/>', *shapes, "</svg>"])
 

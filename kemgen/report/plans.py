@@ -8,6 +8,7 @@ from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
+from kemgen.report.causes import explanation, sync_lines
 from kemgen.report.console import place, say, say_assumptions, show_table, units
 from kemgen.report.peers import best_peer
 from kemgen.schedule.stages import Stage, stages
@@ -18,8 +19,12 @@ from kemgen.targets.engine_costs import assumed
 TIMELINE_COLUMNS = 66
 
 
-def plan_rows(plan: SchemePlan, request: Request) -> list[dict[str, Any]]:
-    return [_row(plan, planned, request) for planned in plan.reported]
+def plan_rows(plan: SchemePlan, request: Request, explain: bool = False) -> list[dict[str, Any]]:
+    return [
+        _row(plan, planned, request)
+        | ({"explanation": explanation(planned), "syncs": sync_lines(planned)} if explain else {})
+        for planned in plan.reported
+    ]
 
 
 def _row(whole: SchemePlan, planned: OperationPlan, request: Request) -> dict[str, Any]:
@@ -69,7 +74,7 @@ def _row(whole: SchemePlan, planned: OperationPlan, request: Request) -> dict[st
                 "divisible": stage.divisible,
                 "split": stage.selected(request.gamma_cycles),
             }
-            for stage in _stages(whole, planned, request)
+            for stage in stages_of(whole, planned, request)
         ]
     return row
 
@@ -83,7 +88,7 @@ def task_rows(
     ]
 
 
-def _stages(whole: SchemePlan, planned: OperationPlan, request: Request) -> list[Stage]:
+def stages_of(whole: SchemePlan, planned: OperationPlan, request: Request) -> list[Stage]:
     costs = Costs(whole.scheme, whole.profile, request.statistic)
     graph = next(g for g in planned.operation.variants if g.variant == planned.plan.graph.variant)
     return stages(problem_of(graph, costs, request.cores))
@@ -137,30 +142,41 @@ def _engine_calls(planned: OperationPlan) -> str:
     return ", ".join(f"{len(uses)} x {engine}" for engine, uses in planned.engine_uses.items())
 
 
+AMDAHL_HEADERS = ("stage", "t_single", "t_dual", "threshold", "beta", "S", "split")
+
+
+def amdahl_row(stage: Stage, gamma: int) -> list[object]:
+    return [
+        stage.name,
+        stage.single_cycles,
+        stage.dual_cycles,
+        stage.threshold_cycles(gamma),
+        f"{stage.gain:.3f}",
+        f"{stage.speed_up:.3f}",
+        "yes" if stage.selected(gamma) else "no" if stage.divisible else "cannot",
+    ]
+
+
+def show_explanations(plan: SchemePlan) -> None:
+    for planned in plan.reported:
+        say(f"{plan.scheme.name} {planned.operation.name}", "bold")
+        for line in explanation(planned):
+            say(f"  {line}")
+        for number, line in enumerate(sync_lines(planned), 1):
+            say(f"  Sync {number}, {line}.")
+        say()
+
+
 def show_stages(plan: SchemePlan, request: Request) -> None:
     """The selector's table, in the terms of its paper."""
     gamma = request.gamma_cycles
     for planned in plan.reported:
-        found = _stages(plan, planned, request)
-        rows = [
-            [
-                stage.name,
-                stage.single_cycles,
-                stage.dual_cycles,
-                stage.threshold_cycles(gamma),
-                f"{stage.gain:.3f}",
-                f"{stage.speed_up:.3f}",
-                "yes" if stage.selected(gamma) else "no" if stage.divisible else "cannot",
-            ]
-            for stage in found
-        ]
+        found = stages_of(plan, planned, request)
         title = (
             f"{plan.scheme.name} {planned.operation.name}, in cycles: threshold = "
             f"t_single - (2 x {found[0].overhead_cycles:,} + {gamma:,})"
         )
-        show_table(
-            title, ["stage", "t_single", "t_dual", "threshold", "beta", "S", "split"], rows, 1
-        )
+        show_table(title, AMDAHL_HEADERS, [amdahl_row(stage, gamma) for stage in found], 1)
 
 
 def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:

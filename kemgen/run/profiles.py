@@ -62,15 +62,26 @@ def write_project(scheme: Scheme, target: Target, folder: Path) -> None:
 
 
 def profile_for(
-    scheme: Scheme, target: Target, tell: Callable[[str], None], *, current: bool = False
+    scheme: Scheme,
+    target: Target,
+    tell: Callable[[str], None],
+    *,
+    current: bool = False,
+    store: bool = True,
 ) -> Profile:
     """A stale profile is measured again if it must be `current`, or if the kernels are the
     user's, which change all the time."""
     scheme = fitted_to(scheme, target)
+
+    def measured() -> Profile:
+        from kemgen.run.measure import measure_profile  # the toolchains are slow to import
+
+        return measure_and_store([scheme], target)[0] if store else measure_profile(scheme, target)
+
     path = find_file(target.name, scheme.name)
     if path is None:
         tell(f"There is no profile of {scheme.name} on {target.name} yet; measuring one.")
-        return measure_and_store([scheme], target)[0]
+        return measured()
 
     profile, expected = (
         load_profile(path, target.name, scheme.name),
@@ -79,7 +90,7 @@ def profile_for(
     # Tuning corrects the profile, which must not become a blend of a board and a simulator.
     if current and target.source == "board" != profile.source:
         tell(f"{path} is not from a board; measuring one.")
-        return measure_and_store([scheme], target)[0]
+        return measured()
     if current and profile.source == "board" != target.source:
         raise InputError(f"{path} is from a board. Tune there with --port, or delete the file.")
     missing = profile.missing_task(scheme)
@@ -95,7 +106,7 @@ def profile_for(
     )
     if current or (scheme.source and profile.source != "board"):
         tell(f"{stale} Measuring it again.")
-        return measure_and_store([scheme], target)[0]
+        return measured()
     if missing:
         raise InputError(f"{stale} It has no cost for {missing}. {remedy}")
     tell(f"{stale} Its figures may be off. {remedy}")

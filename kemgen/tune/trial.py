@@ -3,7 +3,7 @@
 Everything goes through the firmware's protocol, so a board and a simulator are the same here.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,8 @@ from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.firmware import Firmware
 from kemgen.run.kem import EmittedKem
 from kemgen.run.measure import runs_on, runtime_cycles
+from kemgen.schedule.steps import Give, Schedule, Step
+from kemgen.schedule.timing import Slot, Timetable
 from kemgen.targets.description import Target
 from kemgen.targets.footprint import footprint
 from kemgen.verify.schemes import SCHEMES
@@ -97,14 +99,23 @@ class Bench:
         with self._verified(plan, build, traced=True) as (firmware, entry, _):
             for seed in runs:
                 for name, _ in one_round(firmware, entry.operations, seed):
-                    for core, lane in enumerate(schedules[name].lanes):
-                        steps = lane[1:-1] if core else lane  # the runtime forks and joins
-                        for step, cycles in zip(steps, firmware.trace(core), strict=True):
-                            if isinstance(step, int):
-                                samples[name].setdefault(step, []).append(cycles)
+                    for _, step, cycles in _traced_steps(firmware, schedules[name]):
+                        if isinstance(step, int):
+                            samples[name].setdefault(step, []).append(cycles)
             runtime = runtime_cycles([firmware.sync() for _ in runs]) if plan.cores > 1 else None
         usual = {n: {t: median_low(c) for t, c in tasks.items()} for n, tasks in samples.items()}
         return Trace(usual, runtime)
+
+    def timetables(self, plan: SchemePlan, build: BuildChoices) -> dict[str, Timetable]:
+        """When each task ran, in the median of a few calls."""
+        schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
+        calls: dict[str, list[Timetable]] = {name: [] for name in schedules}
+        with self._verified(plan, build, traced=True) as (firmware, entry, _):
+            for seed in range(runs_on(self._target)):
+                for name, _ in one_round(firmware, entry.operations, seed):
+                    steps = _traced_steps(firmware, schedules[name])
+                    calls[name].append(_timetable(steps, plan.profile.runtime_cycles.wake))
+        return {n: sorted(c, key=lambda t: t.makespan)[(len(c) - 1) // 2] for n, c in calls.items()}
 
     @contextmanager
     def _verified(
@@ -150,6 +161,26 @@ def _cycles(firmware: Firmware, entry: SchemeEntry, seed: int) -> Cycles:
 
 def _medians(rounds: list[Cycles]) -> Cycles:
     return {name: median_low(one[name] for one in rounds) for name in rounds[0]}
+
+
+def _traced_steps(firmware: Firmware, schedule: Schedule) -> Iterator[tuple[int, Step, int]]:
+    """(core, step, cycles) for the last call, a core at a time."""
+    for core, lane in enumerate(schedule.lanes):
+        steps = lane[1:-1] if core else lane  # the runtime forks and joins
+        for step, cycles in zip(steps, firmware.trace(core), strict=True):
+            yield core, step, cycles
+
+
+def _timetable(steps: Iterable[tuple[int, Step, int]], wake_cycles: int) -> Timetable:
+    """Each core has its own counter, so a worker is taken to start a wake-up after its fork."""
+    clocks, slots = {0: 0}, {}
+    for core, step, cycles in steps:
+        if isinstance(step, Give):
+            clocks.setdefault(step.to, clocks[core] + wake_cycles)
+        elif isinstance(step, int):
+            slots[step] = Slot(core, clocks[core], clocks[core] + cycles)
+        clocks[core] += cycles
+    return Timetable(tuple(slots[task] for task in sorted(slots)), max(clocks.values()))
 
 
 def _results(firmware: Firmware, entry: SchemeEntry) -> Results:

@@ -12,6 +12,7 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Operation
+from kemgen.outputs import exclusive
 from kemgen.plan.engines import engine_tasks, has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
@@ -162,10 +163,11 @@ class Tuner:
             screened={} if finished else self.screened,
         )
         path = record.tuning_path(self.target.name, self.scheme.name)
-        files = {path: record.dump_with(path, entry)}
+        files = {}
         if is_usual and plan.profile != self.start.plan.profile:
             files[local_path(self.target.name, self.scheme.name)] = dump_profile(plan.profile)
-        write_files(files)
+        with exclusive(path):  # another run may be adding an entry for another goal
+            write_files({path: record.dump_with(path, entry)} | files)
 
     def _learn(self, plan: SchemePlan) -> None:
         profile = corrected(plan, self.bench.trace(plan, self.best.build))

@@ -1,0 +1,93 @@
+"""kemgen.toml: a project's choices, which become the defaults of the commands' options."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kemgen.errors import InputError, unknown
+from kemgen.files import MEGABYTE, read_text
+
+FILE = Path("kemgen.toml")
+
+_PLANNING = ("schedule", "tune", "compare")
+_TEXT, _AMOUNT = (str,), (int, str)
+
+# Each key: the types that it takes, and the commands that heed it.
+_KEYS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
+    "schemes": ((list, str), ("profile", *_PLANNING)),
+    "target": (_TEXT, ("profile", *_PLANNING, "graph")),
+    "cores": ((int,), _PLANNING),
+    "ram": (_AMOUNT, _PLANNING),
+    "flash": (_AMOUNT, _PLANNING),
+    "prepared": ((bool,), _PLANNING),
+    "seed-keys": ((bool,), _PLANNING),
+    "accelerators": (_TEXT, _PLANNING),
+    "strategy": (_TEXT, ("schedule",)),
+    "statistic": (_TEXT, ("schedule", "compare")),
+    "gamma": (_AMOUNT, ("schedule", "compare")),
+    "format": (_TEXT, ("schedule",)),
+    "out": (_TEXT, ("schedule", "tune")),
+}
+_TYPE_NAMES = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list"}
+
+
+def read_choices() -> dict[str, Any]:
+    try:
+        given = tomllib.loads(read_text(FILE, MEGABYTE))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = " In a path, write / for \\." if "\\" in str(error) or "hex" in str(error) else ""
+        raise InputError(f"{FILE} is not valid TOML: {error}.{hint}") from error
+    if len(given) == 1 and isinstance(only := next(iter(given.values())), dict):
+        given = only if next(iter(given)).lower() == "kemgen" else given  # under a title
+    choices: dict[str, Any] = {}
+    for spelt, value in given.items():
+        key = spelt.lower().replace("_", "-")
+        if key not in _KEYS:
+            raise InputError(f"{FILE}: {unknown('key', spelt, _KEYS)}")
+        if choices.setdefault(key, value) != value:
+            raise InputError(f"{FILE} gives {key} twice, in two spellings.")
+        if type(value) not in _KEYS[key][0]:
+            wanted = " or ".join(_TYPE_NAMES[kind] for kind in _KEYS[key][0])
+            raise InputError(f"{FILE}: {key} must be {wanted}, not {value!r}.")
+    return choices
+
+
+def defaults(command: click.Command, choices: dict[str, Any]) -> dict[str, Any]:
+    """By the name of the command's parameter."""
+    by_flag = {flag.lstrip("-"): one for one in command.params for flag in one.opts}
+    found = {}
+    for key, value in choices.items():
+        if command.name in _KEYS[key][1]:
+            parameter = by_flag["names" if key == "schemes" else key]
+            found[str(parameter.name)] = _converted(key, value, parameter)
+    if "from" in by_flag and (folder := _component(choices)):
+        found[str(by_flag["from"].name)] = folder
+    return found
+
+
+def _converted(key: str, value: Any, parameter: click.Parameter) -> Any:
+    values = [one if isinstance(one, bool) else str(one) for one in _listed(value)]
+    try:
+        converted = [parameter.type.convert(one, None, None) for one in values]
+    except click.BadParameter as error:
+        raise InputError(f"{FILE}: {key}: {error.message}") from error
+    return converted if parameter.multiple or parameter.nargs == -1 else converted[0]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _component(choices: dict[str, Any]) -> Path | None:
+    """Where `schedule` writes under these choices."""
+    from kemgen.cli.options import DEFAULT_TARGET, usual_folder
+    from kemgen.targets.description import load_target
+
+    if "out" in choices:
+        return Path(choices["out"])
+    if choices.keys().isdisjoint({"target", "format"}):
+        return None
+    target = load_target(choices.get("target", DEFAULT_TARGET))
+    return usual_folder(target.name, choices.get("format", "").lower() == "arduino")

@@ -1,0 +1,124 @@
+"""The files that `compare` can write, and the extra work that they take."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kemgen.cli.options import tell
+from kemgen.errors import InputError, ToolError
+
+if TYPE_CHECKING:
+    from kemgen.plan.model import SchemePlan
+    from kemgen.plan.request import Request
+    from kemgen.report.findings import Findings
+    from kemgen.targets.description import Target
+
+_Point = tuple["Request", "SchemePlan"]
+
+_FRONT_STEP = 0.3  # each point takes seconds to plan; with --front there are more
+
+_FORMATS = {
+    "html": "Write one page with everything, which takes a while.",
+    "svg": "Write the timelines as a picture.",
+    "csv": "Write every task's times.",
+    "markdown": "Write the tables.",
+    "trace": "Write the timelines for ui.perfetto.dev.",
+}
+
+
+def options(command: Callable[..., None]) -> Callable[..., None]:
+    command = click.option(
+        "--force", is_flag=True, help="Replace such a file even if kemgen did not write it."
+    )(command)
+    for name, text in reversed(_FORMATS.items()):
+        option = click.option(
+            f"--{name}", type=click.Path(path_type=Path), metavar="FILE", help=text
+        )
+        command = option(command)
+    return command
+
+
+def _undominated(points: list[_Point]) -> list[_Point]:
+    """From the fastest to the smallest. A tuned plan may beat the first that was planned."""
+    front: list[_Point] = []
+    for point in sorted(points, key=lambda one: (one[1].predicted_cycles, one[1].ram_bytes)):
+        if not front or point[1].ram_bytes < front[-1][1].ram_bytes:
+            front.append(point)
+    return front
+
+
+class Reports:
+    def __init__(self, typed: dict[str, Any]) -> None:
+        """Takes its own options out of `typed`, and refuses now what it could not write later."""
+        from kemgen.outputs import require_replaceable
+
+        asked = {name: typed.pop(name) for name in _FORMATS}
+        self.paths: Mapping[str, Path] = {name: path for name, path in asked.items() if path}
+        self._force: bool = typed.pop("force")
+        self._findings: list[Findings] = []
+        if len({path.resolve() for path in self.paths.values()}) < len(self.paths):
+            raise InputError("two formats cannot go in one file.")
+        for path in self.paths.values():
+            require_replaceable(path, self._force)
+
+    def add(
+        self,
+        group: Sequence[_Point],
+        target: "Target",
+        is_front: bool,
+    ) -> None:
+        """One scheme on one target: a plan for each strategy, or its RAM front."""
+        if not self.paths:
+            return
+        from kemgen.emit.choices import BuildChoices
+        from kemgen.plan.planner import plan_scheme, ram_front
+        from kemgen.report.findings import Findings, Measured
+        from kemgen.tune.stored import best_known
+        from kemgen.tune.trial import Bench
+
+        shown = group[:1] if is_front else group
+        request, plan = shown[-1]
+        front = group if is_front else ()
+        if not front and target.source != "host" and {"html", "markdown"} & self.paths.keys():
+            points = ram_front(plan.scheme, plan.profile, request, tell, _FRONT_STEP)
+            front = _undominated([(request, plan), *points])
+        alone = None
+        if plan.cores > 1:
+            alone = plan_scheme(plan.scheme, plan.profile, replace(request, cores=1))
+        measured, excuse = None, ""
+        if plan.profile.source != target.source:
+            excuse = (
+                f"the profile is from a {plan.profile.source}, which this command does not run."
+            )
+        elif plan.cores > target.cores and target.source != "host":
+            excuse = f"the {target.chip} does not have {plan.cores} cores."
+        else:
+            tell(f"{plan.scheme.name}: running it on {target.name}")
+            build = BuildChoices.usual(target)
+            if plan.tuned:
+                _, build = best_known([(plan.scheme, plan.profile)], target, request, tell)
+            try:
+                bench = Bench(plan, target, request)
+                timing, timetables = bench.time(plan, build), bench.timetables(plan, build)
+                measured = Measured(timing.cycles, timetables, timing.ram_bytes, timing.flash_bytes)
+            except ToolError as error:
+                excuse = str(error)
+        if excuse:
+            tell(f"{plan.scheme.name} is not measured: {excuse}")
+        plans = tuple(plan for _, plan in shown)
+        self._findings.append(Findings(request, plans, alone, tuple(front), measured, excuse))
+
+    def write(self) -> None:
+        from kemgen.outputs import write_outputs
+        from kemgen.report.exports import FORMATS
+
+        if self.paths and not self._findings:
+            raise InputError("no scheme could be planned, so there is nothing to report.")
+        write_outputs(
+            {p: FORMATS[name](self._findings) for name, p in self.paths.items()}, self._force
+        )
+        for path in self.paths.values():
+            tell(f"Wrote {click.format_filename(path)}.")

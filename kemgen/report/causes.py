@@ -1,0 +1,170 @@
+"""Why a plan takes as long as it does: what each task waited for, and the path that decides."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from kemgen.graph.dependencies import dag
+from kemgen.graph.model import Phase
+from kemgen.plan.model import OperationPlan, Plan
+from kemgen.plan.syncs import Sync, named, syncs
+from kemgen.schedule.timing import Timetable
+
+_NEGLIGIBLE_IDLENESS = 0.02
+
+
+@dataclass(frozen=True)
+class Causes:
+    """Of one timetable of a plan, which may be predicted or measured."""
+
+    plan: Plan
+    times: Timetable
+
+    @cached_property
+    def syncs(self) -> list[Sync]:
+        return syncs(self.plan.graph, self.plan.schedule)
+
+    @cached_property
+    def previous(self) -> dict[int, int]:
+        """The task before each on its own core."""
+        lanes = ([s for s in lane if isinstance(s, int)] for lane in self.plan.schedule.lanes)
+        return {later: earlier for lane in lanes for earlier, later in pairwise(lane)}
+
+    @cached_property
+    def released_by(self) -> dict[int, int]:
+        """For each task but a first, the last to end among those that it could not start before."""
+        slots, tasks = self.times.slots, self.plan.graph.tasks
+        candidates = {task: [earlier] for task, earlier in self.previous.items()}
+        for sync in self.syncs:
+            if sync.before is not None and sync.after is not None:
+                candidates.setdefault(sync.before, []).append(sync.after)
+        users = [number for number, task in enumerate(tasks) if task.kernel.engine]
+        for task in (task for task in users if slots[task].waited):
+            ended = [one for one in users if one != task and slots[one].end <= slots[task].start]
+            if tasks[task].kernel.phase is Phase.COLLECT:  # it waits for its own start alone
+                ended = [
+                    max(one for one in users if one < task and slots[one].core == slots[task].core)
+                ]
+                candidates[task] = []
+            candidates.setdefault(task, []).extend(ended)
+        return {
+            t: max(found, key=lambda one: slots[one].end)
+            for t, found in candidates.items()
+            if found
+        }
+
+    @cached_property
+    def critical_path(self) -> tuple[int, ...]:
+        """The task that ends last, what released that, and so on back to the call."""
+        slots = self.times.slots
+        path = [max(range(len(slots)), key=lambda task: slots[task].end)]
+        while (earlier := self.released_by.get(path[-1])) is not None and earlier not in path:
+            path.append(earlier)
+        return tuple(reversed(path))
+
+    def gap_before(self, task: int) -> int:
+        """The cycles since its core last ran a task, or since the call."""
+        earlier = self.previous.get(task)
+        return self.times.slots[task].start - (
+            0 if earlier is None else self.times.slots[earlier].end
+        )
+
+    def busy_cycles(self, core: int) -> int:
+        return sum(slot.end - slot.start for slot in self.times.slots if slot.core == core)
+
+    def wait_of(self, task: int) -> str:
+        """In words, for a reader who is looking at that task."""
+        slots, tasks, cause = self.times.slots, self.plan.graph.tasks, self.released_by.get(task)
+        gap = f"{self.gap_before(task):,} cycles"
+        if slots[task].waited:
+            return (
+                f"waited {slots[task].waited:,} cycles for the {tasks[task].kernel.engine} engine"
+            )
+        if cause is None:
+            return f"waited {gap} for the fork" if self.gap_before(task) else "waited for nothing"
+        if slots[cause].core != slots[task].core:
+            return f"waited {gap} for {tasks[cause].name}, on core {slots[cause].core}"
+        return f"followed {tasks[cause].name}" + (
+            f" and {gap} of syncs" if self._synced(task) else ""
+        )
+
+    def _synced(self, task: int) -> bool:
+        return any(task == sync.before or self.previous[task] == sync.after for sync in self.syncs)
+
+    def reason(self, sync: Sync) -> str:
+        graph, lanes = self.plan.graph, self.plan.schedule.lanes
+        reasons = ["starts the worker"] * (sync.taker != 0 and sync.taken_at == 0)
+        reasons += ["ends the worker"] * (
+            sync.giver != 0 and sync.given_at + 1 == len(lanes[sync.giver])
+        )
+        reasons += [f"hands over {named(graph, sync.needed)}"] * bool(sync.needed)
+        return ", and ".join(reasons) or "frees workspace or a resource, or marks a stage"
+
+
+def explanation(planned: OperationPlan) -> list[str]:
+    """A few lines on what limits a plan."""
+    causes = Causes(planned.plan, planned.timetable)
+    return [_limit(planned), *_idleness(causes)]
+
+
+def sync_lines(planned: OperationPlan) -> list[str]:
+    causes, tasks = Causes(planned.plan, planned.timetable), planned.plan.graph.tasks
+    return [
+        f"core {sync.giver} to {sync.taker}"
+        + (f", after {tasks[sync.after].name}" if sync.after is not None else "")
+        + f": {causes.reason(sync)}"
+        for sync in causes.syncs
+    ]
+
+
+def _limit(planned: OperationPlan) -> str:
+    """Whichever would take longest if it were the only limit."""
+    graph, slots, cores = planned.plan.graph, planned.timetable.slots, planned.plan.schedule.cores
+    cycles = [slot.end - slot.start for slot in slots]
+    stages: dict[str, int] = {}
+    for task, spent in zip(graph.tasks, cycles, strict=True):
+        stages[task.stage] = stages.get(task.stage, 0) + spent
+    largest = max(stages, key=stages.__getitem__)
+    work = sum(cycles)
+    shared = f"shared by {cores} cores" if cores > 1 else "on one core"
+    most = f"{largest} is {stages[largest] / max(work, 1):.0%} of it"
+    limits = [(work // cores, f"the amount of work: {work:,} cycles, {shared}; {most}")]
+    if cores > 1:
+        chain = _longest_chain(planned.plan, cycles)
+        length = sum(cycles[task] for task in chain)
+        ends = f"from {graph.tasks[chain[0]].name} to {graph.tasks[chain[-1]].name}"
+        limits.append(
+            (length, f"a chain of {len(chain)} dependent tasks, {ends}: {length:,} cycles")
+        )
+    for engine, uses in planned.engine_uses.items():
+        held = sum(use.end - use.start for use in uses)
+        limits.append((held, f"the {engine} engine, which is in use for {held:,} cycles"))
+    cycles_alone, text = max(limits, key=lambda limit: limit[0])
+    share = cycles_alone / planned.predicted_cycles
+    return f"Limited by {text}. That accounts for {share:.0%} of the time."
+
+
+def _longest_chain(plan: Plan, cycles: list[int]) -> tuple[int, ...]:
+    edges = dag(plan.graph)
+    best: list[tuple[int, tuple[int, ...]]] = []
+    for task, own in enumerate(cycles):
+        length, chain = max(
+            (best[earlier] for earlier in edges.predecessors(task)), default=(0, ())
+        )
+        best.append((length + own, (*chain, task)))
+    return max(best)[1]
+
+
+def _idleness(causes: Causes) -> Iterator[str]:
+    slots, span = causes.times.slots, causes.times.makespan
+    for core in range(causes.plan.schedule.cores):
+        own = [task for task, slot in enumerate(slots) if slot.core == core]
+        idle = span - causes.busy_cycles(core)
+        if not own or idle <= _NEGLIGIBLE_IDLENESS * span:
+            continue
+        task, tail = max(own, key=causes.gap_before), span - max(slots[one].end for one in own)
+        longest = f"{causes.plan.graph.tasks[task].name} {causes.wait_of(task)}"
+        if tail > causes.gap_before(task):
+            longest = f"it has no task in the last {tail:,} cycles"
+        yield f"Core {core} is idle or in syncs {idle / span:.0%} of the time. At worst, {longest}."

@@ -1,0 +1,46 @@
+"""All that a report says about one scheme on one target. The formats only arrange this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.request import Request
+from kemgen.report.console import place
+from kemgen.schedule.timing import Timetable
+
+
+@dataclass(frozen=True)
+class Measured:
+    cycles: Mapping[str, int]  # by operation, from call to return
+    timetables: Mapping[str, Timetable]  # of a build that notes the time after every step
+    ram_bytes: int
+    flash_bytes: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    request: Request
+    plans: tuple[SchemePlan, ...]  # one for each strategy; the last is the one to look into
+    alone: SchemePlan | None = None  # on one core, if that is not what was asked for
+    front: tuple[tuple[Request, SchemePlan], ...] = ()  # from the fastest to the smallest
+    measured: Measured | None = None
+    why_unmeasured: str = ""
+
+    @property
+    def plan(self) -> SchemePlan:
+        return self.plans[-1]
+
+    @property
+    def place(self) -> str:
+        profile = self.plan.profile
+        return place(profile.chip, profile.source, profile.clock_hz)
+
+    def title(self, planned: OperationPlan) -> str:
+        return f"{self.plan.scheme.name} {planned.operation.name} on {self.plan.profile.target}"
+
+    def timetables(self, planned: OperationPlan) -> dict[str, Timetable]:
+        """By where each comes from."""
+        found = {"predicted": planned.timetable}
+        if self.measured:
+            found["measured"] = self.measured.timetables[planned.operation.name]
+        return found

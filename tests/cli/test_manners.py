@@ -1,0 +1,106 @@
+"""Help, completion, terminals, pipes, and two runs at once."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from kemgen.cli import main
+from kemgen.outputs import exclusive
+
+KEMGEN = [sys.executable, "-m", "kemgen"]
+QUICK = ["schedule", "512", "--strategy", "serial"]
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_every_help_has_an_example(kemgen, name):
+    assert f"kemgen {name}" in kemgen(name, "--help").stdout.split("\n", 1)[1]
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "kemgen", "schedule", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "click" in imported
+    assert not [name for name in ("networkx", "jinja2", "rich", "numpy") if name in imported]
+
+
+def test_a_mistyped_command_gets_a_suggestion(kemgen):
+    assert "Did you mean schedule?" in kemgen.refuses("shedule")
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("kemgen sch", "schedule"),
+        ("kemgen schedule --target esp32s", "esp32s3"),
+        ("kemgen compare --strategy op", "optimal"),
+        ("kemgen tune lights", "lightsaber"),
+    ],
+)
+def test_completion(kemgen, line, offered):
+    assert "_KEMGEN_COMPLETE=bash_complete" in kemgen("completion", "bash").stdout
+    asked = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    result = CliRunner().invoke(
+        main, prog_name="kemgen", env=asked | {"_KEMGEN_COMPLETE": "bash_complete"}
+    )
+    assert result.stdout == f"plain,{offered}\n"
+
+
+def on_a_terminal(folder, **variables):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    environment = {k: v for k, v in os.environ.items() if k != "NO_COLOR"} | variables
+    streams = {"stdout": theirs, "stderr": theirs}
+    with subprocess.Popen([*KEMGEN, *QUICK], cwd=folder, env=environment, **streams):
+        os.close(theirs)
+        shown = b""
+        try:
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+        except OSError:  # how Linux says that the other end has closed
+            pass
+    os.close(ours)
+    return shown
+
+
+@pytest.mark.full
+def test_a_terminal_shows_progress_and_heeds_no_color(tmp_path):
+    green = b"\x1b[32m"
+    usual = on_a_terminal(tmp_path, TERM="xterm")
+    assert b"Planning" in usual and green in usual
+    assert green not in on_a_terminal(tmp_path, TERM="xterm", NO_COLOR="1")
+
+
+@pytest.mark.full
+def test_a_pipe_gets_plain_text_and_may_close_early(tmp_path):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    done = subprocess.run([*KEMGEN, *QUICK], cwd=tmp_path, check=True, **pipes)
+    assert b"\x1b" not in done.stdout and done.stderr == b""
+    with subprocess.Popen([*KEMGEN, *QUICK], cwd=tmp_path, **pipes) as cut:
+        cut.stdout.close()
+        assert cut.stderr.read() == b""
+
+
+def test_runs_take_turns_at_a_file(tmp_path):
+    (path := tmp_path / "count").write_text("0")
+
+    def add_one(_):
+        with exclusive(path):
+            path.write_text(str(int(path.read_text()) + 1))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_one, range(24)))
+    assert path.read_text() == "24"
+
+
+@pytest.mark.full
+def test_two_runs_at_once_leave_one_whole_component(kemgen):
+    commands = [["schedule", size, "--strategy", "serial"] for size in ("512", "1024")] * 2
+    runs = [subprocess.Popen([*KEMGEN, *one], stdout=subprocess.DEVNULL) for one in commands]
+    assert [run.wait() for run in runs] == [0] * 4
+    last = commands[Path("generated/esp32/src/mlkem1024.c").exists()]
+    assert "up to date" in kemgen(*last, "--check").stdout

@@ -1,0 +1,95 @@
+"""kemgen.toml, `schedule --check`, and the files that `compare` is asked for."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, target_with_compiler
+
+CHOICES = 'schemes = ["512"]\ncores = 1\nstrategy = "serial"\nout = "my parts/kemgen"\n'
+
+
+def test_the_file_gives_defaults_that_a_flag_overrides(kemgen):
+    Path("kemgen.toml").write_text(CHOICES + "ram = 3000\n")
+    (row, *_) = kemgen.rows("schedule")
+    assert (row["scheme"], row["cores"], row["ram_budget_bytes"]) == ("ml-kem-512", 1, 3000)
+    assert Path("my parts/kemgen/src/mlkem512.c").exists()
+    assert kemgen.rows("schedule", "768", "--ram", "4k")[0]["ram_budget_bytes"] == 4096
+    assert "my parts" in kemgen.refuses("verify", "1024")
+    assert "generated" in kemgen.refuses("--no-config", "verify")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbf" + CHOICES.replace("\n", "\r\n\r\n").encode(),
+        CHOICES.encode("utf-16"),
+        ("[kemgen]\n" + CHOICES.replace("cores", "Cores").replace('["512"]', '"512"')).encode(),
+        (CHOICES + 'Seed_Keys = false\naccelerators = "Off"\n').encode(),
+    ],
+)
+def test_the_file_as_people_save_it(kemgen, saved):
+    Path("kemgen.toml").write_bytes(saved)
+    assert {(r["scheme"], r["cores"]) for r in kemgen.rows("schedule")} == {("ml-kem-512", 1)}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("coers = 2", "Did you mean cores?"),
+        ("cores = true", "cores must be a whole number"),
+        ("cores = ", "not valid TOML"),
+        ('out = "C:\\Users"', "write / for \\"),
+        ('format = "zip"', "format: 'zip' is not one of"),
+        ("seed-keys = true\nseed_keys = false", "seed-keys twice"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(kemgen, text, cause):
+    Path("kemgen.toml").write_text(text)
+    message = kemgen.refuses("schedule")
+    assert "kemgen.toml" in message and cause in message
+
+
+def test_check_sees_every_kind_of_staleness_and_writes_nothing(kemgen):
+    Path("kemgen.toml").write_text(CHOICES)
+    assert "is missing" in kemgen("schedule", "--check", status=1).stderr
+    assert list(Path().iterdir()) == [Path("kemgen.toml")]
+
+    kemgen("schedule", "512", "768")
+    assert "src/mlkem768.c is left over" in kemgen("schedule", "--check", status=1).stderr
+    kemgen("schedule")
+    header = Path("my parts/kemgen/include/kemgen.h")
+    header.write_bytes(header.read_bytes().replace(b"\n", b"\r\n"))
+    header.with_name("mine.h").write_text("")
+    assert "up to date" in kemgen("schedule", "--check").stdout
+    header.write_text(edited := header.read_text() + "/* mine */\n")
+    assert "include/kemgen.h differs" in kemgen("schedule", "--check", status=1).stderr
+    assert header.read_text() == edited
+
+
+def test_explain(kemgen):
+    assert "Sync 1, core 0 to 1" in kemgen("schedule", "512", "--explain").stdout
+    for row in kemgen.rows("schedule", "512", "--explain"):
+        assert row["explanation"][0].startswith("Limited by")
+        assert len(row["syncs"]) == row["sync_points"]
+
+
+@pytest.mark.full
+def test_reports_are_measured_and_replace_only_their_own(kemgen):
+    target_with_compiler("esp32")
+    shutil.copytree(ROOT / "examples", "graphs")
+    command = "compare", "graphs/filter_bank.py", "--brief", "--csv", "tasks.csv"
+    kemgen(*command, "--html", "report.html")
+    assert ">Measured</text>" in Path("report.html").read_text()
+    rows = list(csv.DictReader(Path("tasks.csv").read_text().splitlines()))
+    for predicted, measured in zip(rows[: len(rows) // 2], rows[len(rows) // 2 :], strict=True):
+        assert int(measured["end_cycles"]) == pytest.approx(int(predicted["end_cycles"]), rel=0.05)
+
+    kemgen(*command)
+    Path("tasks.csv").write_text("my notes")
+    assert "--force" in kemgen.refuses(*command)
+    assert Path("tasks.csv").read_text() == "my notes"
+    kemgen(*command, "--force")
+    assert "two formats" in kemgen.refuses(*command, "--svg", "tasks.csv")
