@@ -94,13 +94,14 @@ def rare_seeds(kem: Kem) -> _Faults:
 
 def invalid_keys(kem: Kem) -> _Faults:
     scheme = SCHEMES[kem.name]
-    for label, ek in scheme.invalid_eks(_exchange(scheme)["ek"]):
+    for label, ek in scheme.invalid_eks(scheme.keygen(bytes(scheme.sizes["seed"]))[0]):
         yield label, refusal_fault(kem, ek)
 
 
 def refusal_fault(kem: Kem, invalid_ek: bytes) -> str | None:
     try:
-        kem.encaps(invalid_ek, bytes(SCHEMES[kem.name].sizes["m"]))
+        # Not zeroes, which as a scalar may be refused whatever the key.
+        kem.encaps(invalid_ek, b"\1" * SCHEMES[kem.name].sizes["m"])
     except Rejected:
         checked = SCHEMES[kem.name].checks_keys
         return "check_ek accepted it" if checked and kem.check_ek(invalid_ek) else None

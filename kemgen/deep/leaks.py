@@ -23,6 +23,7 @@ from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.image import Image
 from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
+from kemgen.verify.diffie_hellman import DiffieHellman
 from kemgen.verify.schemes import SCHEMES
 
 _HOST_LEVEL = "-O2"
@@ -160,7 +161,9 @@ def _compared(
 ) -> Iterator[Outcome]:
     operations = subject.component.manifest.schemes[name].operations
     compared = False
-    for label, first, other in _pairs(operations, run, thorough, name in SCHEMES):
+    # Diffie-Hellman has no rejection to hide: it refuses in the open, or not at all.
+    hides_rejection = name in SCHEMES and not isinstance(SCHEMES[name], DiffieHellman)
+    for label, first, other in _pairs(operations, run, thorough, hides_rejection):
         compared = True
         for check in checks:
             if check.forgeries or not label.endswith(_REJECTED):

@@ -6,6 +6,7 @@ from functools import cache
 from hashlib import sha3_256
 
 from kemgen.graph.model import Scheme
+from kemgen.verify.cases import forgery
 from kemgen.verify.schemes import SCHEMES, flip_bit
 
 
@@ -38,5 +39,5 @@ def _computed(name: str) -> KnownAnswers:
     ek, dk = reference.keygen(coins[:seed_bytes])
     ct, ss = reference.encaps(ek, coins[seed_bytes:])
     forged = flip_bit(ct, 8 * (len(ct) - 1))
-    answers = ek + dk + forged + ss + ss + reference.decaps(dk, forged)
+    answers = ek + dk + forged + ss + ss + forgery(reference, "", dk, forged).values["ss"]
     return KnownAnswers(seed_bytes, m_bytes, sha3_256(answers).digest())

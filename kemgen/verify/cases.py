@@ -21,6 +21,7 @@ class Case:
     spellings: Mapping[str, str] = field(default_factory=dict)  # the source's names for them
     key_is_valid: bool | None = None  # set for a key check, whose only value is the key
     iterations: int = 1  # of decaps, as in RFC 7748: ss is the next dk, and dk the next ct
+    refused: bool = False  # decaps must refuse its ct
     skipped: str = ""  # why it is not run
 
 
@@ -29,6 +30,8 @@ def first_fault(kem: Kem, case: Case) -> str | None:
     if case.key_is_valid is not None:
         return _key_check_fault(kem, case)
     known = dict(case.values)
+    if case.refused:
+        return None if forgery(kem, "", known["dk"], known["ct"]).refused else "decaps accepted it"
 
     def compare(**outputs: bytes) -> str | None:
         for name, output in outputs.items():
@@ -56,6 +59,15 @@ def first_fault(kem: Kem, case: Case) -> str | None:
     except Rejected as error:
         return f"{operation} returned {error}"
     return None
+
+
+def forgery(kem: Kem, label: str, dk: bytes, ct: bytes) -> Case:
+    """What `kem` makes of a ct that encaps did not give. It may be no point of a curve."""
+    values = {"dk": dk, "ct": ct}
+    try:
+        return Case(kem.name, label, {**values, "ss": kem.decaps(dk, ct)})
+    except Rejected:
+        return Case(kem.name, label, {**values, "ss": bytes(kem.sizes["ss"])}, refused=True)
 
 
 def _key_check_fault(kem: Kem, case: Case) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kemgen.verify.diffie_hellman import X25519
+from kemgen.verify.fourq import FourQ
 from kemgen.verify.hybrids import X25519MlKem768, XWing
 from kemgen.verify.kyber import Kyber, Kyber90s, MlKem, MlKemDraft
 from kemgen.verify.reference import Scheme, flip_bit
@@ -21,6 +22,7 @@ _ALL: tuple[Scheme, ...] = (
     X25519(),
     X25519MlKem768(),
     XWing(),
+    FourQ(),
 )
 
 SCHEMES: Mapping[str, Scheme] = {scheme.name: scheme for scheme in _ALL}

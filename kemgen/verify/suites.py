@@ -11,7 +11,7 @@ from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 
-from kemgen.verify.cases import OTHER_SCHEME, Case, difference, first_fault
+from kemgen.verify.cases import OTHER_SCHEME, Case, difference, first_fault, forgery
 from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem import Kem, Rejected
@@ -162,12 +162,11 @@ def accumulated_run(
         seed, m, random_ct = map(inputs.read, sizes)
         ek, dk = kem.keygen(seed)
         ct, ss = kem.encaps(ek, m)
-        rejection = kem.decaps(dk, random_ct)
-        outputs.update(ek + ct + ss + rejection)
+        forged = forgery(kem, f"case {index}, random ciphertext", dk, random_ct)
+        outputs.update(ek + ct + ss + forged.values["ss"])
         honest = {"seed": seed, "ek": ek, "dk": dk, "m": m, "ct": ct, "ss": ss}
-        forged = {"dk": dk, "ct": random_ct, "ss": rejection}
         cases.append(Case(scheme.name, f"case {index}", honest))
-        cases.append(Case(scheme.name, f"case {index}, random ciphertext", forged))
+        cases.append(forged)
     return outputs.hexdigest(32), cases
 
 
@@ -201,9 +200,8 @@ def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outc
     ct, _ = scheme.encaps(ek, m)
     for place in range(places):
         bit = place * (8 * len(ct) - 1) // (places - 1)
-        forged = flip_bit(ct, bit)
-        values = {"dk": dk, "ct": forged, "ss": scheme.decaps(dk, forged)}
-        case = Case(scheme.name, f"ct with bit {bit % 8} of byte {bit // 8} changed", values)
+        label = f"ct with bit {bit % 8} of byte {bit // 8} changed"
+        case = forgery(scheme, label, dk, flip_bit(ct, bit))
         yield case.label, first_fault(kem, case)
 
 

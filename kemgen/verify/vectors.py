@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, parse_json, read_text
-from kemgen.verify import acvp, json_lists, rsp
+from kemgen.verify import acvp, fourq, json_lists, rsp
 from kemgen.verify.acvp import VectorSet
 from kemgen.verify.cases import OTHER_SCHEME, Case
 from kemgen.verify.look_alikes import identified
@@ -95,6 +95,8 @@ def _is_json(text: str, path: Path) -> bool:
 
 
 def _listed(text: str, path: Path) -> list[Case]:
+    if fourq.SIGN.search(text):
+        return fourq.read_multiples(parse_json(text, path), path)
     return (
         json_lists.read_list(parse_json(text, path), path) if json_lists.SIGN.search(text) else []
     )
