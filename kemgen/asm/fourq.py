@@ -83,10 +83,8 @@ def _sum(code: Routine, subtract: bool) -> None:
     out, a, b = code.arguments("out", "a", "b")
     for part in range(2):
         operation = code.subtract if subtract else code.add
-        t = [
-            operation(*(code.load(of, WORD * (LIMBS * part + k), WORD) for of in (a, b)))
-            for k in range(LIMBS)
-        ]
+        offsets = (WORD * (LIMBS * part + k) for k in range(LIMBS))
+        t = [operation(code.load(a, at, WORD), code.load(b, at, WORD)) for at in offsets]
         _carry(code, out, part, _plus_p(code, t, 2) if subtract else t)
 
 
@@ -98,7 +96,7 @@ def _multiply(code: Routine) -> None:
         sums = []
         for k in range(LIMBS):
             loaded.extend(code.load(element, WORD * (LIMBS * part + k), WORD) for part in range(2))
-            sums.append(code.add(*loaded[-2:]))
+            sums.append(code.add(loaded[-2], loaded[-1]))
         return sums
 
     mixed = _product(code, both_parts(a), both_parts(b))

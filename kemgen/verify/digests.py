@@ -70,6 +70,11 @@ NIST = {
         1: "b3bc423e2aea12aca26395428d99a6449a6104fa4f0213f36130163a076e398e",
         100: "3c683ad5ee76c03913cf07f6e13de1adc7c9d13cc8d16e9490b0ce262d032dca",
     },
+    # Computed with CIRCL 1.6.5's dh/curve4q, as are its accumulated digests below.
+    "fourq": {
+        1: "dd06262050c6b9676868caed6c9fafb90765593a9aa5bd330f5251468a920cdc",
+        100: "cd8bd15f704879930422a9eb6d3941914ab39b0c96ebfed6d838ac0efa4f51fb",
+    },
 }
 
 # By number of rounds. ML-KEM-768's are from Go's crypto/mlkem; pq-crystals and mlkem-native both
@@ -136,5 +141,10 @@ ACCUMULATED = {
     "x-wing": {
         100: "b037b78614e95b89f6f2f494fe716c838b216615afb5b83ee924285e0b8b70e0",
         300: "0e08c37e25f3cafd491e168834e3eb9fe6b7c39446890dc8e523e9b2bf4892f5",
+    },
+    # A ciphertext that is refused, as most random ones are, counts as an ss of zeroes.
+    "fourq": {
+        100: "d2e3d0b000950ebf8fbce776007cbdefed808126ff3a342b140616891e7ab3c9",
+        1_000: "b678e4e73852064396333c3911c2fa4d3bf603a1f9730da4f11fa47ba9f2f1ea",
     },
 }

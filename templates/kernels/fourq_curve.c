@@ -452,5 +452,5 @@ int kemgen_fourq_expand(uint32_t *point, const uint8_t *encoded)
     /* Encoding it again shows a part that is p or more, and a sign on an x of 0. */
     kemgen_fourq_field_encode(again, y);
     again[31] |= (uint8_t)(kemgen_fourq_field_sign(x) << 7);
-    return !solves(x, u, v) | kemgen_differ(again, encoded, sizeof again);
+    return kemgen_differ(again, encoded, sizeof again) || !solves(x, u, v);
 }

@@ -66,7 +66,7 @@ def test_a_file_over_the_limit_is_refused_or_in_a_folder_skipped(tmp_path):
 
 def test_the_published_vectors_pass_and_other_schemes_are_skipped():
     rows = list(known_answers(SCHEMES, vectors.read_vectors([shared("vectors")])))
-    assert [sum(column) for column in zip(*counts(rows), strict=True)] == [381, 0, 1]
+    assert [sum(column) for column in zip(*counts(rows), strict=True)] == [387, 0, 1]
     assert SCHEMES.keys() - {row.scheme for row in rows} == {"x25519-ml-kem-768"}
 
 
