@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from kemgen.cli import completion, options
+from kemgen.cli.functions import FunctionChoices, bench_function, function_options
 from kemgen.cli.options import DEFAULT_TARGET, GENERATED, print_json
 from kemgen.errors import InputError, LinkError, unknown
 
@@ -181,6 +182,7 @@ def verify(
 )
 @options.port
 @options.no_flash
+@function_options
 @options.as_json
 def bench(
     names: tuple[str, ...],
@@ -189,17 +191,30 @@ def bench(
     port: str | None,
     no_flash: bool,
     as_json: bool,
+    **own: Any,
 ) -> None:
     """Time the generated code from call to return, and measure its RAM and flash.
+
+    With --function it times your own C instead, by default on the host.
 
     \b
       kemgen bench
       kemgen bench 768 --from one_core --json
+      kemgen bench --function sign --source sign.c --runs 50 --target esp32
     """
     from kemgen.report.measurements import show_benchmarks
     from kemgen.run.bench import bench_scheme
     from kemgen.targets.description import load_target
 
+    asked = FunctionChoices(**own)
+    if asked.function is not None:
+        if names or folder or no_flash:
+            raise InputError("--function goes without a scheme, --from and --no-flash.")
+        place = options.place(target_name or (DEFAULT_TARGET if port else "host"), port, False)
+        bench_function(asked.function, asked, place, as_json)
+        return
+    if asked != FunctionChoices():
+        raise InputError("--source, --runs and the other options for your own C need --function.")
     component = _component(folder, load_target(target_name or DEFAULT_TARGET).name)
     target = options.place(target_name or component.manifest.target, port, no_flash)
     chosen = component.scheme_names(_scheme_names(names, component))

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from kemgen.errors import unknown
 from kemgen.plan.request import Accelerators
 
 
@@ -61,3 +62,27 @@ def best_peer(target: str, scheme: str, operation: str, cores: int) -> Peer | No
         if row["target"] == target and row["cores"] <= cores and operation in row.get(scheme, {})
     ]
     return min(peers, key=lambda peer: peer.cycles, default=None)
+
+
+@dataclass(frozen=True)
+class PublishedTime:
+    """Of a function that is not ours, on a board."""
+
+    key: str
+    name: str
+    authors: str
+    target: str
+    chip: str
+    clock_hz: int
+    mean_ms: float
+
+    @property
+    def mean_cycles(self) -> int:
+        return round(self.mean_ms * self.clock_hz / 1000)
+
+
+def published_times(key: str) -> list[PublishedTime]:
+    every = [PublishedTime(**row) for row in _table("function")]
+    if found := [one for one in every if one.key == key.lower()]:
+        return found
+    raise unknown("published figure", key, dict.fromkeys(one.key for one in every))

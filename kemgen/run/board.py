@@ -59,7 +59,7 @@ def project_files(
     if not (component / "CMakeLists.txt").is_file():
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
     platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm", "avr"))
-    own = _texts(FIRMWARE, ("sim", "node", *platforms))
+    own = _texts(FIRMWARE, ("sim", "node", "function", *platforms))
     own["sdkconfig.defaults"] += f'\nCONFIG_IDF_TARGET="{target.name}"\n'
     if settings := os.environ.get("KEMGEN_SDKCONFIG"):
         own["sdkconfig.defaults"] += read_text(Path(settings), MEGABYTE)
@@ -80,11 +80,11 @@ def _texts(folder: Path, left_out: Sequence[str]) -> dict[str, str]:
 
 
 @contextmanager
-def flashed(image: Path, chip: str, port: Port) -> Iterator[Firmware]:
+def flashed(image: Path, chip: str, port: Port, call_seconds: float = 0) -> Iterator[Firmware]:
     if port.flash:
         idf.flash(image, chip, port)
     with closing(SerialPort(port.device)) as line:
-        firmware = Firmware(RetryingLink(line, port.device))
+        firmware = Firmware(RetryingLink(line, port.device, call_seconds))
         found, wanted = firmware.identify().fingerprint, image.parent.name
         if found != wanted:
             remedy = (
@@ -103,8 +103,8 @@ def flashed(image: Path, chip: str, port: Port) -> Iterator[Firmware]:
 class RetryingLink:
     """Any request may be made twice. Each try has its own number, so a late reply is ignored."""
 
-    def __init__(self, line: SerialPort, device: str) -> None:
-        self._line, self._device = line, device
+    def __init__(self, line: SerialPort, device: str, call_seconds: float = 0) -> None:
+        self._line, self._device, self._call_seconds = line, device, call_seconds
         self._sequence = 0
         self._last_call: str | None = None
         self._has_answered = False
@@ -131,8 +131,10 @@ class RetryingLink:
     def _try(self, request: str) -> list[str] | None:
         self._sequence += 1
         number = f"{self._sequence:x}"
-        self._line.send(frame(f"{number} {request}"))
+        work_seconds = self._call_seconds if self._has_answered else 0
+        self._line.send(frame(f"{number} {request}"), work_seconds)
         give_up = time.monotonic() + serial_port.PATIENCE_SECONDS + _LONGEST_REPLY_SECONDS
+        give_up += work_seconds
         while time.monotonic() < give_up:
             try:
                 line = self._line.receive()

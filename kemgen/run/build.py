@@ -102,8 +102,7 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         tables = _tables(component, target, build, file_digest(repr(manifest.files)))
         write_files({Path(folder, name): text for name, text in tables.items()})
-        platform = _PLATFORMS.get(target.isa) or _PLATFORMS[target.source]
-        own = (*common, main / platform, *sorted(Path(folder).glob("*.c")))
+        own = (*common, platform_source(target), *sorted(Path(folder).glob("*.c")))
         return toolchain.build(
             Program(
                 sources=(*component.sources_on(target), *own, *build.sources),
@@ -112,6 +111,10 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
                 flags=(*flags, *build.flags),
             )
         )
+
+
+def platform_source(target: Target) -> Path:
+    return FIRMWARE / "main" / (_PLATFORMS.get(target.isa) or _PLATFORMS[target.source])
 
 
 def board_project(component: Component, target: Target, build: Build) -> tuple[dict[str, str], str]:
@@ -123,12 +126,13 @@ def board_project(component: Component, target: Target, build: Build) -> tuple[d
 
 
 @contextmanager
-def started(image: Path, target: Target) -> Iterator[Firmware]:
+def started(image: Path, target: Target, call_seconds: float = 0) -> Iterator[Firmware]:
+    """`call_seconds` is the longest that a call may take, where that is not the usual."""
     if target.port:
-        with flashed(image, target.name, target.port) as firmware:
+        with flashed(image, target.name, target.port, call_seconds) as firmware:
             yield firmware
     else:
-        with closing(launch(target, image)) as transport:
+        with closing(launch(target, image, call_seconds)) as transport:
             yield Firmware(DirectLink(transport))
 
 

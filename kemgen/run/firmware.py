@@ -15,7 +15,7 @@ SPARE_INPUT_BYTES = 1024
 
 RECORD = re.compile(r"\$kemgen (.*) \*([0-9a-f]{8})$")
 _DERANDOMISED, _WATCH_STACK, _NO_OUTPUTS = 1, 2, 4
-_UNMEASURABLE = 0xFFFFFFFF
+UNMEASURABLE = 0xFFFFFFFF
 
 
 @dataclass(frozen=True)
@@ -114,15 +114,15 @@ class Firmware:
         self.link = link
 
     def identify(self) -> Identity:
-        fingerprint, *numbers = self.link.ask("identify")
-        return Identity(fingerprint, *_numbers(numbers))
+        fingerprint, *words = self.link.ask("identify")
+        return Identity(fingerprint, *numbers(words))
 
     def sync(self) -> SyncSample:
-        return SyncSample(*_numbers(self.link.ask("sync")))
+        return SyncSample(*numbers(self.link.ask("sync")))
 
     def trace(self, core: int) -> list[int]:
         """The cycles of each step that the core took in the last call, without the hook's own."""
-        hook, *steps = _numbers(self.link.ask(f"trace {core:x}"))
+        hook, *steps = numbers(self.link.ask(f"trace {core:x}"))
         return [max(0, cycles - hook) for cycles in steps]
 
     def call(
@@ -147,17 +147,20 @@ class Firmware:
             outputs=outputs,
         )
         reply = self.link.ask(request)
-        status, cycles, instructions, stack, task_stack = _numbers(reply[:5])
-        if _UNMEASURABLE in (stack, task_stack):
+        status, cycles, instructions, stack, task_stack = numbers(reply[:5])
+        if UNMEASURABLE in (stack, task_stack):
             raise CheckError(f"{operation.function} needs more stack than can be measured (8 KB).")
         names = [argument.name for argument in operation.arguments if argument.role == "output"]
         values = dict(zip(names, map(bytes.fromhex, reply[5:]), strict=outputs))
-        signed = status - (status >> 31 << 32)
-        return CallResult(signed, cycles, instructions, stack, task_stack, values)
+        return CallResult(signed(status), cycles, instructions, stack, task_stack, values)
 
 
-def _numbers(words: list[str]) -> list[int]:
-    numbers = [int(word, 16) for word in words]
-    if any(number >> 32 for number in numbers):
+def numbers(words: list[str]) -> list[int]:
+    found = [int(word, 16) for word in words]
+    if any(number >> 32 for number in found):
         raise CheckError("a reply of the firmware has a number that is not 32 bits.")
-    return numbers
+    return found
+
+
+def signed(number: int) -> int:
+    return number - (number >> 31 << 32)

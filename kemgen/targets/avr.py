@@ -44,7 +44,7 @@ class AvrToolchain:
         wrapping = (f"-Wl,--wrap={name}" for name in program.wrapped)
         image = self.compiler.link(
             self.compiler.compile(program, flags),
-            [machine, roots, _ALL_OF_THE_DATA_SPACE, *wrapping],
+            [machine, roots, _ALL_OF_THE_DATA_SPACE, *wrapping, *program.libraries],
             "firmware.elf",
             map_option=("-Xlinker", "-Map"),
         )

@@ -29,6 +29,7 @@ class Program:
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
     flags: tuple[str, ...] = ()  # these follow the target's, so they win
     wrapped: tuple[str, ...] = ()  # calls to each NAME from other files go to __wrap_NAME
+    libraries: tuple[str | Path, ...] = ()  # -lNAME, or a file
 
 
 @dataclass(frozen=True)

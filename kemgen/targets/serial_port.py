@@ -32,13 +32,13 @@ class SerialPort:
         except (OSError, ValueError) as error:
             raise LinkError(f"cannot open the port {device}: {_why_not(error)}") from error
 
-    def send(self, line: str) -> None:
+    def send(self, line: str, work_seconds: float = 0) -> None:
         """The answer's time runs from here, so that a board which only babbles is silent too."""
         try:
             self._port.write(f"\n{line}\n".encode())  # the first ends any half-received line
         except OSError as error:
             raise self._lost() from error
-        self._deadline = time.monotonic() + _seconds(len(line)) + PATIENCE_SECONDS
+        self._deadline = time.monotonic() + _seconds(len(line)) + work_seconds + PATIENCE_SECONDS
 
     def receive(self) -> str:
         while b"\n" not in self._unread:

@@ -50,7 +50,10 @@ class HostToolchain:
         options += _wrapping(program)
         name = "firmware.exe" if sys.platform == "win32" else "firmware"
         return self.compiler.link(
-            objects, options, name, map_option=_MAP_OPTION if gnu_linker else ()
+            objects,
+            [*options, *_libraries(program)],
+            name,
+            map_option=_MAP_OPTION if gnu_linker else (),
         )
 
 
@@ -87,7 +90,7 @@ class XtensaToolchain:
         options: list[str | Path] = ["-nostdlib", "-T", script, *roots]
         return self.compiler.link(
             objects,
-            [*options, *_wrapping(program), *self.link_options],
+            [*options, *_wrapping(program), *program.libraries, *self.link_options],
             "firmware.elf",
             map_option=_MAP_OPTION,
             finish=self.finish,
@@ -100,6 +103,14 @@ class XtensaToolchain:
 
 def _wrapping(program: Program) -> list[str]:
     return [f"-Wl,--wrap={name}" for name in program.wrapped]
+
+
+def _libraries(program: Program) -> list[str | Path]:
+    """A shared library is looked for at run time where it was when linked."""
+    files = (one for one in program.libraries if isinstance(one, Path))
+    folders = dict.fromkeys(str(one.parent) for one in files if {".so", ".dylib"} & {*one.suffixes})
+    paths = (word for folder in folders for word in ("-Xlinker", "-rpath", "-Xlinker", folder))
+    return [*program.libraries, *paths]
 
 
 def find_toolchain(target: Target) -> Toolchain:

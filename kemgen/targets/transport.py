@@ -27,9 +27,9 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
-def launch(target: Target, image: Path) -> Transport:
+def launch(target: Target, image: Path, call_seconds: float = 0) -> Transport:
     if target.isa == "host":
-        return HostProcess(image)
+        return HostProcess(image, call_seconds) if call_seconds else HostProcess(image)
     if target.isa == "wasm":
         return HostProcess(node.command("firmware.mjs", image))
     if target.isa == "avr":

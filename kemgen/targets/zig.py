@@ -60,6 +60,7 @@ class ZigToolchain:
         script = stand_ins.FOLDER / "memory.ld"
         options: list[str | Path] = ["-T", script, "--fatal-warnings", *roots]
         options += [f"--wrap={name}" for name in program.wrapped]
+        options += program.libraries
         return self.clang.tool("ld.lld").link(objects, options, "firmware.elf", map_option=["-Map"])
 
     def compile(self, program: Program) -> list[Path]:
