@@ -25,7 +25,7 @@ BASE = curve.compress(curve.G)
 def forms():
     host = load_target("host")
     with emitted(quickly_planned("fourq", options=FORMS)) as component:
-        image = build_firmware(component, host, Build(flags=WARNINGS))
+        image = build_firmware(component, host, Build(flags=WARNINGS, trace_marks=16))
     with started(image, host) as firmware:
         entry = component.manifest.schemes["fourq"]
         yield [form(firmware, "fourq", entry) for _, form, _ in KEY_FORMS]
