@@ -11,7 +11,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks import emitted, engines, feedback, kernels, long_trace, task_graphs, webassembly
+from benchmarks import (
+    emitted,
+    engines,
+    feedback,
+    hybrids,
+    kernels,
+    long_trace,
+    task_graphs,
+    webassembly,
+)
 from benchmarks.common import ROOT, Table
 from benchmarks.paper import tables as paper
 from kemgen.files import write_files
@@ -27,6 +36,8 @@ _MAKERS: list[Callable[[], Table]] = [
     emitted.key_forms,
     engines.kyber_90s,
     engines.saber,
+    hybrids.x25519,
+    hybrids.hybrids,
     kernels.kernels,
     feedback.feedback,
     long_trace.long_trace,

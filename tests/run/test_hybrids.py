@@ -1,9 +1,16 @@
 """The emitted X25519 and its two hybrids."""
 
+from dataclasses import replace
+
 import pytest
 
+from kemgen.graph.catalogue import load_scheme
+from kemgen.plan.planner import plan_scheme
+from kemgen.plan.request import Request
+from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.run.kem import EmittedKem, PreparedKem, SeedKem
+from kemgen.run.measure import measure_profile
 from kemgen.run.verification import verify_component
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.kem import Rejected
@@ -88,3 +95,32 @@ def test_without_the_table():
 def test_on_each_instruction_set(place, cores):
     with emitted(*(quickly_planned(name, cores=cores) for name in NAMES), target=place) as made:
         assert faults(made, place) == [None] * 3
+
+
+@pytest.fixture(scope="module")
+def one_core_cycles():
+    with emitted(quickly_planned("x25519", cores=1)) as alone:
+        rows = bench_scheme(alone, "x25519", target_with_compiler("esp32"))
+    return {row.operation: row.measured_cycles for row in rows}
+
+
+@pytest.mark.full
+def test_scalar_multiplications_stay_fast(one_core_cycles):
+    assert one_core_cycles["keygen"] < 580_000
+    assert one_core_cycles["decaps"] < 1_550_000
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", NAMES[1:])
+def test_ml_kem_fills_the_time_beside_the_curve(name, one_core_cycles):
+    scheme, esp32 = load_scheme(name), target_with_compiler("esp32")
+    fastest = (replace(one, variants=one.variants[:1]) for one in scheme.operations[:3])
+    scheme = replace(scheme, operations=tuple(fastest))
+    plan = plan_scheme(scheme, measure_profile(scheme, esp32), Request(2, "list"))
+    with emitted(plan) as made:
+        rows = bench_scheme(made, name, esp32)
+    for row, planned, longest in zip(
+        rows, plan.operations, ("keygen", "decaps", "decaps"), strict=True
+    ):
+        floor = max(one_core_cycles[longest], planned.serial_cycles / 2)
+        assert row.measured_cycles < 1.08 * floor
