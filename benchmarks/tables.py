@@ -46,6 +46,7 @@ _MAKERS: list[Callable[[], Table]] = [
     paper.paper_sweep,
     task_graphs.large_graphs,
     webassembly.web_peers,
+    webassembly.web_kernels,
     webassembly.web_sizes,
 ]
 MAKERS = {make.__name__: make for make in _MAKERS}

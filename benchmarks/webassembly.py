@@ -4,12 +4,20 @@ import json
 import shutil
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from benchmarks.browsers import BROWSERS, report_of
 from benchmarks.common import SIZES, Table, kemgen
 from benchmarks.npm import installed
+from kemgen.graph.library import LANES_FILES
+from kemgen.locations import KERNELS
+from kemgen.profile.fingerprint import assembly_macro
+from kemgen.targets import wasm
+from kemgen.targets.description import load_target
+from kemgen.targets.toolchain import Program
 
 # Microseconds a call in each round, by package and operation.
 Times = dict[str, dict[str, list[float]]]
@@ -20,16 +28,52 @@ _OURS = "kemgen"
 _SCRIPTS = Path(__file__).with_name("web")
 
 
-def web_peers() -> Table:
+@cache
+def _reports() -> list[dict[str, Any]]:
+    """One run in each place gives both tables."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         kemgen(folder, "schedule", "ml-kem-768", "--target", "wasm", "--out", "kemgen")
         shutil.copytree(_SCRIPTS, folder, dirs_exist_ok=True)
+        _build_kernels(folder)
         (folder / "node_modules").symlink_to(installed(*_PEERS, *_FOR_BROWSERS))
         subprocess.run(["node", "bundle.mjs"], cwd=folder, check=True)
         reports = [json.loads(subprocess.check_output(["node", "node.mjs"], cwd=folder))]
         reports += [report_of(browser, folder, "page.html") for browser in BROWSERS]
-    return side_by_side({report["place"]: report["times"] for report in reports})
+    return reports
+
+
+def _build_kernels(folder: Path) -> None:
+    """Both at -O3: the SIMD kernels, and their C twins without SIMD."""
+    target = load_target("wasm")
+    for name, place, twins in (
+        ("simd", target, sorted((KERNELS / "wasm").glob("*.c"))),
+        ("scalar", wasm.scalar(target), []),
+    ):
+        macros = "".join(f"#define {assembly_macro(path)}\n" for path in twins)
+        (folder / "kemgen_arch.h").write_text(macros)
+        shared = (path for path in LANES_FILES if path.suffix == ".c")
+        sources = (*shared, *sorted(KERNELS.glob("mlkem_*.c")), *twins)
+        module = wasm.toolchain(place).build(Program(sources, (folder, KERNELS)), library=True)
+        shutil.copy(module, folder / f"{name}.wasm")
+
+
+def web_peers() -> Table:
+    return side_by_side({report["place"]: report["packages"] for report in _reports()})
+
+
+def web_kernels() -> Table:
+    def cell(times: Times, kernel: str) -> str:
+        simd, scalar = times["simd"][kernel], times["scalar"][kernel]
+        ratio = median(slow / fast for slow, fast in zip(scalar, simd, strict=True))
+        return f"{ratio:.2f} ({1000 * median(simd):,.0f} ns)"
+
+    reports = _reports()
+    rows: Table = [
+        [kernel, *(cell(report["kernels"], kernel) for report in reports)]
+        for kernel in reports[0]["kernels"]["simd"]
+    ]
+    return [["Scalar over SIMD", *(report["place"] for report in reports)], *rows]
 
 
 def side_by_side(places: dict[str, Times]) -> Table:

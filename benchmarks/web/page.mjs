@@ -40,7 +40,8 @@ async function report() {
   const { load } = await import("./kemgen/lib/schemes/ml-kem-768.js");
   const [, name, version] = navigator.userAgent.match(/(Firefox|Chrome)\/(\d+)/);
   const place = `${name.replace("Chrome", "Chromium")} ${version}`;
-  return { place, times: await race(load, await pqclean()) };
+  const read = async (name) => (await fetch(name)).arrayBuffer();
+  return { place, ...(await race(load, await pqclean(), read)) };
 }
 
 report()

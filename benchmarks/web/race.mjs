@@ -65,13 +65,39 @@ function microsecondsEach(call, milliseconds, stride) {
   return (1000 * elapsed) / calls;
 }
 
-export async function race(load, pqclean) {
+// The kernels of one build. None takes a time that depends on its data, so zeros will do.
+async function kernels(bytes) {
+  const { exports } = (await WebAssembly.instantiate(bytes)).instance;
+  const a = exports.memory.grow(1) * 65536;
+  const [b, out] = [a + 4096, a + 8192];
+  return {
+    NTT: () => exports.kemgen_mlkem_ntt(a),
+    "Base multiplication": () => exports.kemgen_mlkem_dot1(out, a, b),
+    "Inverse NTT": () => exports.kemgen_mlkem_inverse_ntt(a),
+    "Inner product, k = 3": () => exports.kemgen_mlkem_dot3(out, a, b),
+    "CBD, eta = 2": () => exports.kemgen_mlkem_cbd2(out, a),
+    "Compress to 10 bits": () => exports.kemgen_mlkem_compress10(out, a),
+    "Two Keccak permutations": () => exports.kemgen_keccak_f1600_pair(a, b),
+  };
+}
+
+// `read` gives a file's bytes.
+export async function race(load, pqclean, read) {
+  const packages = Object.entries(await contenders(load, pqclean));
+  const builds = ["simd", "scalar"].map(async (b) => [b, await kernels(await read(`${b}.wasm`))]);
+  return {
+    packages: await timed(packages.map(([name, kem]) => [name, operations(name, kem)])),
+    kernels: await timed(await Promise.all(builds)),
+  };
+}
+
+async function timed(rivals) {
   const pause = () => new Promise((resolve) => setTimeout(resolve)); // compilers finish here
   const times = {};
   const runners = [];
-  for (const [name, kem] of Object.entries(await contenders(load, pqclean))) {
+  for (const [name, calls] of rivals) {
     times[name] = {};
-    for (const [operation, call] of Object.entries(operations(name, kem))) {
+    for (const [operation, call] of Object.entries(calls)) {
       const stride = Math.ceil(1000 / microsecondsEach(call, WARM_UP_MS, 1));
       runners.push({ operation, call, stride, found: (times[name][operation] = []) });
       await pause();
