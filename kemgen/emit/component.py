@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemgen.check.plan import check_plan
+from kemgen.check.scheme import check_scheme
 from kemgen.emit import api, arduino, attempts, manifest, npm
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.self_tests import known_answers
@@ -106,8 +106,7 @@ def component_files(
     every step, and `least_cores` starts workers that no plan uses.
     """
     for plan in plans:
-        for planned in plan.operations:
-            check_plan(planned.plan, dict(target.engines))
+        check_scheme(plan, dict(target.engines))
 
     signals = _signals(plans, least_cores)
     schemes = [_scheme_view(plan, signals, traced) for plan in plans]

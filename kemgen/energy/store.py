@@ -11,8 +11,8 @@ from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
 from kemgen.outputs import exclusive
+from kemgen.plan.fitted import fitted_to
 from kemgen.profile.fingerprint import fingerprint
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.store import local_path
 from kemgen.records import dump_record, load_record
 from kemgen.targets.description import Target

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from kemgen.check.engines import check_engine_times
 from kemgen.graph.model import Operation, TaskGraph
-from kemgen.plan.engines import engine_tasks, locks_on, locks_under, uses_or_may_use_engines
+from kemgen.plan.engines import engine_tasks, locks_on, uses_or_may_use_engines
 from kemgen.plan.model import OperationPlan, Plan
 from kemgen.plan.request import Request
 from kemgen.plan.workspace import Layout, Placer
@@ -186,9 +185,6 @@ class OperationPlanner:
         """`graph` is settled."""
         plan = Plan.of(graph, outcome.schedule, lend=self._lend)
         timetable = predict(self._settled_problem(graph), plan.schedule)
-        if graph.engines:
-            locks = locks_under(self._request, self._costs.profile)
-            check_engine_times(graph, timetable, locks, self._costs.latencies(graph))
         least_around = self._runtime.call + self._wipe_cycles(_least_wiped_bytes(graph))
         planned = OperationPlan(
             self._operation,

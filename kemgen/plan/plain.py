@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kemgen.check.timetable import check_timetable
 from kemgen.plain import PlainGraph
+from kemgen.plain.check import check_timetable
 from kemgen.plan.request import Request
 from kemgen.schedule.strategies import STRATEGIES, Outcome, Settings
 from kemgen.schedule.timing import Timetable, predict

@@ -10,10 +10,10 @@ from kemgen.graph.model import Operation, Scheme
 from kemgen.plan import chip
 from kemgen.plan.choice import Chooser
 from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
+from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Profile
 from kemgen.targets.description import load_target
 

@@ -16,10 +16,10 @@ from kemgen.emit.component import component_files
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
 from kemgen.graph.model import Operation, Scheme, TaskGraph
+from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, Plan, SchemePlan
 from kemgen.plan.ram import STACK_MARGIN_BYTES
 from kemgen.profile.fingerprint import fingerprint
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Profile, RuntimeBytes, RuntimeCycles, Spread
 from kemgen.profile.timed import timed_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component

@@ -8,8 +8,8 @@ from pathlib import Path
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
+from kemgen.plan.fitted import fitted_to
 from kemgen.profile.fingerprint import fingerprint
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_profile, find_file, load_profile, local_path
 from kemgen.targets.description import Target

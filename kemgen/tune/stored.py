@@ -11,12 +11,12 @@ from kemgen.errors import InputError
 from kemgen.graph.model import Operation, Scheme
 from kemgen.locations import SHIPPED_PROFILES
 from kemgen.plan.engines import engine_tasks, locks_under
+from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import inconsistency
 from kemgen.targets.description import Target

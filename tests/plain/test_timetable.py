@@ -1,8 +1,8 @@
 import pytest
 
-from kemgen.check.timetable import check_timetable
 from kemgen.errors import CheckError
 from kemgen.plain import PlainGraph
+from kemgen.plain.check import check_timetable
 from kemgen.schedule.timing import Slot, Timetable
 
 GRAPH = PlainGraph(

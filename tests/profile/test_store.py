@@ -8,8 +8,8 @@ from kemgen import Graph, Library, writes
 from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_scheme, load_schemes
 from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.fitted import fitted_to
 from kemgen.profile.fingerprint import fingerprint
-from kemgen.profile.fitted import fitted_to
 from kemgen.profile.model import Costs, Spread
 from kemgen.profile.store import dump_profile, load_profile
 from kemgen.targets.description import load_target, target_names

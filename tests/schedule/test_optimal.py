@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from ortools.sat.python import cp_model
 
 from kemgen.check.plan import check_plan
-from kemgen.check.timetable import check_timetable
 from kemgen.graph.catalogue import load_schemes
 from kemgen.plain import PlainGraph
+from kemgen.plain.check import check_timetable
 from kemgen.plan.model import Plan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.workspace import Placer
