@@ -1,0 +1,83 @@
+"""The commands and the code that the README and the manual show."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from benchmarks.picture import PATH, picture
+from benchmarks.tables import pages
+from kemgen.cli import main
+from kemgen.graph.catalogue import load_scheme
+from kemgen.targets import lx106, stand_ins
+from tests.cli.conftest import kemgen  # noqa: F401
+from tests.energy.traces import export
+from tests.support import ROOT
+from tests.targets.tools import tool
+
+NEED_A_BOARD = {"--port", "--log"}
+SAVED_AS = {"toml": "kemgen.toml", "dot": "work.dot"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def commands(page):
+    """Those on a line of their own in a block, but not a synopsis."""
+    found, fenced = [], False
+    for line in page.read_text("utf-8").splitlines():
+        fenced ^= line.startswith("```")
+        if re.match("kemgen " if fenced else "    kemgen ", line) and "[" not in line:
+            found.append(shlex.split(line, comments=True)[1:])
+    return found
+
+
+def each_page(has):
+    return pytest.mark.parametrize("page", list(filter(has, pages())), ids=lambda page: page.stem)
+
+
+@each_page(commands)
+def test_every_command_parses(page):
+    for name, *arguments in commands(page):
+        assert main.commands[name].make_context(name, arguments).params
+
+
+@pytest.mark.full
+@each_page(commands)
+def test_a_pages_commands_run_in_order(page, kemgen):  # noqa: F811
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("trace.csv").write_text(export())
+    for language, name in SAVED_AS.items():
+        for text in blocks(page, language):
+            Path(name).write_text(text)
+    for command in commands(page):
+        if NEED_A_BOARD.isdisjoint(command):
+            kemgen(*command, *(["--budget", "1"] if command[0] == "tune" else []))
+
+
+@each_page(lambda page: blocks(page, "c"))
+def test_the_c_compiles_for_the_esp32(page, tmp_path):
+    includes = [f"-I{ROOT}/generated/esp32/include", "-idirafter", stand_ins.FOLDER / "include"]
+    command = [tool(lx106.COMPILER), *lx106.COMPILE_OPTIONS, "-DESP_PLATFORM", *includes]
+    for text in blocks(page, "c"):
+        if "#include" not in text:  # statements, which follow the first example's config
+            text = f'#include "kemgen.h"\nint f(kemgen_config_t config) {{\n{text}return status;}}'
+        (tmp_path / "shown.c").write_text(text)
+        subprocess.run([*command, "-Werror", "-fsyntax-only", tmp_path / "shown.c"], check=True)
+
+
+def test_the_graphs_load(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    shown = blocks(ROOT / "docs" / "graphs.md", "python")
+    assert len(shown) >= 3
+    for number, text in enumerate(shown):
+        (path := tmp_path / f"shown{number}.py").write_text(text)
+        assert load_scheme(str(path)).operations
+
+
+def test_the_readmes_picture_is_current():
+    assert PATH.read_text("utf-8") == picture(), "python -m benchmarks.picture"
