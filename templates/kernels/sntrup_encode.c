@@ -37,10 +37,16 @@ static const KEMGEN_TABLE level rounded[LEVELS] = {
     LEVEL(1, 3475, 3475, 0, 2, 9),
 };
 
+/* Apart, since avr-gcc 5 reads RAM in place of flash once it has optimised a loop's addresses. */
+static KEMGEN_NOINLINE level level_at(const KEMGEN_TABLE level *entry)
+{
+    return *entry;
+}
+
 static void encode(uint8_t *out, uint16_t *f, const KEMGEN_TABLE level *levels)
 {
     for (; levels->count > 1; levels++) {
-        const level at = *levels;
+        const level at = level_at(levels);
 
         for (size_t i = 0; i + 1 < at.count; i += 2) {
             uint32_t joined = f[i] + (uint32_t)f[i + 1] * at.modulus;
@@ -81,7 +87,7 @@ static void decode(uint16_t *f, const uint8_t *end, const KEMGEN_TABLE level *le
     end -= 2;
     divide(&f[0], end[0] | (uint32_t)end[1] << 8, &top);
     for (size_t number = LEVELS - 1; number-- != 0;) {
-        const level at = levels[number];
+        const level at = level_at(&levels[number]);
         const int odd = at.count % 2;
         uint16_t high_modulus = odd ? at.modulus : at.last_modulus;
         uint8_t bytes = odd ? at.bytes : at.last_bytes;

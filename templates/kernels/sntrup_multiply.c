@@ -29,10 +29,11 @@ void kemgen_sntrup_diagonals(int8_t diagonals[1521], const uint8_t small[191])
 static uint16_t constant_term(const uint16_t *a, const int8_t *diagonals)
 {
     const int8_t *const s = diagonals + P - 1;
-    int32_t sum = (int32_t)a[0] * (s[0] - s[P - 1]);
+    /* In int, since avr-gcc's wider product branches on a sign. These are under 2^15 in size. */
+    int32_t sum = (int16_t)a[0] * (s[0] - s[P - 1]);
 
     for (size_t i = 1; i < P; i++) {
-        sum += (int32_t)a[i] * s[P - i];
+        sum += (int16_t)a[i] * s[P - i];
     }
     return kemgen_sntrup_reduce_signed((uint32_t)sum);
 }
