@@ -39,7 +39,8 @@ def headline() -> Table:
 
 def targets() -> Table:
     table: Table = [["Target", "Size", "Cores", "Cycles", "Speed-up", "RAM", "Flash", "Best peer"]]
-    for target in (load_target(name) for name in target_names() if name not in ("host", "wasm")):
+    elsewhere = ("host", "wasm", "atmega2560")  # they have pages of their own
+    for target in (load_target(name) for name in target_names() if name not in elsewhere):
         for scheme in SIZES if target.name == "esp32" else SIZES[1:2]:
             for cores in range(1, target.cores + 1):
                 rows = _on(target.name, scheme, cores)

@@ -21,23 +21,54 @@ int call_random(void *arg, uint8_t *out, size_t length)
     if (length > random_length - random_used) {
         return -1;
     }
+#ifdef __AVR__
+    for (size_t i = 0; i < length; i++) {
+        out[i] = random_bytes != NULL
+                     ? random_bytes[random_used + i]
+                     : (uint8_t)platform_load(PLATFORM_STREAM_INDEX + random_used + i);
+    }
+#else
     memcpy(out, random_bytes + random_used, length);
+#endif
     random_used = random_used + length == random_length ? 0 : random_used + length;
     return 0;
 }
 
 /* Marsaglia's xorshift, from a seed that is spread so that its neighbours are unrelated. */
-static void fill(uint8_t *out, size_t length, uint32_t seed)
+static uint32_t read_seed(void)
 {
-    uint32_t state = seed * UINT32_C(0x9E3779B1) | 1;
+    return (request_number() + survey_seed()) * UINT32_C(0x9E3779B1) | 1;
+}
+
+static uint8_t next_noise(uint32_t *state)
+{
+    *state ^= *state << 13;
+    *state ^= *state >> 17;
+    *state ^= *state << 5;
+    return (uint8_t)(*state >> 24);
+}
+
+#ifdef __AVR__
+static bool read_stream(size_t length)
+{
+    const bool seeded = request_has('@');
+    uint32_t state = seeded ? read_seed() : 0;
 
     for (size_t i = 0; i < length; i++) {
-        state ^= state << 13;
-        state ^= state >> 17;
-        state ^= state << 5;
-        out[i] = (uint8_t)(state >> 24);
+        const int byte = seeded ? next_noise(&state) : request_byte();
+
+        if (byte < 0) {
+            return false;
+        }
+        platform_store(PLATFORM_STREAM_INDEX + i, (uint8_t)byte);
     }
+    random_bytes = NULL;
+    random_length = length;
+    return seeded || request_byte() == REQUEST_NO_MORE;
 }
+#else
+#define read_stream(length) false
+#endif
 
 static bool read_arguments(const function_t *function, call_t *call, uint32_t misalignment)
 {
@@ -48,7 +79,8 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
         const IN_FLASH parameter_t *const parameter = &function->parameters[i];
         const size_t start = used + (parameter->alignment == 1 ? misalignment % 4 : 0);
         uint8_t *const data = arena + start;
-        size_t length = parameter->size;
+        const bool streamed = parameter->role == ROLE_STREAM;
+        size_t length = streamed ? 0 : parameter->size;
         /* The gap has room for a byte too many, which shows that a word is too long. */
         const size_t capacity = length + (parameter->untrusted ? FIRMWARE_SPARE_BYTES : 1);
 
@@ -57,8 +89,16 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
         }
         if (parameter->role == ROLE_OUTPUT) {
             memset(data, FILLER, length);
+        } else if (streamed) {
+            if (!read_stream(parameter->size)) {
+                return false;
+            }
         } else if (request_has('@')) {
-            fill(data, length, request_number() + survey_seed());
+            uint32_t state = read_seed();
+
+            for (size_t byte = 0; byte < length; byte++) {
+                data[byte] = next_noise(&state);
+            }
         } else if (!request_bytes(data, capacity, &length)) {
             return false;
         }
@@ -66,7 +106,7 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
             random_bytes = data;
             random_length = length;
         }
-        if (length != parameter->size && !parameter->untrusted) {
+        if (length != parameter->size && !parameter->untrusted && !streamed) {
             return false;
         }
         memset(data + length, FILLER, GAP_BYTES);

@@ -9,7 +9,8 @@
 #include "platform.h"
 #include "stack.h"
 
-typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_RANDOM } role_t;
+/* The last is random bytes that are too many for the chip's RAM, and that the platform keeps. */
+typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_RANDOM, ROLE_STREAM } role_t;
 
 typedef struct {
     role_t role;

@@ -30,7 +30,9 @@ uint32_t platform_clock_hz(void);
 uint32_t platform_instructions(void);
 
 #ifdef __AVR__
-/* Numbers that the simulator keeps, since there is no RAM for a trace. */
+/* Numbers that the simulator keeps, since there is no RAM for a trace or for a long random
+ * argument. The first starts at index 0. */
+#define PLATFORM_STREAM_INDEX 0x4000u
 void platform_store(size_t index, uint32_t number);
 uint32_t platform_load(size_t index);
 #endif

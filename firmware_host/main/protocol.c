@@ -198,23 +198,32 @@ uint32_t request_number(void)
     return number;
 }
 
+int request_byte(void)
+{
+    const char first = take_from_word();
+
+    if (first == '\0') {
+        return REQUEST_NO_MORE;
+    }
+    const int high = digit_value(first), low = digit_value(take_from_word());
+
+    return high < 0 || low < 0 ? REQUEST_NO_BYTE : high << 4 | low;
+}
+
 bool request_bytes(uint8_t *out, size_t capacity, size_t *length)
 {
+    int byte;
+
     *length = 0;
     if (request_has('-')) {
-        return take_from_word() == '\0';
+        return request_byte() == REQUEST_NO_MORE;
     }
-    for (char first; (first = take_from_word()) != '\0';) {
-        const int high = digit_value(first), low = digit_value(take_from_word());
-
-        if (high < 0 || low < 0) {
-            return false;
-        }
+    while ((byte = request_byte()) >= 0) {
         if (*length < capacity) {
-            out[(*length)++] = (uint8_t)(high << 4 | low);
+            out[(*length)++] = (uint8_t)byte;
         }
     }
-    return *length != 0;
+    return byte == REQUEST_NO_MORE && *length != 0;
 }
 
 static void flush(void)

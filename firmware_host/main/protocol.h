@@ -27,6 +27,10 @@ uint32_t request_number(void);
 /* Whether the next word starts with `prefix`, which is then skipped. */
 bool request_has(char prefix);
 
+/* The word's next byte, or one of these. */
+enum { REQUEST_NO_MORE = -1, REQUEST_NO_BYTE = -2 };
+int request_byte(void);
+
 /* False if the word is not whole bytes. Those beyond `capacity` are dropped. */
 bool request_bytes(uint8_t *out, size_t capacity, size_t *length);
 

@@ -28,7 +28,8 @@ def jobs(component: Component, names: Sequence[str], place: Target) -> Iterator[
     """All on the host and at `place`. The sampler is also tried on the component's own chip."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     place = chip if place.port else place  # jobs run side by side, and a board has one port
-    for scheme in (SCHEMES[name] for name in names if name in SCHEMES):
+    whole = (name for name in names if "decaps" in component.manifest.schemes[name].operations)
+    for scheme in (SCHEMES[name] for name in whole if name in SCHEMES):
         yield partial(accumulated, component, scheme.name, max(ACCUMULATED[scheme.name]))
         for target in dict.fromkeys((host, place, chip)):
             more = key_suites(scheme) if target in (host, place) else {}

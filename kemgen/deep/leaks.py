@@ -15,6 +15,7 @@ from pathlib import Path
 
 from kemgen.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
 from kemgen.deep.calls import Call, Family, families, honest_calls
+from kemgen.deep.cycles import equal_cycles
 from kemgen.deep.driver import CONTROLS, CONTROLS_SOURCE, Driver, Seen, SimulatedProbe, host_probe
 from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
 from kemgen.emit.manifest import OperationEntry
@@ -53,6 +54,14 @@ def simulator_jobs(subject: Subject) -> Iterator[Job]:
     target = load_target(subject.component.manifest.target)
     if target.source != "simulated":
         yield partial(skipped, subject.names, "constant-time", "the host has no simulator.")
+        yield partial(_host_divisions, subject)
+        return
+    if target.isa == "avr":
+        for name in subject.names:
+            yield partial(equal_cycles, subject.component, name, target)
+        yield partial(
+            skipped, subject.names, f"wiping ({target.chip})", "only the host's is checked."
+        )
         yield partial(_host_divisions, subject)
         return
     has_assembly = any(source.suffix == ".S" for source in subject.component.sources)

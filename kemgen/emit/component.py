@@ -15,6 +15,7 @@ from kemgen.files import read_source
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
 from kemgen.graph.model import ELEMENT_BYTES
 from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.plan.chip import omissions
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.ram import INTERRUPT_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
@@ -109,7 +110,7 @@ def component_files(
         check_scheme(plan, dict(target.engines))
 
     signals = _signals(plans, least_cores)
-    schemes = [_scheme_view(plan, signals, traced) for plan in plans]
+    schemes = [_scheme_view(plan, target, signals, traced) for plan in plans]
     kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
     ram_bytes = max(plan.ram_bytes for plan in plans)
     examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
@@ -241,13 +242,13 @@ def _maxima(
     return found
 
 
-def _scheme_view(plan: SchemePlan, signals: Signals, traced: bool) -> _SchemeView:
+def _scheme_view(plan: SchemePlan, target: Target, signals: Signals, traced: bool) -> _SchemeView:
     scheme = plan.scheme
     buffers = [buffer for planned in plan.operations for buffer in planned.operation.parameters]
     return _SchemeView(
         plan,
         scheme.title,
-        scheme.caveat,
+        f"{scheme.caveat} {omissions(scheme, target)}".strip(),
         scheme.symbol,
         scheme.symbol.upper(),
         headers=sorted(path.name for path in _kernel_files(plan) if path.suffix == ".h"),

@@ -337,6 +337,7 @@ class Scheme:
     sizes: Mapping[str, int] = field(default_factory=dict)  # bytes, by the name of a parameter
     source: Path | None = None  # the user's file, if this is not one of ours
     caveat: str = ""  # what must be known before it is used, for the component's header and README
+    left_out: tuple[Operation, ...] = ()  # since they do not fit the RAM of the target at hand
 
     @property
     def symbol(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from kemgen.errors import InputError
+from kemgen.errors import DoesNotFit
 from kemgen.graph.model import Operation, Role, Scheme, TaskGraph
 from kemgen.plan.workspace import Placer
 from kemgen.schedule.steps import Schedule
@@ -11,13 +11,22 @@ from kemgen.targets.description import Target
 
 # For the component's constants and the rest of the program. kemgen's own firmware fits in it.
 RESERVED_BYTES = 640
+# A caller may hold this many for a _derand function. More can come only from the generator.
+MOST_HELD_RANDOM_BYTES = 256
 # The stack of the profiling firmware, before the true depth is known.
 _UNMEASURED_STACK_BYTES = 768
 
 
 def call_bytes(operations: Iterable[Operation]) -> int:
-    """The buffers of the largest call, random bytes included."""
-    return max(sum(buffer.size_bytes for buffer in one.parameters) for one in operations)
+    """The buffers of the largest call."""
+    return max(
+        sum(
+            buffer.size_bytes
+            for buffer in one.parameters
+            if buffer.role is not Role.RANDOM or buffer.size_bytes <= MOST_HELD_RANDOM_BYTES
+        )
+        for one in operations
+    )
 
 
 def held_bytes(operations: Iterable[Operation]) -> int:
@@ -41,22 +50,32 @@ def can_profile(target: Target, callers_bytes: int, workspace_bytes: int) -> boo
 
 
 def fitting_variants(scheme: Scheme, target: Target) -> Scheme:
-    """Without those that cannot run on the chip, and without optional operations left with none."""
-    operations = []
+    """Without those that cannot run on the chip, and without the operations left with none."""
+    kept, left_out = [], list(scheme.left_out)
     for one in scheme.operations:
         callers = call_bytes([one])
-        sizes = [_workspace_bytes(graph) for graph in one.variants]
-        sized = zip(one.variants, sizes, strict=True)
-        if kept := tuple(graph for graph, size in sized if can_profile(target, callers, size)):
-            operations.append(replace(one, variants=kept))
-        elif one.option is None:
-            what = f"{scheme.name} {one.name}"
-            raise too_large(what, target, callers, min(sizes) + _UNMEASURED_STACK_BYTES)
-    return replace(scheme, operations=tuple(operations))
+        variants = tuple(
+            g for g in one.variants if can_profile(target, callers, _workspace_bytes(g))
+        )
+        if variants:
+            kept.append(replace(one, variants=variants))
+        else:
+            left_out.append(one)
+    if all(one.auxiliary or one.option for one in kept):
+        first = left_out[0]
+        own_bytes = min(map(_workspace_bytes, first.variants)) + _UNMEASURED_STACK_BYTES
+        raise too_large(f"{scheme.name} {first.name}", target, call_bytes([first]), own_bytes)
+    return replace(scheme, operations=tuple(kept), left_out=tuple(left_out))
 
 
-def too_large(what: str, target: Target, callers_bytes: int, own_bytes: int) -> InputError:
-    return InputError(
+def omissions(scheme: Scheme, target: Target) -> str:
+    """A sentence on the operations that would usually be there, if any is not."""
+    names = " and ".join(one.name for one in scheme.left_out if one.option is None)
+    return names and f"{scheme.name} has no {names} here: the {target.chip} has too little RAM."
+
+
+def too_large(what: str, target: Target, callers_bytes: int, own_bytes: int) -> DoesNotFit:
+    return DoesNotFit(
         f"{what} does not fit the {target.ram_bytes:,} bytes of RAM of the {target.chip}: it needs "
         f"{callers_bytes:,} for the buffers of a call and {own_bytes:,} for its context and "
         f"stack, and {RESERVED_BYTES} are kept for the rest of the program."
@@ -64,4 +83,5 @@ def too_large(what: str, target: Target, callers_bytes: int, own_bytes: int) -> 
 
 
 def _workspace_bytes(graph: TaskGraph) -> int:
-    return Placer(graph).size_bytes(Schedule.serial(len(graph.tasks)).happens_before())
+    placer = Placer(graph, alone=True, lend=True)
+    return placer.size_bytes(Schedule.serial(len(graph.tasks)).happens_before())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from kemgen.errors import DoesNotFit, InputError
+from kemgen.errors import DoesNotFit
 from kemgen.graph.lanes import keeping_pairs
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan import chip
@@ -64,17 +64,17 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
     if not target.ram_bytes:
         return request
     least, calls, held = 0, 0, []
+    tight = replace(request, ram_bytes=target.ram_bytes)  # only under a budget are outputs lent
     for whole, profile in cases:
         costs = Costs(fitted_to(whole, target), profile, request.statistic)
         operations = operations_for(costs, request)
-        kept = {one.name for one in operations}
-        for one in whole.operations:
-            if one.option in request.options and one.name not in kept:
-                raise InputError(
+        for one in costs.scheme.left_out:
+            if one.option in request.options:
+                raise DoesNotFit(
                     f"{whole.name} {one.name} does not fit the {target.ram_bytes:,} bytes of RAM "
                     f"of the {target.chip}, so it cannot have --{one.option} there."
                 )
-        workspace = max(Chooser(one, costs, request).least_bytes() for one in operations)
+        workspace = max(Chooser(one, costs, tight).least_bytes() for one in operations)
         least = max(least, Ram(profile.runtime_bytes).total(1, workspace))
         calls = max(calls, chip.call_bytes(operations))
         held.append(chip.held_bytes(operations))
@@ -170,6 +170,8 @@ def _notes(plan: SchemePlan, request: Request) -> Iterator[str]:
             "--accelerators force changes nothing."
         )
     target = load_target(plan.profile.target)
+    if omitted := chip.omissions(plan.scheme, target):
+        yield omitted
     if not plan.leaves_room_for_keys(target, plan.ram_bytes):
         yield (
             f"{plan.scheme.name} leaves the {target.chip} room for the buffers of one call, but "

@@ -4,7 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kemgen.emit.manifest import Manifest, OperationEntry, file_digest, load_manifest
@@ -12,6 +12,7 @@ from kemgen.emit.text import render
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.locations import FIRMWARE
+from kemgen.plan.chip import MOST_HELD_RANDOM_BYTES
 from kemgen.run.board import flashed, project_files
 from kemgen.run.firmware import SPARE_INPUT_BYTES, DirectLink, Firmware
 from kemgen.run.survey import Step
@@ -140,16 +141,28 @@ def _defines(component: Component, build: Build) -> tuple[str, ...]:
     return (*component.defines_for(build.schemes), *build.defines)
 
 
+def _hosted(operation: OperationEntry, target: Target) -> OperationEntry:
+    """A small chip cannot hold many random bytes at once, so there they only pass the generator."""
+    arguments = tuple(
+        replace(one, role="stream")
+        if target.ram_bytes and one.role == "random" and one.size_bytes > MOST_HELD_RANDOM_BYTES
+        else one
+        for one in operation.arguments
+    )
+    return replace(operation, arguments=arguments)
+
+
 def _tables(component: Component, target: Target, build: Build, fingerprint: str) -> dict[str, str]:
     schemes = [component.manifest.schemes[name] for name in component.scheme_names(build.schemes)]
-    operations = [one for scheme in schemes for one in scheme.operations.values()]
+    operations = [_hosted(one, target) for scheme in schemes for one in scheme.operations.values()]
     spare_bytes = 1 if target.ram_bytes else SPARE_INPUT_BYTES
 
     def view(operation: OperationEntry) -> dict[str, object]:
         plain = ["kg"]
         random: list[str] = []
         for index, argument in enumerate(operation.arguments):
-            (random if argument.role == "random" else plain).append(f"call->data[{index}]")
+            if argument.role != "stream":
+                (random if argument.role == "random" else plain).append(f"call->data[{index}]")
             plain += [f"call->length[{index}]"] if argument.untrusted else []
         return {
             "name": operation.function,
@@ -159,7 +172,8 @@ def _tables(component: Component, target: Target, build: Build, fingerprint: str
         }
 
     def room(operation: OperationEntry) -> int:
-        return sum(a.size_bytes + spare_bytes * a.untrusted + 16 for a in operation.arguments)
+        sizes = (0 if a.role == "stream" else a.size_bytes for a in operation.arguments)
+        return sum(sizes) + sum(spare_bytes * a.untrusted + 16 for a in operation.arguments)
 
     config = render(
         "firmware",

@@ -162,7 +162,7 @@ def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
     timed, planned = timed_scheme(scheme), []
     for number, variant in enumerate(timed.graphs):
         graph = replace(variant, operation=f"{variant.operation}_{number}")
-        plan = Plan.of(graph, Schedule.serial(len(graph.tasks)))
+        plan = Plan.of(graph, Schedule.serial(len(graph.tasks)), lend=bool(target.ram_bytes))
         operation = Operation((graph,), auxiliary=True)
         planned.append(OperationPlan(operation, plan, "serial", Timetable((), 0), 0, 0, 0))
     return SchemePlan(timed, _blank_profile(scheme, target), tuple(planned))

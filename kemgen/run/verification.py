@@ -8,11 +8,11 @@ from kemgen.run import package
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult, Firmware
-from kemgen.run.kem import KEY_FORMS
+from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import Target
 from kemgen.verify.kem import Kem
 from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, built_in, known_answers
+from kemgen.verify.suites import SuiteResult, built_in, keygen_alone, known_answers
 from kemgen.verify.vectors import VectorFile
 
 _ROUNDS_AGAINST_ONE_CORE = 20
@@ -35,6 +35,9 @@ def verify_component(
             kems = {name: form(firmware, name, entries[name]) for name in offered}
             for result in _suites(kems, files, target):
                 yield replace(result, suite=result.suite + suffix)
+        for name in chosen:
+            if name in SCHEMES and "decaps" not in entries[name].operations:
+                yield from keygen_alone(EmittedKem(firmware, name, entries[name]), files)
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
 

@@ -128,7 +128,7 @@ class Bench:
         with started(image, self._target) as firmware:
             if _results(firmware, entry) != self._expected:
                 raise WrongAnswer(f"a build of {self._name} disagrees with its serial build.")
-            if self._name in SCHEMES:
+            if self._name in SCHEMES and "decaps" in entry.operations:
                 for failure in first_known_answer(EmittedKem(firmware, self._name, entry)).failures:
                     raise WrongAnswer(f"a build of {self._name} fails NIST's answers: {failure}.")
             yield firmware, entry, flash_bytes

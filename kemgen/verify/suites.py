@@ -20,6 +20,8 @@ from kemgen.verify.reference import HasPoints
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.vectors import VectorFile
 
+_KEY_PAIR = ("seed", "ek", "dk")
+
 _Outcome = tuple[str, str | None]  # a case's label, and its fault if it has one
 _DigestRun = Callable[[Kem], tuple[str, list[Case]]]
 
@@ -60,6 +62,25 @@ def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResu
 def first_known_answer(kem: Kem) -> SuiteResult:
     """The shortest published digest, for checking many builds."""
     return next(built_in(kem, thorough=False))
+
+
+def keygen_alone(kem: Kem, files: Sequence[VectorFile] = ()) -> Iterator[SuiteResult]:
+    """For a component without the other operations: the key pairs of `files`, or without any, the
+    first of NIST's generator."""
+
+    def key_pair(case: Case) -> Case:
+        if "seed" not in case.values:
+            return replace(case, skipped=case.skipped or "only keygen is in this component")
+        values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
+        return replace(case, values=values)
+
+    if files:
+        cut = [replace(file, cases=tuple(map(key_pair, file.cases))) for file in files]
+        yield from known_answers({kem.name: kem}, cut)
+    else:
+        scheme = SCHEMES[kem.name]
+        cases = map(key_pair, _nist_run(scheme, 1, scheme)[1])
+        yield _tally(kem.name, "nist-kat (keygen)", (_answer(kem, case) for case in cases))
 
 
 def known_answers(kems: Mapping[str, Kem], files: Sequence[VectorFile]) -> Iterator[SuiteResult]:

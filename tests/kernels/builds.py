@@ -117,14 +117,16 @@ def _prototypes():
 
 
 class Build:
-    def __init__(self, name, folder):
+    def __init__(self, name, folder, patterns=("*",)):
         target_name, language = name.split("-")
         target = load_target(target_name)
         toolchain(target)
         assembly = sorted((KERNELS / target.isa).glob("*.[cS]")) if language == "assembly" else []
         macros = (f"#define KEMGEN_ASM_{path.stem.upper()}\n" for path in assembly)
         (folder / "kemgen_arch.h").write_text("".join(macros))
-        program = Program((*sorted(KERNELS.glob("*.c")), *assembly), (folder, KERNELS))
+        every = (*sorted(KERNELS.glob("*.c")), *assembly)
+        sources = tuple(path for path in every if any(map(path.match, patterns)))
+        program = Program(sources, (folder, KERNELS))
         self.name = name
         if target.isa == "host":
             self.place = Host(program)

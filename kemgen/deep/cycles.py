@@ -1,0 +1,44 @@
+"""Constant time on a core without a cache, where secrets can show only in the count of cycles."""
+
+from collections.abc import Iterator, Mapping
+
+from kemgen.deep.calls import Call, families, honest_calls
+from kemgen.deep.outcomes import Outcome, guarded
+from kemgen.run.build import Build, Component, build_firmware, started
+from kemgen.run.firmware import CallResult
+from kemgen.targets.description import Target
+from kemgen.verify.schemes import SCHEMES
+
+SUITE = "constant-time (cycles)"
+
+
+def equal_cycles(component: Component, name: str, target: Target) -> Iterator[Outcome]:
+    return guarded(name, SUITE, "a call", _outcomes(component, name, target))
+
+
+def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outcome]:
+    entry = component.manifest.schemes[name]
+    with started(build_firmware(component, target, Build(schemes=(name,))), target) as firmware:
+
+        def run(call: Call) -> CallResult:
+            return firmware.call(call.operation, call.inputs)
+
+        def outputs(call: Call) -> Mapping[str, bytes]:
+            return run(call).outputs
+
+        for operation, honest in honest_calls(entry.operations, outputs):
+            for family in families(operation, honest, thorough=False, is_kem=name in SCHEMES):
+                # A revealed flag only asks for a rerun. A revealed seed steers a sampler.
+                if "seed" in honest.inputs and any(one.size_bytes > 1 for one in entry.revealed):
+                    why = f"{operation} branches on what it publishes, which differs with its seed."
+                    yield Outcome(name, SUITE, skipped=why)
+                    continue
+                others = {
+                    **family.others,
+                    **({"a forgery": family.forged} if family.forged else {}),
+                }
+                usual = run(family.first).cycles
+                for change, other in others.items():
+                    cycles = run(other).cycles
+                    fault = None if cycles == usual else f"{cycles:,} cycles, and not {usual:,}"
+                    yield Outcome(name, SUITE, f"{operation} with {change}", fault)
