@@ -31,6 +31,7 @@ from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.suites import first_known_answer
 
 _VERIFIED_SEEDS = 2
+_PROCESSES = 5  # on a host, two processes of one build can differ by several percent
 
 Cycles = dict[str, int]  # by operation
 Results = list[dict[str, tuple[int, Mapping[str, bytes]]]]
@@ -69,21 +70,24 @@ class Bench:
         self._pace = 0
 
     def time(self, plan: SchemePlan, build: BuildChoices, runs: int = 0) -> Timing:
-        with self._verified(plan, build, traced=False) as (firmware, entry, flash_bytes):
+        image, entry, flash_bytes = self._built(plan, build, traced=False)
+        with self._verified(image, entry) as firmware:
             watched = one_round(firmware, entry.operations, seed=0, watch_stack=True)
             stack_bytes = max(result.stack_bytes for _, result in watched)
             seeds = range(runs or runs_on(self._target))
             if self._target.source == "host":
-                cycles = self._beside_serial(firmware, entry, seeds)
+                cycles = self._beside_serial(image, entry, seeds)
             else:
                 cycles = _medians([_cycles(firmware, entry, seed) for seed in seeds])
             return Timing(cycles, firmware.identify().context_bytes + stack_bytes, flash_bytes)
 
-    def _beside_serial(self, firmware: Firmware, entry: SchemeEntry, seeds: range) -> Cycles:
+    def _beside_serial(self, image: Path, entry: SchemeEntry, seeds: range) -> Cycles:
         """A host's speed drifts by more than builds differ. So each round is scaled by one of the
         serial build beside it, to the speed that the host had in the first trial."""
-        with self._running_serial() as serial:
-            pairs = [(_cycles(firmware, entry, s), _cycles(*serial, s)) for s in seeds]
+        pairs = []
+        for batch in (seeds[first::_PROCESSES] for first in range(_PROCESSES)):
+            with started(image, self._target) as firmware, self._running_serial() as serial:
+                pairs += [(_cycles(firmware, entry, s), _cycles(*serial, s)) for s in batch]
         self._pace = self._pace or median_low(sum(beside.values()) for _, beside in pairs)
         return _medians(
             [
@@ -96,7 +100,8 @@ class Bench:
         schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
         samples: dict[str, dict[int, list[int]]] = {name: {} for name in schedules}
         runs = range(runs_on(self._target))
-        with self._verified(plan, build, traced=True) as (firmware, entry, _):
+        image, entry, _ = self._built(plan, build, traced=True)
+        with self._verified(image, entry) as firmware:
             for seed in runs:
                 for name, _ in one_round(firmware, entry.operations, seed):
                     for _, step, cycles in _traced_steps(firmware, schedules[name]):
@@ -110,7 +115,8 @@ class Bench:
         """When each task ran, in the median of a few calls."""
         schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
         calls: dict[str, list[Timetable]] = {name: [] for name in schedules}
-        with self._verified(plan, build, traced=True) as (firmware, entry, _):
+        image, entry, _ = self._built(plan, build, traced=False)
+        with self._verified(image, entry) as firmware:
             for seed in range(runs_on(self._target)):
                 for name, _ in one_round(firmware, entry.operations, seed):
                     steps = _traced_steps(firmware, schedules[name])
@@ -118,20 +124,17 @@ class Bench:
         return {n: sorted(c, key=lambda t: t.makespan)[(len(c) - 1) // 2] for n, c in calls.items()}
 
     @contextmanager
-    def _verified(
-        self, plan: SchemePlan, build: BuildChoices, traced: bool
-    ) -> Iterator[tuple[Firmware, SchemeEntry, int]]:
+    def _verified(self, image: Path, entry: SchemeEntry) -> Iterator[Firmware]:
         if not self._expected:
             with self._running_serial() as serial:
                 self._expected = _results(*serial)
-        image, entry, flash_bytes = self._built(plan, build, traced)
         with started(image, self._target) as firmware:
             if _results(firmware, entry) != self._expected:
                 raise WrongAnswer(f"a build of {self._name} disagrees with its serial build.")
             if self._name in SCHEMES and "decaps" in entry.operations:
                 for failure in first_known_answer(EmittedKem(firmware, self._name, entry)).failures:
                     raise WrongAnswer(f"a build of {self._name} fails NIST's answers: {failure}.")
-            yield firmware, entry, flash_bytes
+            yield firmware
 
     @contextmanager
     def _running_serial(self) -> Iterator[tuple[Firmware, SchemeEntry]]:
