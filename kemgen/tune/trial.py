@@ -115,7 +115,7 @@ class Bench:
         """When each task ran, in the median of a few calls."""
         schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
         calls: dict[str, list[Timetable]] = {name: [] for name in schedules}
-        image, entry, _ = self._built(plan, build, traced=False)
+        image, entry, _ = self._built(plan, build, traced=True)
         with self._verified(image, entry) as firmware:
             for seed in range(runs_on(self._target)):
                 for name, _ in one_round(firmware, entry.operations, seed):
