@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from enum import Enum
+from functools import cached_property
 
 from kemgen import Graph
 from kemgen.graph.key_forms import with_prepared_keys
 from kemgen.graph.library import compare, copy, select
-from kemgen.graph.model import Scheme, Slice, identifier
+from kemgen.graph.model import Kernel, Scheme, Slice, identifier
 
 from . import saber_kernels as transform
 from . import sntrup_kernels as kernels
@@ -35,36 +36,47 @@ class Variant(Enum):
     SCHOOLBOOK = "schoolbook"
 
 
-def product(g: Graph, variant: Variant, name: str, a: Slice, small: Slice) -> Slice:
-    """a times a small polynomial, in R/q."""
-    diagonals = g.buffer(identifier(f"{name} diagonals"), kernels.DIAGONALS, "int8_t")
-    g.task(f"diagonals for {name}", kernels.diagonals, diagonals, small)
-    out = g.buffer(identifier(name), P, HALF)
-    if variant is Variant.SCHOOLBOOK:
-        g.task(name, kernels.multiply, out, a, diagonals)
+class Multiplier:
+    """Products of an element of R/q and a small polynomial, in one graph."""
+
+    def __init__(self, g: Graph, variant: Variant) -> None:
+        self._g, self._variant = g, variant
+
+    def product(self, name: str, a: Slice, small: Slice) -> Slice:
+        g = self._g
+        diagonals = g.buffer(identifier(f"{name} diagonals"), kernels.DIAGONALS, "int8_t")
+        g.task(f"diagonals for {name}", kernels.diagonals, diagonals, small)
+        out = g.buffer(identifier(name), P, HALF)
+        if self._variant is Variant.SCHOOLBOOK:
+            g.task(name, kernels.multiply, out, a, diagonals)
+        else:
+            self._by_strands(name, out, a, diagonals)
         return out
 
-    def strand(label: str) -> Slice:
-        return g.buffer(identifier(f"{name} {label}"), kernels.STRAND_WORDS, WORD)
+    def _by_strands(self, name: str, out: Slice, a: Slice, diagonals: Slice) -> None:
+        """kemgen_sntrup_ntt.h has the method."""
+        g, made, strands = self._g, self._made, range(STRANDS)
+        g.task(f"{name}: constant term", kernels.begin_product, out, a, diagonals)
+        large = [made(f"{name}: large[{i}]", kernels.strand, a, i) for i in strands]
+        small = [made(f"{name}: small[{i}]", kernels.small_strand, diagonals, i) for i in strands]
+        for c in reversed(strands):
+            total = made(f"{name}: sum[{c}]", transform.multiply, large[0], small[c])
+            for i in strands[1:]:
+                factors = large[i], small[(c - i) % STRANDS]
+                g.task(f"{name}: term[{c}][{i}]", transform.multiply_add, total, *factors)
+            g.task(f"{name}: inverse NTT[{c}]", transform.inverse_ntt, total)
+            g.task(f"{name}: collect[{c}]", kernels.collect, out, total, c)
+            if c:
+                large[c] = made(f"{name}: y large[{c}]", transform.multiply, large[c], self._y)
 
-    def small_strand(first: int) -> Slice:
-        made = strand(f"small {first + STRANDS - 1}")
-        g.task(f"{name}: NTT small[{first}]", kernels.small_strand, made, diagonals, first)
-        return made
+    @cached_property
+    def _y(self) -> Slice:
+        return self._made("y", kernels.y)
 
-    g.task(f"{name}: constant term", kernels.begin_product, out, a, diagonals)
-    large = [strand(f"large {i}") for i in range(STRANDS)]
-    for i, made in enumerate(large):
-        g.task(f"{name}: NTT large[{i}]", kernels.strand, made, a, i)
-    smalls = {first: small_strand(first) for first in range(1 - STRANDS, 0)}
-    for c in range(STRANDS):
-        smalls[c], total = small_strand(c), strand(f"sum {c}")
-        for i in reversed(range(STRANDS)):
-            kernel = transform.multiply if i == STRANDS - 1 else transform.multiply_add
-            g.task(f"{name}: term [{c}][{i}]", kernel, total, large[i], smalls[c - i])
-        g.task(f"{name}: inverse NTT [{c}]", transform.inverse_ntt, total)
-        g.task(f"{name}: collect [{c}]", kernels.collect, out, total, c)
-    return out
+    def _made(self, name: str, kernel: Kernel, *arguments: Slice | int) -> Slice:
+        out = self._g.buffer(identifier(name), kernels.STRAND_WORDS, WORD)
+        self._g.task(name, kernel, out, *arguments)
+        return out
 
 
 def short(g: Graph, name: str, out: Slice, random: Slice) -> None:
@@ -110,7 +122,7 @@ def keygen(variant: Variant) -> Graph:
     g.task("series of f", kernels.series, series, dk[_F])
     v, r = (g.buffer(f"cofactor_{name}", kernels.COFACTOR_TERMS, HALF) for name in "vr")
     g.task("1/(3f)", kernels.invert, v, r, series)
-    h = product(g, variant, "h", v[:P], small_g)
+    h = Multiplier(g, variant).product("h", v[:P], small_g)
 
     room, not_invertible = g.buffer("room", kernels.TRIT_WORDS, WORD), g.buffer("not_invertible", 1)
     g.task("1/g", kernels.invert3, dk[_V], not_invertible, room, small_g)
@@ -122,11 +134,11 @@ def keygen(variant: Variant) -> Graph:
     return g
 
 
-def hide(g: Graph, variant: Variant, c: Slice, r: Slice, ek: Slice, cache: Slice) -> Slice:
+def hide(g: Graph, ring: Multiplier, c: Slice, r: Slice, ek: Slice, cache: Slice) -> Slice:
     """Writes the ciphertext of r, and gives the hash of r."""
     h = g.buffer("h", P, HALF, secret=False)
     g.task("decode h", kernels.decode, h, ek)
-    g.task("round hr", kernels.encode_rounded, c[:ROUNDED_BYTES], product(g, variant, "hr", h, r))
+    g.task("round hr", kernels.encode_rounded, c[:ROUNDED_BYTES], ring.product("hr", h, r))
     inner = hash_prefix(g, "Hash3(r)", _INPUT, r)
     confirm = hash_prefix(g, "confirmation", _CONFIRM, inner, cache)
     g.task("copy the confirmation", copy, c[ROUNDED_BYTES:], confirm)
@@ -141,7 +153,7 @@ def encaps(variant: Variant) -> Graph:
 
     r = g.buffer("r", SMALL_BYTES)
     short(g, "r", r, g.random("m", RANDOM_BYTES))
-    inner = hide(g, variant, c, r, ek, hash_prefix(g, "Hash4(ek)", _KEY, ek))
+    inner = hide(g, Multiplier(g, variant), c, r, ek, hash_prefix(g, "Hash4(ek)", _KEY, ek))
     g.task("copy ss", copy, shared, hash_prefix(g, "session key", _ACCEPTED, inner, c))
     return g
 
@@ -152,16 +164,17 @@ def decaps(variant: Variant) -> Graph:
     c = g.input("ct", CT_BYTES, secret=False, untrusted=True)
     dk = g.input("dk", DK_BYTES, key=True, public={"ek": _EK, "H(ek)": _CACHE})
 
+    ring = Multiplier(g, variant)
     rounded = g.buffer("c", P, HALF, secret=False)
     g.task("decode c", kernels.decode_rounded, rounded, c[:ROUNDED_BYTES])
-    e = product(g, variant, "cf", rounded, dk[_F])
+    e = ring.product("cf", rounded, dk[_F])
     g.task("e", kernels.triple_mod3, e)
     # No coefficient of e / g reaches 2 p < q / 2, so its product in R/q is also that in R.
     r = g.buffer("r", SMALL_BYTES)
-    g.task("r", kernels.recover, r, product(g, variant, "ev", e, dk[_V]))
+    g.task("r", kernels.recover, r, ring.product("ev", e, dk[_V]))
 
     again, difference = g.buffer("again", CT_BYTES), g.buffer("difference", 1, WORD)
-    inner = hide(g, variant, again, r, dk[_EK], dk[_CACHE])
+    inner = hide(g, ring, again, r, dk[_EK], dk[_CACHE])
     g.task("compare", compare, difference, again, c)
     openings = []
     for name, prefix, digest in (

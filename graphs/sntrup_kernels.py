@@ -61,6 +61,7 @@ strand = _kernel("strand", "ntt", _ntt, out=_new_strand, a=_poly, first=value())
 small_strand = _kernel(
     "small_strand", "ntt", _ntt, out=_new_strand, diagonals=_diagonals, first=value()
 )
+y = _kernel("y", "ntt", _ntt, out=_new_strand)
 collect = _kernel(
     "collect", "inverse_ntt", _ntt, out=_changed_poly, strand=reads(WORD, STRAND_WORDS), c=value()
 )

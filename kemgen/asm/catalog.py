@@ -24,6 +24,7 @@ from kemgen.asm import (
     rv32_keccak,
     saber,
     sha2,
+    sntrup,
     words,
     xtensa,
 )
@@ -78,6 +79,8 @@ _ROUTINES: Mapping[str, tuple[Callable[..., None], Variants]] = {
     "saber_multiply": (saber.multiply, {"": (False,), "_add": (True,)}),
     "saber_ntt": (saber.forward, _ONE),
     "saber_round": (saber.round_and_encode, _ONE),
+    "sntrup_eliminate": (sntrup.eliminate, _ONE),
+    "sntrup_exchange": (sntrup.exchange, _ONE),
     "f25519_multiply": (f25519.multiply, _ONE),
     "f25519_scale_add": (f25519.scale_add, _ONE),
     "f25519_square": (f25519.square, _ONE),
@@ -85,6 +88,8 @@ _ROUTINES: Mapping[str, tuple[Callable[..., None], Variants]] = {
     "f25519_sum_difference": (f25519.sum_difference, _ONE),
     "f25519_swap": (f25519.swap, _ONE),
 }
+# Without a maximum or a conditional move, these would be no faster than their C twins.
+_XTENSA_ONLY = ("compare_words", "sntrup_eliminate", "sntrup_exchange")
 
 
 def _keccak(machine: Machine, sweeps: int) -> Source:
@@ -131,7 +136,7 @@ def _rv32_kernels() -> list[Kernel]:
         *(
             Kernel(Path(f"rv32/{stem}.S"), core, partial(_routines, Rv32Routine, stem), 100)
             for stem in _ROUTINES
-            if stem != "compare_words"  # without a maximum instruction, its C twin is faster
+            if stem not in _XTENSA_ONLY
         ),
     ]
 

@@ -89,6 +89,18 @@ class XtensaRoutine(Routine):
     def raise_to(self, largest: Value, value: Value) -> None:
         self._update("maxu {0}, {0}, {1}", largest, value)
 
+    def accumulate(self, total: Value, term: Value) -> None:
+        """Add in place."""
+        self._update("add {0}, {0}, {1}", total, term)
+
+    def replace_if(self, condition: Value, value: Value, other: Value) -> None:
+        """In place and without a branch, unless the condition is 0."""
+        self._update("movnez {0}, {1}, {2}", value, other, condition)
+
+    def in_order(self, left: Value, right: Value) -> tuple[Value, Value]:
+        """The unsigned minimum and maximum."""
+        return self._binary("minu", left, right), self._binary("maxu", left, right)
+
     def append_if_below(self, pointer: Value, value: Value, limit: Value) -> None:
         self._update(
             "bgeu {1}, {2}, 1f\ns16i {1}, {0}, 0\naddi {0}, {0}, 2\n1:", pointer, value, limit

@@ -6,44 +6,56 @@
 
 #define P KEMGEN_SNTRUP_P
 #define N KEMGEN_SABER_N
-/* Loops hide their steps of this size, or a compiler might divide to count them. */
 #define STRANDS 6
 
-void kemgen_sntrup_strand(uint32_t out[256], const uint16_t a[761], int first)
+void kemgen_sntrup_strand(uint32_t out[256], const uint16_t a[761], size_t first)
 {
-    uint32_t *next = out;
+    const size_t rows = P / STRANDS;
 
-    kemgen_wipe_quads(out, N / 4);
-    for (int i = first; i < P; i = (int)kemgen_opaque((uint32_t)i + STRANDS)) {
-        *next++ = a[i];
+    a += first;
+    kemgen_wipe_quads(out + N / 2 - 4, N / 8 + 1);
+    KEMGEN_UNROLL
+    for (size_t n = 0; n < rows; n++) {
+        out[n] = a[STRANDS * n];
+    }
+    if (first < P % STRANDS) {
+        out[rows] = a[STRANDS * rows];
     }
     kemgen_saber_ntt(out);
 }
 
-void kemgen_sntrup_small_strand(uint32_t out[256], const int8_t diagonals[1521], int first)
+void kemgen_sntrup_small_strand(uint32_t out[256], const int8_t diagonals[1521], size_t first)
 {
-    const size_t inside = N - 4; /* from 1 to this, every strand has a coefficient */
+    const size_t rows = (2 * P - 1) / STRANDS;
 
-    out[0] = first < 0 ? 0 : (uint32_t)diagonals[first];
+    diagonals += first;
+    kemgen_wipe_quads(out + N - 4, 1);
     KEMGEN_UNROLL
-    for (size_t n = 1; n <= inside; n++) {
-        out[n] = (uint32_t)diagonals[STRANDS * (int)n + first];
+    for (size_t n = 0; n < rows; n++) {
+        out[n] = (uint32_t)diagonals[STRANDS * n];
     }
-    for (size_t n = inside + 1; n < N; n++) {
-        const int i = STRANDS * (int)n + first;
+    if (first < (2 * P - 1) % STRANDS) {
+        out[rows] = (uint32_t)diagonals[STRANDS * rows];
+    }
+    kemgen_saber_ntt(out);
+}
 
-        out[n] = i < 2 * P - 1 ? (uint32_t)diagonals[i] : 0;
-    }
+/* The coefficient is larger than the transform asks for, but its first layer multiplies only the
+ * upper half, and 0.26 Q is within what that layer may give. */
+void kemgen_sntrup_y(uint32_t out[256])
+{
+    kemgen_wipe_quads(out, N / 4);
+    out[1] = UINT32_C(14388147); /* 2^32 mod Q */
     kemgen_saber_ntt(out);
 }
 
 void kemgen_sntrup_collect(uint16_t out[761], const uint32_t strand[256], unsigned c)
 {
-    /* The first n for which 6 n + c is p or more. */
+    /* The n for which 6 n + c is from p to 2 p - 2. */
     const size_t first = P / STRANDS + (c < P % STRANDS);
-    const uint32_t *next = strand + first;
+    const size_t end = (2 * P - 1) / STRANDS + (c < (2 * P - 1) % STRANDS);
 
-    for (size_t k = STRANDS * first + c - (P - 1); k < P; k = (size_t)kemgen_opaque(k + STRANDS)) {
-        out[k] = kemgen_sntrup_reduce_signed(*next++);
+    for (size_t n = first; n < end; n++) {
+        out[STRANDS * n + c - (P - 1)] = kemgen_sntrup_reduce_signed(strand[n]);
     }
 }
