@@ -18,6 +18,7 @@ from benchmarks import (
     hybrids,
     kernels,
     long_trace,
+    sntrup,
     task_graphs,
     webassembly,
 )
@@ -39,6 +40,7 @@ _MAKERS: list[Callable[[], Table]] = [
     hybrids.x25519,
     hybrids.hybrids,
     kernels.kernels,
+    sntrup.sntrup761,
     feedback.feedback,
     long_trace.long_trace,
     paper.paper_selection,

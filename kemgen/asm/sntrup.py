@@ -17,7 +17,9 @@ def eliminate(code: XtensaRoutine) -> None:
     by far less than 1 / q in all, so the high word of the product by q is the residue itself.
     """
     v, r, series, blocks, step = code.arguments("v", "r", "series", "blocks", "step")
-    a, b, swap = (code.load(step, WORD * n, WORD, name) for n, name in enumerate(("a", "b", "swap")))
+    a, b, swap = (
+        code.load(step, WORD * n, WORD, name) for n, name in enumerate(("a", "b", "swap"))
+    )
     q, total = code.constant(Q, "q"), code.constant(0, "sum")
     with code.loop(blocks):
         for i in range(BLOCK):

@@ -50,7 +50,8 @@ def bench_scheme(component: Component, name: str, target: Target) -> list[Benchm
     operations = component.manifest.schemes[name].operations
     with running as firmware:
         watched = dict(one_round(firmware, operations, seed=0, watch_stack=True))
-        rounds = [dict(one_round(firmware, operations, seed)) for seed in range(runs_on(target))]
+        runs = runs_on(target, max(result.cycles for result in watched.values()))
+        rounds = [dict(one_round(firmware, operations, seed)) for seed in range(runs)]
         identity = firmware.identify()
     engines = dict(target.engines).keys() & component.manifest.schemes[name].engines
 

@@ -7,7 +7,6 @@ So each has real inputs, and is called just as a schedule will call it.
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple, dataclass, replace
-from itertools import product
 from operator import itemgetter
 from statistics import median_low
 
@@ -34,13 +33,15 @@ from kemgen.targets.toolchain import find_toolchain
 
 # A simulator repeats itself exactly, so there only the inputs vary.
 SLOW_RUNS, SIMULATED_RUNS, REAL_RUNS = 3, 11, 101
+LONG_CALL_CYCLES = 10_000_000
 
 # The depth that the profiling build wipes, before the true one is known.
 _WIPE_BYTES = 512
 
 
-def runs_on(target: Target) -> int:
-    if target.slow:
+def runs_on(target: Target, call_cycles: int = 0) -> int:
+    """Fewer where the simulator is slow, or a call is known to be long."""
+    if target.slow or (target.source == "simulated" and call_cycles > LONG_CALL_CYCLES):
         return SLOW_RUNS
     return SIMULATED_RUNS if target.source == "simulated" else REAL_RUNS
 
@@ -90,7 +91,8 @@ class Probe:
         cycles = runtime_cycles([firmware.sync() for _ in range(blank.runs)])
         calls = [firmware.call(one, {}, watch_stack=True, outputs=False) for one in self.entries]
         identity = firmware.identify()
-        traces = _traces(firmware, self.entries, blank.runs, self.target.source == "host")
+        runs = [min(blank.runs, runs_on(self.target, call.cycles)) for call in calls]
+        traces = _traces(firmware, self.entries, runs, self.target.source == "host")
         tasks = _tasks(zip(scheme.graphs, traces, strict=True))
         self_test(firmware, scheme, self.entries)
         firmware.link.ask("finish")
@@ -196,13 +198,13 @@ def _runtime_bytes(calls: list[CallResult], sizes: Identity, wiped: int) -> Runt
 
 
 def _traces(
-    firmware: Firmware, entries: Sequence[OperationEntry], runs: int, in_turns: bool
+    firmware: Firmware, entries: Sequence[OperationEntry], runs: Sequence[int], in_turns: bool
 ) -> list[list[list[int]]]:
     """By entry and run. A host's speed drifts, so there the entries take turns, to drift alike."""
-    order = list(product(range(len(entries)), range(runs)))
+    order = [(number, run) for number, count in enumerate(runs) for run in range(count)]
     traces: list[list[list[int]]] = [[] for _ in entries]
     for number, run in sorted(order, key=itemgetter(1)) if in_turns else order:
-        firmware.call(entries[number], {}, seed=number * runs + run, outputs=False)
+        firmware.call(entries[number], {}, seed=number * runs[number] + run, outputs=False)
         traces[number].append(firmware.trace(0))
     return traces
 

@@ -74,12 +74,15 @@ class Bench:
         with self._verified(image, entry) as firmware:
             watched = one_round(firmware, entry.operations, seed=0, watch_stack=True)
             stack_bytes = max(result.stack_bytes for _, result in watched)
-            seeds = range(runs or runs_on(self._target))
+            seeds = range(runs or self._runs_of(plan))
             if self._target.source == "host":
                 cycles = self._beside_serial(image, entry, seeds)
             else:
                 cycles = _medians([_cycles(firmware, entry, seed) for seed in seeds])
             return Timing(cycles, firmware.identify().context_bytes + stack_bytes, flash_bytes)
+
+    def _runs_of(self, plan: SchemePlan) -> int:
+        return runs_on(self._target, max(one.predicted_cycles for one in plan.operations))
 
     def _beside_serial(self, image: Path, entry: SchemeEntry, seeds: range) -> Cycles:
         """A host's speed drifts by more than builds differ. So each round is scaled by one of the
@@ -99,7 +102,7 @@ class Bench:
     def trace(self, plan: SchemePlan, build: BuildChoices) -> Trace:
         schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
         samples: dict[str, dict[int, list[int]]] = {name: {} for name in schedules}
-        runs = range(runs_on(self._target))
+        runs = range(self._runs_of(plan))
         image, entry, _ = self._built(plan, build, traced=True)
         with self._verified(image, entry) as firmware:
             for seed in runs:

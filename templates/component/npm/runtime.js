@@ -12,6 +12,8 @@ import {
 } from "./errors.js";
 
 const KEMGEN_ERR_KEY = -4;
+const KEMGEN_ERR_RERUN = -9;
+const KEMGEN_MOST_RUNS = 32;
 const DRAW_BYTES = 65536; // the most that getRandomValues fills
 
 // (module (func (local v128))), which is valid only where there is SIMD.
@@ -89,7 +91,11 @@ function method(exports, operation, given, drawn) {
     try {
       if (random) draw(random);
       for (let i = 0; i < inputs.length; i++) inputs[i].bytes.set(values[i]);
-      const status = run();
+      let status = run();
+      for (let runs = 1; random && status === KEMGEN_ERR_RERUN && runs < KEMGEN_MOST_RUNS; runs++) {
+        draw(random);
+        status = run();
+      }
       if (isCheck) return status === 0;
       if (status === KEMGEN_ERR_KEY) throw new InvalidKeyError(operation.name);
       if (status !== 0) throw new CheckError(operation.name);
