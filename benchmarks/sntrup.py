@@ -6,7 +6,6 @@ _SETTINGS = (
     ("esp32s3", "--cores", "2"),
     ("esp32s3", "--cores", "1"),
     ("esp32s3", "--cores", "1", "--ram", "7380"),
-    ("esp32", "--cores", "2"),
 )
 
 

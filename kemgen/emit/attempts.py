@@ -19,7 +19,6 @@ def has_attempts(graph: TaskGraph) -> bool:
 
 
 def draw_statement(graph: TaskGraph, part: Buffer) -> str:
-    earlier = graph.random_parts[: graph.random_parts.index(part)]
-    offset = sum(one.size_bytes for one in earlier)
+    offset = graph.offset_of(part)
     arguments = ["kg", f"args->{FIELD}", part.name, str(offset), str(part.size_bytes)]
     return call("kemgen_attempt_draw", arguments, WIDTH - 5) + ";"

@@ -246,6 +246,9 @@ class Graph:
         for buffer in (buffer for buffer in inner.buffers if buffer.role is Role.SCRATCH):
             name, secret = f"{identifier(label)}_{buffer.name}", buffer.secret or hidden
             bound[buffer.name] = self.buffer(name, buffer.count, buffer.ctype, secret=secret)
+        for buffer in inner.random_parts:
+            start = inner.offset_of(buffer)
+            bound[buffer.name] = bound[str(buffer.part_of)][start : start + buffer.size_bytes]
         for task in inner.tasks:
             arguments = (
                 moved(a, bound[a.buffer.name]) if isinstance(a, Slice) else a
@@ -328,6 +331,8 @@ class Graph:
             raise task.error(f"has a bad slice for {name!r}: {part.fault}")
         if part.ctype != pointer.ctype:
             raise task.error(f"passes {part}, of {part.ctype}, for {name!r}, of {pointer.ctype}")
+        if part.start % ELEMENT_BYTES[part.ctype]:
+            raise task.error(f"takes {part} as {part.ctype}, for which it is misaligned")
         if pointer.count not in (None, len(part)):
             raise task.error(
                 f"passes {len(part)} elements, {part}, for {name!r}, which takes {pointer.count}"

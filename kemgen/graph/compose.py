@@ -21,7 +21,7 @@ def binding_faults(inner: TaskGraph, bound: Mapping[str, Slice]) -> Iterator[str
                 f"takes {wanted.count} of {wanted.ctype} for {name!r}, and {part} is "
                 f"{len(part)} of {part.ctype}"
             )
-    written = {part.buffer.name for task in inner.tasks for part in task.writes}
+    written = {p.buffer.part_of or p.buffer.name for task in inner.tasks for p in task.writes}
     for (name, part), (other, another) in permutations(bound.items(), 2):
         if name in written and part.overlaps(another):
             yield f"writes {name!r}, so its slice {part} may not overlap that of {other!r}"

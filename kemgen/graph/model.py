@@ -300,6 +300,11 @@ class TaskGraph:
         libraries = {task.kernel.files for task in self.tasks}
         return tuple(sorted({path for files in libraries for path in files}))
 
+    def offset_of(self, part: Buffer) -> int:
+        """Where a random part starts in its parameter."""
+        earlier = self.random_parts[: self.random_parts.index(part)]
+        return sum(one.size_bytes for one in earlier)
+
     def on_engines(self, chosen: Container[int]) -> "TaskGraph":
         """With these tasks, by number, on their engines. Every edge stays as it is."""
         tasks = (

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from kemgen import Graph, reads
+from kemgen import Graph, built_in, reads
 from kemgen.check.plan import UnsafePlan, check_plan
 from kemgen.graph.model import GraphError
 from kemgen.plan.model import Plan
@@ -101,6 +101,19 @@ def test_an_output_must_consent_and_be_overwritten():
     cut, lanes = replace(GOOD.graph, tasks=GOOD.graph.tasks[:3]), Schedule.serial(3)
     with pytest.raises(UnsafePlan, match="a is left behind in out"):
         check_plan(Plan(cut, lanes, lanes, GOOD.layout))
+
+
+def test_an_included_graph_finds_its_parts_in_the_slice_that_it_is_given():
+    def including(start):
+        graph = Graph("outer")
+        ek, dk = graph.output("ek", 1158, secret=False), graph.output("dk", 1763)
+        seed = graph.random("seed", start + 6279)[start:]
+        graph.include("in", built_in("sntrup761", "keygen", "schoolbook"), ek=ek, dk=dk, seed=seed)
+        return {task.name: task for task in graph.finish().tasks}
+
+    assert str(including(32)["in: copy rho"].reads[0]) == "seed[6120:6311]"
+    with pytest.raises(GraphError, match="misaligned"):
+        including(1)
 
 
 def test_graphs_that_make_no_sense_are_refused():
