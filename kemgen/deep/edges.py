@@ -14,7 +14,7 @@ from kemgen.targets.toolchain import find_toolchain
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.digests import ACCUMULATED
 from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.reference import HasPoints
+from kemgen.verify.reference import HasPoints, counting
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.suites import accumulated_run, encaps_fault
 
@@ -120,7 +120,7 @@ def extreme_secrets(kem: Kem) -> _Faults:
 def unchecked_keys(kem: Kem) -> _Faults:
     """Where nothing is refused, any bytes are a key, and their answer is defined."""
     scheme = SCHEMES[kem.name]
-    size, m = scheme.sizes["ek"], bytes(range(scheme.sizes["m"]))
+    size, m = scheme.sizes["ek"], counting(scheme.sizes["m"])
     keys = {"zeroes": bytes(size), "ones": b"\xff" * size}
     keys |= {f"random bytes, {n}": shake_128(bytes([n])).digest(size) for n in range(_RANDOM_KEYS)}
     for label, ek in keys.items():
@@ -149,7 +149,7 @@ def _with_damaged_hashes(scheme: Scheme) -> Iterator[tuple[str, bytes]]:
 
 
 def _exchange(scheme: Scheme, seed: bytes = b"") -> dict[str, bytes]:
-    seed, m = seed or bytes(scheme.sizes["seed"]), bytes(range(scheme.sizes["m"]))
+    seed, m = seed or bytes(scheme.sizes["seed"]), counting(scheme.sizes["m"])
     ek, dk = scheme.keygen(seed)
     ct, ss = scheme.encaps(ek, m)
     return {"seed": seed, "ek": ek, "dk": dk, "m": m, "ct": ct, "ss": ss}

@@ -7,6 +7,7 @@ from hashlib import sha3_256
 
 from kemgen.graph.model import Scheme
 from kemgen.verify.cases import forgery
+from kemgen.verify.reference import counting
 from kemgen.verify.schemes import SCHEMES, flip_bit
 
 
@@ -35,7 +36,7 @@ def _computed(name: str) -> KnownAnswers:
     """The steps of self_tests.c.j2."""
     reference = SCHEMES[name]
     seed_bytes, m_bytes = reference.sizes["seed"], reference.sizes["m"]
-    coins = bytes(index % 256 for index in range(seed_bytes + m_bytes))
+    coins = counting(seed_bytes + m_bytes)
     ek, dk = reference.keygen(coins[:seed_bytes])
     ct, ss = reference.encaps(ek, coins[seed_bytes:])
     forged = flip_bit(ct, 8 * (len(ct) - 1))

@@ -17,6 +17,7 @@ from kemgen.graph.model import Scheme
 from kemgen.run.firmware import Firmware, Link, call_request
 from kemgen.targets.cache import digest
 from kemgen.targets.description import Port
+from kemgen.verify.reference import counting
 from kemgen.verify.schemes import SCHEMES
 
 Replies = list[list[str]]
@@ -61,7 +62,7 @@ def _known_answers(
     if scheme.source or scheme.name not in SCHEMES:
         return
     kem = SCHEMES[scheme.name]
-    seed, m = kem.draw_inputs(lambda size: bytes(index % 256 for index in range(size)))
+    seed, m = kem.draw_inputs(counting)
     ek, dk = kem.keygen(seed)
     ct, ss = kem.encaps(ek, m)
     values = {"seed": seed, "m": m, "ek": ek, "dk": dk, "ct": ct, "ss": ss}

@@ -51,5 +51,9 @@ def require_length(value: bytes, length: int) -> None:
         raise Rejected(-1)
 
 
+def counting(size: int) -> bytes:
+    return bytes(index % 256 for index in range(size))
+
+
 def flip_bit(data: bytes, bit: int) -> bytes:
     return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
