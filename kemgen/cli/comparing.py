@@ -76,7 +76,13 @@ def compare(
       kemgen compare kyber512-90s --target esp32s3     (also beside its paper)
     """
     from kemgen.graph.catalogue import load_schemes
-    from kemgen.report.choosing import Misfit, misfit_rows, option_rows, show_side_by_side
+    from kemgen.report.choosing import (
+        Misfit,
+        misfit_rows,
+        option_rows,
+        partial_misfits,
+        show_side_by_side,
+    )
     from kemgen.report.plans import show_comparison
     from kemgen.report.published import scenario_rows, show_scenarios
     from kemgen.run.profiles import profile_for
@@ -114,8 +120,10 @@ def compare(
                 entries.append(misfit := Misfit(scheme, target, str(refusal)))
                 rows += misfit_rows(misfit)
                 continue
-            entries.append(option)
+            omitted = partial_misfits(option.plan, target)
+            entries += [option, *omitted]
             rows += [row for request, plan in group for row in option_rows(option, plan, request)]
+            rows += [row for misfit in omitted for row in misfit_rows(misfit)]
             cases.append(case)
             groups.append([plan for _, plan in group])
         if groups and not (as_json or brief):

@@ -27,6 +27,7 @@ class _Subject:
     operation: str
     target: "Target"
     cores: int | None
+    fingerprint: str
 
 
 @click.command()
@@ -135,14 +136,16 @@ def _subject(
     """Whatever would stop the storing shows now, and not after a long trace has been read."""
     if (scheme, operation, target_name, cores) == (None,) * 4:
         return None
-    from kemgen.energy.store import stored_recordings
+    from kemgen.energy.store import code_fingerprint, stored_recordings
     from kemgen.graph.catalogue import load_scheme
+    from kemgen.plan.fitted import fitted_to
     from kemgen.targets.description import load_target
 
     if scheme is None or operation is None or target_name is None:
         raise InputError("to store the result, give all of --scheme, --operation and --target.")
     loaded, target = load_scheme(scheme), load_target(target_name)
-    names = {one.name.lower(): one.name for one in loaded.operations if not one.auxiliary}
+    operations = fitted_to(loaded, target).operations
+    names = {one.name.lower(): one.name for one in operations if not one.auxiliary}
     if operation.lower() not in names:
         raise unknown("operation", operation, names.values())
     if target.source == "host":
@@ -150,16 +153,18 @@ def _subject(
     if cores is not None and not 1 <= cores <= target.cores:
         raise InputError(f"--cores must be from 1 to the {target.chip}'s {target.cores}.")
     stored_recordings(loaded, target)
-    return _Subject(loaded, names[operation.lower()], target, cores)
+    return _Subject(
+        loaded, names[operation.lower()], target, cores, code_fingerprint(loaded, target)
+    )
 
 
 def _store(subject: _Subject, row: dict[str, Any]) -> dict[str, str]:
-    from kemgen.energy.store import Recording, code_fingerprint, store_recording
+    from kemgen.energy.store import Recording, store_recording
 
     scheme, target = subject.scheme, subject.target
     means = {k: row[k] for k in ("voltage_v", "runs", "duration_ms", "energy_mj", "net_energy_mj")}
     name = Path(row["trace"]).name
-    recording = Recording(name, code_fingerprint(scheme, target), subject.cores, **means)
+    recording = Recording(name, subject.fingerprint, subject.cores, **means)
     stored = store_recording(scheme, target, subject.operation, recording)
     return {
         "scheme": scheme.name,

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from kemgen.energy.store import Recording
-from kemgen.graph.model import Scheme
+from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.chip import omissions
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.request import Request
 from kemgen.report.console import place, say, say_assumptions, show_table, significant
@@ -36,11 +37,22 @@ class Option:
 
 @dataclass(frozen=True)
 class Misfit:
-    """A scheme that a target, or the budget, cannot hold."""
+    """A scheme that a target or the budget cannot hold, or `only` some operations of one."""
 
     scheme: Scheme
     target: Target
     reason: str
+    only: tuple[Operation, ...] = ()
+
+    @property
+    def operations(self) -> list[str]:
+        every = self.only or self.scheme.operations
+        return [one.name for one in every if not (one.auxiliary or one.option)]
+
+
+def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:
+    reason = omissions(plan.scheme, target)
+    return [Misfit(plan.scheme, target, reason, plan.scheme.left_out)] if reason else []
 
 
 def _sizes(scheme: Scheme) -> dict[str, int | None]:
@@ -79,15 +91,14 @@ def misfit_rows(misfit: Misfit) -> list[dict[str, Any]]:
     return [
         {
             "scheme": misfit.scheme.name,
-            "operation": operation.name,
+            "operation": operation,
             "target": misfit.target.name,
             "fits": False,
             "reason": misfit.reason,
             **dict.fromkeys(("predicted_cycles", "time_ms", "ram_bytes", "flash_bytes")),
             **_sizes(misfit.scheme),
         }
-        for operation in misfit.scheme.operations
-        if not (operation.auxiliary or operation.option)
+        for operation in misfit.operations
     ]
 
 
@@ -111,7 +122,9 @@ def show_side_by_side(entries: Sequence[Option | Misfit]) -> None:
 
 def _table_rows(entry: Option | Misfit) -> Iterator[list[object]]:
     if isinstance(entry, Misfit):
-        yield [entry.scheme.name, entry.target.name, "does not fit", *["-"] * 5]
+        names = ["", ""] if entry.only else [entry.scheme.name, entry.target.name]
+        for operation in entry.operations if entry.only else ["all"]:
+            yield [*names, operation, "", "does not fit", "", "", ""]
         return
     plan = entry.plan
     for index, planned in enumerate(plan.reported):
@@ -144,4 +157,4 @@ def _sources(entries: Sequence[Option | Misfit], options: Sequence[Option]) -> I
                     f"{one.voltage_v:g} V."
                 )
     for misfit in (one for one in entries if isinstance(one, Misfit)):
-        yield f"{misfit.scheme.name} on {misfit.target.name}: {misfit.reason}"
+        yield f"On {misfit.target.name}, {misfit.reason}"

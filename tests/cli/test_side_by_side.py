@@ -7,7 +7,12 @@ from pathlib import Path
 import pytest
 
 from kemgen.errors import ToolError
+from kemgen.graph.catalogue import load_scheme
 from kemgen.locations import SHIPPED_PROFILES
+from kemgen.plan.fitted import fitted_to
+from kemgen.plan.model import SchemePlan
+from kemgen.report.choosing import misfit_rows, partial_misfits
+from kemgen.targets.description import load_target
 from tests.energy.traces import NET_MILLIJOULES, export, measure, refusal
 from tests.support import ROOT, target_with_compiler
 
@@ -63,6 +68,23 @@ def test_a_scheme_that_does_not_fit_gets_a_row(kemgen, unbuilt):
     rows = kemgen.rows(*tight, least, "saber")
     assert [row["fits"] for row in rows] == [True] * 3 + [False] * 3
     assert "does not fit" in rows[3]["reason"] and rows[3]["ek_bytes"] == 992
+
+
+def test_a_chip_that_is_too_small_does_not_end_the_comparison(kemgen, monkeypatch):
+    monkeypatch.setattr("kemgen.plan.chip.RESERVED_BYTES", 6000)
+    result = kemgen("compare", "1024", "--brief", "--target", "atmega2560", "--target", "esp32c3")
+    lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    assert "ml-kem-1024 atmega2560 all does not fit" in lines
+    assert any(line.startswith("ml-kem-1024 esp32c3 keygen 1") for line in lines)
+    assert "8,192 bytes of RAM" in lines[-1]
+
+
+def test_an_operation_that_is_left_out_gets_a_row():
+    target = load_target("atmega2560")
+    plan = SchemePlan(fitted_to(load_scheme("sntrup761"), target), None, ())
+    (misfit,) = partial_misfits(plan, target)
+    fits = {row["operation"]: row["fits"] for row in misfit_rows(misfit)}
+    assert "keygen" not in fits and fits["decaps"] is False
 
 
 def test_energy_shows_only_where_it_was_stored(kemgen, unbuilt):
