@@ -3,11 +3,19 @@
 import inspect
 from collections.abc import Callable, Mapping
 
-from kemgen.asm import armv6m_encoding, armv6m_f25519, armv6m_keccak, armv6m_ntt, armv6m_products
+from kemgen.asm import (
+    armv6m_encoding,
+    armv6m_fourq,
+    armv6m_f25519,
+    armv6m_keccak,
+    armv6m_ntt,
+    armv6m_products,
+)
 from kemgen.asm.code import Machine
 
 WRITERS: Mapping[str, Callable[[], list[str]]] = {
     "f25519_columns": armv6m_f25519.columns,
+    "fourq_product": armv6m_fourq.product,
     "keccak_f1600": armv6m_keccak.permutation,
     "mlkem_compress": armv6m_encoding.compress,
     "mlkem_decode12": armv6m_encoding.decode12,

@@ -32,19 +32,18 @@ def _plus_p(code: Routine, a: Limbs, times: int) -> Limbs:
     return [code.add(limb, multiples[width]) for limb, width in zip(a, WIDTHS, strict=True)]
 
 
-def _columns(code: Routine, times: Callable[[Value, Value], Value], a: Limbs, b: Limbs) -> Limbs:
-    """A square takes each pair of limbs once."""
-    pairs = (
-        combinations_with_replacement(range(LIMBS), 2)
-        if a is b
-        else product(range(LIMBS), repeat=2)
-    )
-    terms: list[list[tuple[int, int, int]]] = [[] for _ in range(LIMBS)]
-    for i, j in pairs:
+def column_terms(*, square: bool) -> list[list[tuple[int, int, int]]]:
+    """Each term's shift, and its two limbs. A square takes each pair of limbs once."""
+    limbs = range(LIMBS)
+    terms: list[list[tuple[int, int, int]]] = [[] for _ in limbs]
+    for i, j in combinations_with_replacement(limbs, 2) if square else product(limbs, limbs):
         column = (i + j) % LIMBS
-        shift = (STARTS[i] + STARTS[j] - STARTS[column]) % STARTS[-1] + (a is b and i != j)
+        shift = (STARTS[i] + STARTS[j] - STARTS[column]) % STARTS[-1] + (square and i != j)
         terms[column].append((shift, i, j))
+    return terms
 
+
+def _columns(code: Routine, times: Callable[[Value, Value], Value], a: Limbs, b: Limbs) -> Limbs:
     def total(column: list[tuple[int, int, int]]) -> Value:
         (least, i, j), *rest = sorted(column)
         value = times(a[i], b[j])
@@ -52,7 +51,7 @@ def _columns(code: Routine, times: Callable[[Value, Value], Value], a: Limbs, b:
             value = code.shift_add(times(a[i], b[j]), shift - least, value)
         return code.shift_left(value, least) if least else value
 
-    return [total(column) for column in terms]
+    return [total(column) for column in column_terms(square=a is b)]
 
 
 def _product(code: Routine, a: Limbs, b: Limbs) -> Limbs:
@@ -90,6 +89,7 @@ def _sum(code: Routine, subtract: bool) -> None:
 
 def _multiply(code: Routine) -> None:
     out, a, b = code.arguments("out", "a", "b")
+    code.allow_spills(out, a, b)
     loaded: Limbs = []
 
     def both_parts(element: Value) -> Limbs:
@@ -108,6 +108,7 @@ def _multiply(code: Routine) -> None:
 
 def _square(code: Routine) -> None:
     out, a = code.arguments("out", "a")
+    code.allow_spills(out, a)
     first, second = _load(code, a, 0), _load(code, a, 1)
     mixed = _folded(code, _product(code, _each(code.add, first, first), second))
     x, y = _load(code, a, 0), _load(code, a, 1)

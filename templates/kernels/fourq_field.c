@@ -39,6 +39,14 @@ DEFINE_GATHER(kemgen_fourq_field_gather_constant, KEMGEN_TABLE)
 
 DEFINE_GATHER(kemgen_fourq_field_gather, )
 
+/* a b, not yet carried, by Karatsuba's method on the halves of the limbs. In units of 2^26, a limb
+ * gets under 10 from its own column, and up to 6 s from the one below, where a and b are together
+ * s times as large as carried numbers. So s may be 6. */
+#define product kemgen_fourq_product
+void product(uint32_t *t, const uint32_t *a, const uint32_t *b);
+
+#ifndef KEMGEN_ASM_FOURQ_PRODUCT
+
 #define HALF_BITS 13
 #define HALF_MASK ((UINT32_C(1) << HALF_BITS) - 1)
 
@@ -52,10 +60,7 @@ static KEMGEN_NOINLINE void convolve(uint32_t *c, const uint32_t *a, const uint3
     c[4] = 2 * (a[1] * b[3] + a[3] * b[1]) + a[0] * b[4] + a[2] * b[2] + a[4] * b[0];
 }
 
-/* a b, not yet carried, by Karatsuba's method on the halves of the limbs. In units of 2^26, a limb
- * gets under 10 from its own column, and up to 6 s from the one below, where a and b are together
- * s times as large as carried numbers. So s may be 6. */
-static void product(uint32_t *t, const uint32_t *a, const uint32_t *b)
+void product(uint32_t *t, const uint32_t *a, const uint32_t *b)
 {
     uint32_t of_a[3][LIMBS], of_b[3][LIMBS], middle[LIMBS], high[LIMBS];
 
@@ -83,6 +88,8 @@ static void product(uint32_t *t, const uint32_t *a, const uint32_t *b)
     }
     t[0] += excess;
 }
+
+#endif
 
 void kemgen_fourq_field_add(uint32_t *out, const uint32_t *a, const uint32_t *b)
 {
