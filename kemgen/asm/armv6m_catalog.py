@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from kemgen.asm import (
     armv6m_encoding,
-    armv6m_fourq,
     armv6m_f25519,
+    armv6m_fourq,
     armv6m_keccak,
     armv6m_ntt,
     armv6m_products,

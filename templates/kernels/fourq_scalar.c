@@ -19,6 +19,12 @@ static unsigned bit(const uint16_t *number, size_t place)
     return (unsigned)number[place / 16] >> place % 16 & 1;
 }
 
+/* Clang would see that some of these are a 16-bit overflow, and branch on it. */
+static uint32_t carry_of(uint32_t sum)
+{
+    return kemgen_opaque(sum) >> 16;
+}
+
 /* An odd m is the sum of +-2^i, with a plus where bit i + 1 is set, and at i = 255. */
 void kemgen_fourq_comb_digits(uint8_t *digits, const uint8_t *scalar)
 {
@@ -34,7 +40,7 @@ void kemgen_fourq_comb_digits(uint8_t *digits, const uint8_t *scalar)
     for (size_t i = 0; i < SCALAR_LIMBS; i++) {
         carry += m[i] + ((kemgen_fourq_order[i] ^ downwards) & even & 0xFFFF);
         m[i] = (uint16_t)carry;
-        carry >>= 16;
+        carry = carry_of(carry);
     }
     m[SCALAR_LIMBS] = 1;
 
@@ -62,7 +68,7 @@ static void multiply_add(uint16_t *sum, size_t sum_limbs, const uint16_t *a, siz
         for (size_t j = 0; i + j < sum_limbs; j++) {
             carry += sum[i + j] + (j < b_limbs ? (uint32_t)a[i] * b[j] : 0);
             sum[i + j] = (uint16_t)carry;
-            carry >>= 16;
+            carry = carry_of(carry);
         }
     }
 }
