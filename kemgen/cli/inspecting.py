@@ -38,6 +38,7 @@ def graph(
     """
     from kemgen.graph.catalogue import load_scheme
     from kemgen.graph.engines import limited_to
+    from kemgen.plan.chip import fitting_variants
     from kemgen.profile.model import Costs
     from kemgen.report.graphs import FORMATS, Weighted
     from kemgen.run.profiles import profile_for
@@ -45,6 +46,7 @@ def graph(
 
     scheme, target = load_scheme(name), load_target(target_name)
     scheme = limited_to(scheme, dict(target.engines))
+    scheme = fitting_variants(scheme, target)
     operations = [
         one
         for one in scheme.operations

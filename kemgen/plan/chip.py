@@ -51,6 +51,8 @@ def can_profile(target: Target, callers_bytes: int, workspace_bytes: int) -> boo
 
 def fitting_variants(scheme: Scheme, target: Target) -> Scheme:
     """Without those that cannot run on the chip, and without the operations left with none."""
+    if not target.ram_bytes:
+        return scheme
     kept, left_out = [], list(scheme.left_out)
     for one in scheme.operations:
         callers = call_bytes([one])

@@ -10,5 +10,5 @@ from kemgen.targets.description import Target
 def fitted_to(scheme: Scheme, target: Target) -> Scheme:
     """Without what needs an engine or RAM that it lacks, and with pairs if it has vector lanes."""
     scheme = limited_to(scheme, dict(target.engines))
-    scheme = fitting_variants(scheme, target) if target.ram_bytes else scheme
+    scheme = fitting_variants(scheme, target)
     return with_pairs(scheme) if target.lanes > 1 else scheme

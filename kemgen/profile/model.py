@@ -32,7 +32,7 @@ class RuntimeCycles:
 
 @dataclass(frozen=True)
 class RuntimeBytes:
-    context: int  # kemgen_t for one core, without its workspace
+    context: int  # kemgen_t for one core, without its workspace; on a small chip, static data too
     worker: int  # what a worker adds to it, without its stack
     call_stack: int  # the caller's frames above an operation's tasks
     task_stack: int  # the deepest task, below those

@@ -29,6 +29,7 @@ from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timing import Timetable
 from kemgen.targets.cache import digest
 from kemgen.targets.description import Target
+from kemgen.targets.footprint import footprint
 from kemgen.targets.toolchain import find_toolchain
 
 # A simulator repeats itself exactly, so there only the inputs vary.
@@ -129,16 +130,23 @@ def measure(probe: Probe) -> tuple[Profile, Replies]:
 def _measure_in_parts(probe: Probe) -> tuple[Profile, Replies]:
     target, build = probe.target, replace(probe.build, survey=())
     links: dict[str, Link] = {}
+    static_bytes = 0
     with ExitStack() as running:
         for part in parts_that_fit(probe.plan, target):
             files = component_files([part], target, "", choices=probe.choices, traced=True)
             with temporary_component(files) as component:
                 image = build_firmware(component, target, build)
+                static_bytes = max(
+                    static_bytes, footprint(image, component.sources_on(target)).static_ram_bytes
+                )
             link = running.enter_context(started(image, target)).link
             entries = component.manifest.schemes[part.scheme.name].operations.values()
             links |= {entry.function: link for entry in entries}
         transcript = Transcript([], Switchboard(links))
-        return probe.read_profile(Firmware(transcript)), transcript.replies
+        profile = probe.read_profile(Firmware(transcript))
+    # Such a chip copies constants to RAM, which a budget must cover too.
+    sizes = replace(profile.runtime_bytes, context=profile.runtime_bytes.context + static_bytes)
+    return replace(profile, runtime_bytes=sizes), transcript.replies
 
 
 def _blank_profile(scheme: Scheme, target: Target) -> Profile:
