@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    avr,
     emitted,
     engines,
     feedback,
@@ -31,6 +32,7 @@ from kemgen.files import write_files
 MARKED = re.compile(r"(?<=<!-- table )(\w+) -->\n.*?(?=<!-- end -->)", re.DOTALL)
 
 _MAKERS: list[Callable[[], Table]] = [
+    avr.atmega2560,
     emitted.headline,
     emitted.targets,
     emitted.instructions,

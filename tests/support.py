@@ -31,6 +31,16 @@ def shared(relative):
     return path
 
 
+def require_simavr():
+    from kemgen.errors import ToolError
+    from kemgen.targets.simulator.simavr import library
+
+    try:
+        library()
+    except ToolError as error:
+        missing_tool(str(error))
+
+
 def target_with_compiler(name):
     from kemgen.errors import ToolError
     from kemgen.targets.description import load_target

@@ -12,7 +12,7 @@ from kemgen.targets.harness import Harness
 from kemgen.targets.simulator.simavr import AvrHarness
 from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
 from tests.kernels import model
-from tests.support import module
+from tests.support import module, require_simavr
 from tests.targets.tools import toolchain
 
 # Every test runs on each of these. A new target or instruction set needs only its entry.
@@ -103,6 +103,10 @@ class Wasm:
 
 class Avr(AvrHarness):
     """Passes each argument in as many registers as the function's prototype says."""
+
+    def __init__(self, target, program):
+        require_simavr()
+        super().__init__(target, program)
 
     def call(self, symbol, *arguments):
         wide, listed = re.search(rf"(int32_t )?\b{symbol}\(([^)]*)\);", _prototypes()).groups()

@@ -60,9 +60,7 @@ def test_wreckage_says_what_to_do(tmp_path, raw):
         load(tmp_path, raw)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in target_names() if name not in ("host", "atmega2560")]
-)
+@pytest.mark.parametrize("name", [name for name in target_names() if name != "host"])
 def test_shipped_profiles_are_current(name):
     target = load_target(name)
     for scheme in (fitted_to(scheme, target) for scheme in load_schemes([])):

@@ -1,0 +1,47 @@
+"""What the planner makes of 8 KB."""
+
+from dataclasses import replace
+
+import pytest
+
+from kemgen.errors import DoesNotFit
+from kemgen.graph.catalogue import load_scheme
+from kemgen.plan.chip import RESERVED_BYTES, fitting_variants
+from kemgen.plan.planner import plan_scheme, within_chip
+from kemgen.plan.request import Request
+from kemgen.report.measurements import profile_rows
+from kemgen.targets.description import load_target
+from tests.toys import shipped_profile
+
+MEGA = load_target("atmega2560")
+OPERATIONS = ("keygen", "encaps", "decaps")
+
+
+def case(name):
+    return load_scheme(name), shipped_profile(name, MEGA.name)
+
+
+def test_by_default_all_keys_and_outputs_fit_beside_the_plan():
+    plan = plan_scheme(*case("ml-kem-768"), Request(1, "serial"))
+    assert plan.ram_bytes + 1184 + 2400 + 1088 + 32 + RESERVED_BYTES <= 8192
+    assert not plan.notes
+
+
+def test_a_report_counts_only_the_variants_that_were_profiled():
+    assert [row["operation"] for row in profile_rows(*case("ml-kem-1024"))] == [*OPERATIONS]
+
+
+def test_no_budget_takes_the_room_of_a_call():
+    request = within_chip([case("ml-kem-768")], Request(1, "serial", ram_bytes=8192))
+    assert request.ram_bytes == 8192 - RESERVED_BYTES - (1184 + 2400 + 64)
+
+
+def test_what_cannot_fit_is_refused():
+    scheme, profile = case("ml-kem-512")
+    with pytest.raises(DoesNotFit, match="cannot have --prepared"):
+        plan_scheme(scheme, profile, Request(1, "serial", options=("prepared",)))
+    deep = replace(profile, runtime_bytes=replace(profile.runtime_bytes, task_stack=5000))
+    with pytest.raises(DoesNotFit, match=r"does not fit the 8,192 bytes.*2,496 for the buffers"):
+        plan_scheme(scheme, deep, Request(1, "serial"))
+    with pytest.raises(DoesNotFit, match="keygen does not fit the 4,096 bytes"):
+        fitting_variants(scheme, replace(MEGA, ram_bytes=4096))
