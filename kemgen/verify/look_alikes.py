@@ -36,6 +36,8 @@ def identified(cases: Sequence[Readings]) -> list[Case]:
 
 def _possible(readings: Readings) -> list[Scheme]:
     """The keys are asked first, as that takes only a few hashes."""
+    if len(readings) == 1:
+        return list(readings)
     marks = {scheme: sum(_key_marks(scheme, case.values)) for scheme, case in readings.items()}
     best = [scheme for scheme in readings if marks[scheme] == max(marks.values())]
     if len(best) == 1:

@@ -18,6 +18,8 @@ _RERUN = -9
 _WORDS = Struct(f"<{P}I")
 # 64 bits hold any sum of products of residues, so one integer product gives them all.
 _FACTOR, _PRODUCT = Struct(f"<{P}Q"), Struct(f"<{2 * P}Q")
+# A lane holds a sum under 3 q^2 times a reciprocal of this many binary places.
+_LANE, _POINT = 40, 25
 
 _Polynomial = list[int]
 
@@ -128,30 +130,42 @@ def product(a: Sequence[int], b: Sequence[int], modulus: int) -> _Polynomial:
 
 
 def inverse(f: Sequence[int], modulus: int) -> _Polynomial | None:
-    """Modulo x^p - x - 1, and centred. Each remainder is f times its cofactor."""
+    """Modulo x^p - x - 1, and centred. Each remainder is f times its cofactor.
 
-    def less(a: _Polynomial, b: _Polynomial, factor: int, shift: int) -> _Polynomial:
-        a = a + [0] * (shift + len(b) - len(a))
-        a[shift : shift + len(b)] = [
-            (x - factor * y) % modulus for x, y in zip(a[shift:], b, strict=False)
-        ]
-        while a and a[-1] == 0:
-            a.pop()
-        return a
+    For speed, a polynomial here is one integer, with a term under 3 `modulus` in each lane.
+    """
 
-    old, new = [-1, -1, *[0] * (P - 2), 1], less([], list(f), -1, 0)
-    old_cofactor: _Polynomial = []
-    cofactor = [1]
-    while len(new) > 1:
-        while (shift := len(old) - len(new)) >= 0:
-            factor = old[-1] * pow(new[-1], -1, modulus) % modulus
-            old = less(old, new, factor, shift)
-            old_cofactor = less(old_cofactor, cofactor, factor, shift)
-        old, new, old_cofactor, cofactor = new, old, cofactor, old_cofactor
-    if not new:
+    def packed(terms: Sequence[int]) -> int:
+        return sum(term << _LANE * i for i, term in enumerate(terms))
+
+    def term(a: int, degree: int) -> int:
+        return (a >> _LANE * degree & (1 << _LANE) - 1) % modulus
+
+    quotient_bits = packed([(1 << _LANE - _POINT) - 1] * (P + 1))
+
+    def plus(a: int, factor: int, b: int, shift: int) -> int:
+        a += factor * b << _LANE * shift
+        return a - modulus * (a * ((1 << _POINT) // modulus) >> _POINT & quotient_bits)
+
+    def trimmed(a: int, degree: int) -> tuple[int, int]:
+        while degree >= 0 and term(a, degree) == 0:
+            degree -= 1
+        return a & (1 << _LANE * (degree + 1)) - 1, degree
+
+    old, old_degree = packed([modulus - 1] * 2 + [0] * (P - 2) + [1]), P
+    new, degree = trimmed(packed([x % modulus for x in f]), P - 1)
+    old_cofactor, cofactor = 0, 1
+    while degree > 0:
+        while (shift := old_degree - degree) >= 0:
+            factor = -term(old, old_degree) * pow(term(new, degree), -1, modulus) % modulus
+            old, old_degree = trimmed(plus(old, factor, new, shift), old_degree)
+            old_cofactor = plus(old_cofactor, factor, cofactor, shift)
+        old, new, old_degree, degree = new, old, degree, old_degree
+        old_cofactor, cofactor = cofactor, old_cofactor
+    if degree < 0:
         return None
-    scale = pow(new[0], -1, modulus)
-    return [_centred(scale * x, modulus) for x in cofactor + [0] * (P - len(cofactor))]
+    scale = pow(new, -1, modulus)
+    return [_centred(scale * term(cofactor, i), modulus) for i in range(P)]
 
 
 def encode_small(f: Sequence[int]) -> bytes:
