@@ -77,10 +77,11 @@ void kemgen_sntrup_invert3(uint8_t inverse[191], uint8_t *missing, uint32_t room
     state[0].f.plus = state[0].r.plus = 1;
     state[(P - 1) / 32].f.minus = UINT32_C(3) << (P - 1) % 32;
     for (size_t i = 0; i < P; i++) {
-        const uint32_t code = kemgen_sntrup_code(g, P - 1 - i);
+        /* Hidden, or clang finds that it is testing two bits for 0, and branches. */
+        const uint32_t code = kemgen_opaque(kemgen_sntrup_code(g, P - 1 - i));
 
         state[i / 32].g.plus |= (code >> 1) << i % 32;
-        state[i / 32].g.minus |= (~(code | code >> 1) & 1) << i % 32;
+        state[i / 32].g.minus |= (kemgen_opaque(code - 1) >> 31) << i % 32;
     }
     for (size_t n = 0; n < 2 * P - 1; n++) {
         const trits f0 = state[0].f, g0 = state[0].g;
