@@ -23,6 +23,7 @@ from benchmarks import (
     rsa,
     sntrup,
     task_graphs,
+    thesis,
     webassembly,
 )
 from benchmarks.common import ROOT, Table
@@ -53,6 +54,9 @@ _MAKERS: list[Callable[[], Table]] = [
     paper.paper_totals,
     paper.paper_sweep,
     task_graphs.large_graphs,
+    thesis.thesis_time,
+    thesis.thesis_cycles,
+    thesis.thesis_memory,
     webassembly.web_peers,
     webassembly.web_kernels,
     webassembly.web_sizes,
