@@ -13,7 +13,7 @@ from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
 
-from .ml_kem import operation
+from .kem import operation
 
 BYTES = 32
 POINT_WORDS, TABLE_WORDS = 50, 320

@@ -16,6 +16,7 @@ from kemgen.graph.rewrite import trim
 from kemgen.locations import KERNELS
 
 from . import ml_kem, x25519
+from .kem import DECAPS_SUMMARY
 
 P = ml_kem.PARAMETERS[768]
 EK_BYTES, DK_BYTES, CT_BYTES = (n + x25519.BYTES for n in (P.ek_bytes, P.dk_bytes, P.ct_bytes))
@@ -145,7 +146,7 @@ def x_wing() -> Scheme:
     operations = (
         replace(operation("keygen", x_wing_keygen), derand_note="It becomes dk."),
         operation("encaps", x_wing_encaps),
-        operation("decaps", x_wing_decaps, ml_kem.DECAPS_SUMMARY, around="decaps_seed"),
+        operation("decaps", x_wing_decaps, DECAPS_SUMMARY, around="decaps_seed"),
     )
     sizes = {"ek": EK_BYTES, "dk": 32, "ct": CT_BYTES, "ss": 32, "seed": 32}
     caveat = "X-Wing is an Internet-Draft, and not a standard."

@@ -15,7 +15,7 @@ from kemgen.graph.library import select
 from kemgen.graph.model import Scheme, Slice
 
 from . import ml_kem
-from .caveats import not_a_standard
+from .kem import DECAPS_SUMMARY, not_a_standard, operation
 from .kyber_symmetric import Round3, Sha2Aes, Sha2AesInSteps
 from .ml_kem import Parameters
 from .ml_kem_steps import Variant
@@ -68,8 +68,8 @@ def scheme(name: str, p: Parameters, other_way: Symmetric | None = None) -> Sche
     special = ml_kem.keygen(others[0] if others else p, Variant.ROWS, early_hash=not others)
     operations = (
         ml_kem.keygen_operation(p, special),
-        ml_kem.operation(variants(encaps), "Makes a shared secret and its ciphertext."),
-        ml_kem.operation(variants(decaps), ml_kem.DECAPS_SUMMARY),
+        operation(variants(encaps), "Makes a shared secret and its ciphertext."),
+        operation(variants(decaps), DECAPS_SUMMARY),
     )
     title = name.capitalize()
     return with_key_forms(Scheme(name, title, operations, p.sizes, caveat=not_a_standard(title)))

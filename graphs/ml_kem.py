@@ -6,7 +6,7 @@ Tasks are written in the order that needs least RAM on one core, which is a row 
 the data that they share constrains a schedule. A `_hat` is in the NTT domain.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,6 +16,7 @@ from kemgen.graph.library import compare, copy, require_equal, select
 from kemgen.graph.model import Operation, Scheme, Slice
 
 from . import ml_kem_kernels as kernels
+from .kem import DECAPS_SUMMARY, operation
 from .ml_kem_steps import (
     Variant,
     Vector,
@@ -288,10 +289,6 @@ def check_dk(p: Parameters) -> Graph:
     return g
 
 
-def operation(graphs: Iterable[Graph], summary: str) -> Operation:
-    return Operation(tuple(graph.finish() for graph in graphs), summary, "KEMGEN_ERR_KEY")
-
-
 def keygen_operation(p: Parameters, special: Graph) -> Operation:
     """It has nothing to recompute, since it reads s_hat back from dk."""
     rows, entries, streamed = (
@@ -303,11 +300,6 @@ def keygen_operation(p: Parameters, special: Graph) -> Operation:
         ),
         derand_note="It is d, then z, and as secret as dk, which it can stand for in storage.",
     )
-
-
-DECAPS_SUMMARY = (
-    "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error."
-)
 
 
 def scheme(name: str, p: Parameters) -> Scheme:

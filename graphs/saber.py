@@ -15,8 +15,7 @@ from kemgen.graph.library import STATE_WORDS, compare, copy, select
 from kemgen.graph.model import Scheme, Slice, identifier
 
 from . import saber_kernels as kernels
-from .caveats import not_a_standard
-from .ml_kem import DECAPS_SUMMARY, operation
+from .kem import DECAPS_SUMMARY, not_a_standard, operation
 from .ml_kem_symmetric import SHA3, in_blocks
 from .saber_products import Kronecker, Multiplier, Ntt, polynomial
 

@@ -11,8 +11,7 @@ from kemgen.graph.model import Kernel, Scheme, Slice, identifier
 
 from . import saber_kernels as transform
 from . import sntrup_kernels as kernels
-from .caveats import not_a_standard
-from .ml_kem import DECAPS_SUMMARY, operation
+from .kem import DECAPS_SUMMARY, not_a_standard, operation
 from .sntrup_kernels import HALF, RANDOM_BYTES, ROUNDED_BYTES, SMALL_BYTES, STRANDS, WORD, P
 
 NAME = "sntrup761"

@@ -8,7 +8,7 @@ from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
 
-from .ml_kem import operation
+from .kem import operation
 
 BYTES = 32
 STATE_WORDS = 50

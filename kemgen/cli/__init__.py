@@ -4,7 +4,17 @@ from typing import Any
 
 import click
 
-from kemgen.cli import comparing, completion, energy, inspecting, planning, project, running, tuning
+from kemgen.cli import (
+    comparing,
+    completion,
+    energy,
+    inspecting,
+    planning,
+    project,
+    recording,
+    running,
+    tuning,
+)
 from kemgen.errors import KemgenError, unknown
 from kemgen.version import __version__
 
@@ -55,7 +65,7 @@ for _command in (
     running.bench,
     tuning.tune,
     comparing.compare,
-    running.record,
+    recording.record,
     energy.energy,
     inspecting.graph,
     inspecting.doctor,

@@ -38,6 +38,7 @@ class _Subject:
 @click.option("--rate", metavar="HZ", help="Samples a second, in the place of timestamps.")
 @click.option("--plot", "plot_path", type=_PATH, metavar="FILE", help="[default: ./TRACE.svg]")
 @click.option("--no-plot", is_flag=True, help="Write no plot.")
+@click.option("--force", is_flag=True, help="Replace a plot that kemgen did not write.")
 @click.option(
     "--scheme",
     metavar="SCHEME",
@@ -62,6 +63,7 @@ def energy(
     rate: str | None,
     plot_path: Path | None,
     no_plot: bool,
+    force: bool,
     as_json: bool,
     **stored_as: Any,
 ) -> None:
@@ -75,8 +77,9 @@ def energy(
     from kemgen.energy.reader import Reading
     from kemgen.energy.runs import energy_of
     from kemgen.energy.trace import USUAL_RATE_HZ, read_trace
+    from kemgen.outputs import require_replaceable
     from kemgen.report.energy import energy_row, remarks, show_energy
-    from kemgen.report.energy_plot import may_replace, plot
+    from kemgen.report.energy_plot import plot
 
     if pin is not None and threshold is not None:
         raise InputError("--threshold is for a trace without a marker, so it excludes --pin.")
@@ -84,8 +87,8 @@ def energy(
         raise InputError("--plot and --no-plot exclude each other.")
     if plot_path and plot_path.suffix.lower() != ".svg":
         raise InputError(f"the plot is SVG, so its name must end in .svg, unlike {plot_path}.")
-    if plot_path and not may_replace(plot_path):
-        raise InputError(f"{plot_path} is not a plot of kemgen's. Give --plot another name.")
+    if plot_path:
+        require_replaceable(plot_path, force)
     voltage_v = _quantity("--voltage", voltage, {"V": 1, "mV": 1e-3}, _MOST_VOLTS)
     reading = Reading(
         _channel(pin or "D0"),
@@ -99,7 +102,7 @@ def energy(
         raise InputError(f"{path} has no timestamps, so a result that is stored needs --rate.")
 
     row = energy_row(trace, found)
-    drawn = None if no_plot else _write_plot(plot(trace, found), plot_path, path)
+    drawn = None if no_plot else _write_plot(plot(trace, found), plot_path, path, force)
     row |= {"plot": drawn and str(drawn), **(_store(subject, row) if subject else {})}
     if as_json:
         for line in remarks(found):
@@ -174,19 +177,16 @@ def _store(subject: _Subject, row: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _write_plot(drawing: str, asked: Path | None, trace: Path) -> Path | None:
+def _write_plot(drawing: str, asked: Path | None, trace: Path, force: bool) -> Path | None:
     """A plot that was not asked for by name never costs the figures."""
-    from kemgen.files import write_files
-    from kemgen.report.energy_plot import may_replace
+    from kemgen.outputs import write_outputs
 
     path = asked or Path(f"{trace.stem}.svg")
     try:
-        if not may_replace(path):
-            raise InputError(f"{path} is not a plot of kemgen's, so it stays as it is.")
-        write_files({path: drawing})
+        write_outputs({path: drawing}, force)
     except InputError as error:
         if asked:
             raise
-        tell(f"No plot: {error} Name another file with --plot.")
+        tell(f"No plot: {error}")
         return None
     return path

@@ -51,6 +51,8 @@ def read_choices() -> dict[str, Any]:
         if type(value) not in _KEYS[key][0]:
             wanted = " or ".join(_TYPE_NAMES[kind] for kind in _KEYS[key][0])
             raise InputError(f"{FILE}: {key} must be {wanted}, not {value!r}.")
+        if value == "":
+            raise InputError(f"{FILE}: {key} is empty. Give it a value, or leave it out.")
     return choices
 
 

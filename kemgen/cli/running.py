@@ -1,4 +1,4 @@
-"""The commands that build and run code: profile, verify, bench and record."""
+"""The commands that build and run code: profile, verify and bench."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from kemgen.cli import completion, options
+from kemgen.cli.components import found_component, held_names
 from kemgen.cli.functions import FunctionChoices, bench_function, function_options
-from kemgen.cli.options import DEFAULT_TARGET, GENERATED, print_json
-from kemgen.errors import InputError, LinkError, unknown
+from kemgen.cli.options import DEFAULT_TARGET, print_json
+from kemgen.errors import InputError, LinkError
 
 if TYPE_CHECKING:
     from kemgen.graph.model import Scheme
     from kemgen.profile.model import Profile
-    from kemgen.run.build import Component
 
 Row = TypeVar("Row")
 
@@ -155,12 +155,12 @@ def verify(
     from kemgen.verify.vectors import read_vectors
 
     if port and not _was_typed("target_name"):
-        target_name = _component(folder, DEFAULT_TARGET).manifest.target
+        target_name = found_component(folder, DEFAULT_TARGET).manifest.target
     target = options.place(target_name, port, no_flash)
     files = read_vectors(kat_paths)
     run = verify_deeply if deep else verify_component
-    component = _component(folder, target.name)
-    suites = run(component, _scheme_names(names, component), target, files)
+    component = found_component(folder, target.name)
+    suites = run(component, held_names(names, component), target, files)
     results = _gathered(suites, None if as_json else lambda done: show_verification(target, done))
     if as_json:
         print_json({**asdict(r), "target": target.name, "source": target.source} for r in results)
@@ -208,16 +208,16 @@ def bench(
 
     asked = FunctionChoices(**own)
     if asked.function is not None:
-        if names or folder or no_flash:
+        if names or _was_typed("folder") or no_flash:
             raise InputError("--function goes without a scheme, --from and --no-flash.")
         place = options.place(target_name or (DEFAULT_TARGET if port else "host"), port, False)
         bench_function(asked.function, asked, place, as_json)
         return
     if asked != FunctionChoices():
         raise InputError("--source, --runs and the other options for your own C need --function.")
-    component = _component(folder, load_target(target_name or DEFAULT_TARGET).name)
+    component = found_component(folder, load_target(target_name or DEFAULT_TARGET).name)
     target = options.place(target_name or component.manifest.target, port, no_flash)
-    chosen = component.scheme_names(_scheme_names(names, component))
+    chosen = component.scheme_names(held_names(names, component))
     if no_flash and len(chosen) > 1:
         raise InputError("bench flashes each scheme alone, so with --no-flash name just one.")
     rows = (row for name in chosen for row in bench_scheme(component, name, target))
@@ -226,86 +226,6 @@ def bench(
         print_json(map(asdict, results))
     else:
         show_benchmarks(target, results)
-
-
-@click.command()
-@click.argument("name", required=False, metavar="[SCHEME]")
-@click.option("--operation", required=True, metavar="NAME", help="Such as keygen.")
-@click.option(
-    "--marker",
-    required=True,
-    type=click.IntRange(0, 63),
-    metavar="GPIO",
-    help="A free output pin, which is high during each run.",
-)
-@click.option("--runs", type=click.IntRange(1, 10_000), default=100, show_default=True, metavar="N")
-@click.option(
-    "--gap",
-    type=click.IntRange(10, 60_000),
-    default=100,
-    show_default=True,
-    metavar="MS",
-    help="How long the board idles between runs.",
-)
-@options.component
-@click.option("--target", "target_name", metavar="T", help="The chip.  [default: the component's]")
-@click.option("--port", metavar="DEVICE", help="Build with idf.py, and flash the board there.")
-@click.option("--project", type=_PATH, metavar="DIR", help="Only write the firmware's project.")
-@options.as_json
-def record(
-    name: str | None,
-    operation: str,
-    marker: int,
-    runs: int,
-    gap: int,
-    folder: Path | None,
-    target_name: str | None,
-    port: str | None,
-    project: Path | None,
-    as_json: bool,
-) -> None:
-    """Make a board repeat one operation, for a recording of its current.
-
-    \b
-    It starts 3 seconds after every reset, and needs no cable. `kemgen energy` reads the trace.
-      kemgen record 768 --operation keygen --marker 4 --port /dev/ttyUSB0
-      kemgen record 768 --operation decaps --marker 4 --runs 20 --project recorder
-    """
-    from kemgen.files import write_files
-    from kemgen.run.board import require_esp_idf, require_unused
-    from kemgen.run.build import board_project, build_firmware
-    from kemgen.run.recording import recording_build
-    from kemgen.targets import idf
-    from kemgen.targets.description import load_target
-
-    if (port is None) == (project is None):
-        raise InputError("give either --port or --project.")
-    component = _component(folder, load_target(target_name or DEFAULT_TARGET).name)
-    target = options.place(target_name or component.manifest.target, port, no_flash=False)
-    require_esp_idf(target)
-    scheme, *others = component.scheme_names(_scheme_names((name,) if name else (), component))
-    if others:
-        raise InputError(f"{component.folder} holds {', '.join([scheme, *others])}. Name one.")
-    operations = component.manifest.schemes[scheme].operations
-    if operation not in operations:
-        raise unknown("operation", operation, operations)
-    build = recording_build(component, scheme, operation, marker, runs, gap)
-    if project:
-        require_unused(project)
-        files, _ = board_project(component, target, build)
-        write_files({project / path: text for path, text in files.items()})
-    elif target.port:
-        idf.flash(build_firmware(component, target, build), target.name, target.port)
-    cores = min(operations[operation].cores, target.cores)
-    subject = {"scheme": scheme, "operation": operation, "target": target.name, "cores": cores}
-    if as_json:
-        print_json([subject | {"marker_gpio": marker, "runs": runs, "gap_ms": gap}])
-        return
-    click.echo(f"Wrote {project}. Flash it with idf.py." if project else f"Flashed {port}.")
-    click.echo(f"Wire GPIO {marker} to the PPK2's D0, start recording, and reset the board. Then:")
-    stored_as = subject | {"scheme": name if name and name.endswith(".py") else scheme}
-    words = (f"--{option} {value}" for option, value in stored_as.items())
-    click.echo(f"  kemgen energy TRACE.csv --voltage V {' '.join(words)}")
 
 
 def _gathered(rows: Iterable[Row], show: Callable[[list[Row]], None] | None) -> list[Row]:
@@ -324,25 +244,4 @@ def _gathered(rows: Iterable[Row], show: Callable[[list[Row]], None] | None) -> 
 
 def _was_typed(parameter: str) -> bool:
     source = click.get_current_context().get_parameter_source(parameter)
-    return source is not click.core.ParameterSource.DEFAULT
-
-
-def _scheme_names(names: tuple[str, ...], component: "Component") -> list[str]:
-    from kemgen.graph.catalogue import scheme_name
-
-    held = component.manifest.schemes
-    return list(dict.fromkeys(name if name in held else scheme_name(name) for name in names))
-
-
-def _component(folder: Path | None, target_name: str) -> "Component":
-    from kemgen.emit.manifest import FILE_NAME
-    from kemgen.run.build import Component
-
-    # The host runs any chip's component, so there its own is not the first choice.
-    names = (
-        (DEFAULT_TARGET, target_name) if target_name == "host" else (target_name, DEFAULT_TARGET)
-    )
-    present = [path.parent for path in GENERATED.glob(f"*/{FILE_NAME}")]
-    likely = [GENERATED / name for name in names if GENERATED / name in present]
-    only = present if len(present) == 1 else []
-    return Component.at(folder or (likely or only or [GENERATED / DEFAULT_TARGET])[0])
+    return source is click.core.ParameterSource.COMMANDLINE

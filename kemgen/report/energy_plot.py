@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from kemgen.energy.runs import Energy, LeftOut, Run
 from kemgen.energy.trace import Trace
 from kemgen.report.console import significant
 
-_FIRST_LINE = "<!-- A plot by kemgen energy, which replaces it when it is run again. -->\n"
 _WIDTH, _LEFT, _RIGHT = 960, 72, 936
 _FIRST_TOP, _PANEL_HEIGHT, _PANEL_STEP = 96, 170, 250
 _STYLE = (
@@ -24,17 +22,6 @@ _STYLE = (
     ".gross,.net{fill:none;stroke-width:5;stroke-linecap:round}"
     ".gross{stroke:#14508c}.net{stroke:#c76b00}"
 )
-
-
-def may_replace(path: Path) -> bool:
-    """Whether nothing is there, or only an earlier plot."""
-    try:
-        if not path.is_file():
-            return not (path.exists() or path.is_symlink())
-        with path.open("rb") as file:
-            return file.read(len(_FIRST_LINE)) == _FIRST_LINE.encode()
-    except OSError:
-        return False
 
 
 @dataclass(frozen=True)
@@ -102,7 +89,7 @@ def plot(trace: Trace, energy: Energy) -> str:
         *_energies(2, energy.runs),
         "</svg>\n",
     ]
-    return _FIRST_LINE + "\n".join(parts)
+    return "\n".join(parts)
 
 
 def _current(

@@ -40,6 +40,7 @@ def test_the_file_as_people_save_it(kemgen, saved):
     [
         ("coers = 2", "Did you mean cores?"),
         ("cores = true", "cores must be a whole number"),
+        ('out = ""', "out is empty"),
         ("cores = ", "not valid TOML"),
         ('out = "C:\\Users"', "write / for \\"),
         ('format = "zip"', "format: 'zip' is not one of"),

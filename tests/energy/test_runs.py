@@ -88,7 +88,7 @@ def test_only_our_own_plot_is_replaced(kemgen):
     assert measure(kemgen, export(), "--voltage", "5")["plot"] == "trace.svg"
     assert plot.read_text() != first
 
-    plot.write_text("<svg/>")
+    plot.write_text(edited := plot.read_text() + "<!-- mine -->")
     assert measure(kemgen, export())["plot"] is None
-    assert "not a plot of kemgen's" in refusal(kemgen, export(), "--plot", plot)
-    assert plot.read_text() == "<svg/>"
+    assert "--force" in refusal(kemgen, export(), "--plot", plot)
+    assert plot.read_text() == edited

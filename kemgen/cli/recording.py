@@ -1,0 +1,102 @@
+"""The record command, which sets a board going for a power profiler."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kemgen.cli import completion, options
+from kemgen.cli.components import found_component, held_names
+from kemgen.cli.options import DEFAULT_TARGET, print_json
+from kemgen.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    pass
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("name", required=False, metavar="[SCHEME]", shell_complete=completion.schemes)
+@click.option("--operation", required=True, metavar="NAME", help="Such as keygen.")
+@click.option(
+    "--marker",
+    required=True,
+    type=click.IntRange(0, 63),
+    metavar="GPIO",
+    help="A free output pin, which is high during each run.",
+)
+@click.option("--runs", type=click.IntRange(1, 10_000), default=100, show_default=True, metavar="N")
+@click.option(
+    "--gap",
+    type=click.IntRange(10, 60_000),
+    default=100,
+    show_default=True,
+    metavar="MS",
+    help="How long the board idles between runs.",
+)
+@options.component
+@click.option(
+    "--target",
+    "target_name",
+    metavar="T",
+    shell_complete=completion.targets,
+    help="The chip.  [default: the component's]",
+)
+@click.option("--port", metavar="DEVICE", help="Build with idf.py, and flash the board there.")
+@click.option("--project", type=_PATH, metavar="DIR", help="Only write the firmware's project.")
+@options.as_json
+def record(
+    name: str | None,
+    operation: str,
+    marker: int,
+    runs: int,
+    gap: int,
+    folder: Path | None,
+    target_name: str | None,
+    port: str | None,
+    project: Path | None,
+    as_json: bool,
+) -> None:
+    """Make a board repeat one operation, for a recording of its current.
+
+    \b
+    It starts 3 seconds after every reset, and needs no cable. `kemgen energy` reads the trace.
+      kemgen record 768 --operation keygen --marker 4 --port /dev/ttyUSB0
+      kemgen record 768 --operation decaps --marker 4 --runs 20 --project recorder
+    """
+    from kemgen.files import write_files
+    from kemgen.run.board import require_esp_idf, require_unused
+    from kemgen.run.build import board_project, build_firmware
+    from kemgen.run.recording import recording_build
+    from kemgen.targets import idf
+    from kemgen.targets.description import load_target
+
+    if (port is None) == (project is None):
+        raise InputError("give either --port or --project.")
+    component = found_component(folder, load_target(target_name or DEFAULT_TARGET).name)
+    target = options.place(target_name or component.manifest.target, port, no_flash=False)
+    require_esp_idf(target)
+    scheme, *others = component.scheme_names(held_names((name,) if name else (), component))
+    if others:
+        raise InputError(f"{component.folder} holds {', '.join([scheme, *others])}. Name one.")
+    operations = component.manifest.schemes[scheme].operations
+    if operation not in operations:
+        raise unknown("operation", operation, operations)
+    build = recording_build(component, scheme, operation, marker, runs, gap)
+    if project:
+        require_unused(project)
+        files, _ = board_project(component, target, build)
+        write_files({project / path: text for path, text in files.items()})
+    elif target.port:
+        idf.flash(build_firmware(component, target, build), target.name, target.port)
+    cores = min(operations[operation].cores, target.cores)
+    subject = {"scheme": scheme, "operation": operation, "target": target.name, "cores": cores}
+    if as_json:
+        print_json([subject | {"marker_gpio": marker, "runs": runs, "gap_ms": gap}])
+        return
+    click.echo(f"Wrote {project}. Flash it with idf.py." if project else f"Flashed {port}.")
+    click.echo(f"Wire GPIO {marker} to the PPK2's D0, start recording, and reset the board. Then:")
+    stored_as = subject | {"scheme": name if name and name.endswith(".py") else scheme}
+    words = (f"--{option} {value}" for option, value in stored_as.items())
+    click.echo(f"  kemgen energy TRACE.csv --voltage V {' '.join(words)}")
