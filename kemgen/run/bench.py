@@ -42,13 +42,16 @@ def bench_scheme(component: Component, name: str, target: Target) -> list[Benchm
     A package is timed through its JavaScript, and its flash is the size of the SIMD build's file.
     """
     if package.is_package(component, target):
-        running = package.loaded(component, [name], "simd", timed=True)
-        sizes = Footprint(package.module_path(component, name, "simd").stat().st_size, 0)
+        image, running = None, package.loaded(component, [name], "simd", timed=True)
     else:
         image = build_firmware(component, target, Build(schemes=(name,)))
-        running, sizes = started(image, target), footprint(image, component.sources_on(target))
+        running = started(image, target)
     operations = component.manifest.schemes[name].operations
-    with running as firmware:
+    with running as firmware:  # first, since a board with other firmware is the better message
+        if image:
+            sizes = footprint(image, component.sources_on(target))
+        else:
+            sizes = Footprint(package.module_path(component, name, "simd").stat().st_size, 0)
         watched = dict(one_round(firmware, operations, seed=0, watch_stack=True))
         runs = runs_on(target, max(result.cycles for result in watched.values()))
         rounds = [dict(one_round(firmware, operations, seed)) for seed in range(runs)]
