@@ -5,10 +5,10 @@ from pathlib import Path
 
 from benchmarks.common import Table
 from kemgen.locations import KERNELS
-from kemgen.profile.fingerprint import assembly_macro
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
+from kemgen.targets.twins import assembly_macro
 
 _TARGETS = ("esp32", "esp32c3", "rp2040")
 _BUFFER_BYTES = 2048

@@ -35,6 +35,7 @@ from kemgen.asm.routine import Routine
 from kemgen.asm.rv32_routine import Rv32Routine
 from kemgen.asm.xtensa_routine import XtensaRoutine
 from kemgen.targets.description import load_target
+from kemgen.targets.twins import assembly_macro
 
 Source = tuple[str, list[str]]  # a file's opening comment, and its definitions
 Variants = Mapping[str, tuple[int, ...]]  # by the end of a function's name, its writer's arguments
@@ -175,7 +176,7 @@ def _text(kernel: Kernel, sweeps: int, origin: str) -> str:
         "",
         '#include "kemgen_arch.h"',
         "",
-        f"#ifdef KEMGEN_ASM_{kernel.path.stem.upper()}",
+        f"#ifdef {assembly_macro(kernel.path)}",
         "",
         *definitions,
         "",

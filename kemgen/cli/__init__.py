@@ -9,10 +9,10 @@ from kemgen.cli import (
     completion,
     energy,
     inspecting,
-    planning,
     project,
     recording,
     running,
+    scheduling,
     tuning,
 )
 from kemgen.errors import KemgenError, unknown
@@ -60,7 +60,7 @@ def main(context: click.Context, no_config: bool) -> None:
 
 for _command in (
     running.profile,
-    planning.schedule,
+    scheduling.schedule,
     running.verify,
     running.bench,
     tuning.tune,

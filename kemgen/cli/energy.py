@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kemgen.cli import completion, options
-from kemgen.cli.options import print_json, tell
+from kemgen.cli.options import PATH, print_json, tell
 from kemgen.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from kemgen.graph.model import Scheme
     from kemgen.targets.description import Target
 
-_PATH = click.Path(path_type=Path)
 _MOST_VOLTS = 24
 
 
@@ -31,12 +30,12 @@ class _Subject:
 
 
 @click.command()
-@click.argument("path", type=_PATH, metavar="TRACE.csv")
+@click.argument("path", type=PATH, metavar="TRACE.csv")
 @click.option("--voltage", required=True, metavar="V", help="The supply, which no export records.")
 @click.option("--pin", metavar="D0..D7", help="The marker's channel.  [default: D0]")
 @click.option("--threshold", metavar="MA", help="With no marker: a run is where current is above.")
 @click.option("--rate", metavar="HZ", help="Samples a second, in the place of timestamps.")
-@click.option("--plot", "plot_path", type=_PATH, metavar="FILE", help="[default: ./TRACE.svg]")
+@click.option("--plot", "plot_path", type=PATH, metavar="FILE", help="[default: ./TRACE.svg]")
 @click.option("--no-plot", is_flag=True, help="Write no plot.")
 @click.option("--force", is_flag=True, help="Replace a plot that kemgen did not write.")
 @click.option(

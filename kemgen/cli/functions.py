@@ -1,34 +1,30 @@
 """The part of `bench` that times a user's own C function."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from kemgen.cli.options import print_json, tell
+from kemgen.cli.options import PATH, Command, print_json, stacked, tell
 
 if TYPE_CHECKING:
     from kemgen.targets.description import Target
 
-Command = TypeVar("Command", bound=Callable[..., None])
-
 _PATIENCE_SECONDS = 120
 
-_PATH = click.Path(path_type=Path)
 _OPTIONS = (
     click.option("--function", metavar="NAME", help="Time this C function, of no arguments."),
     click.option(
         "--source",
         "sources",
         multiple=True,
-        type=_PATH,
+        type=PATH,
         metavar="FILE.c",
         help="Its code. This and the next four may be repeated.",
     ),
     click.option(
-        "--include", "include_dirs", multiple=True, type=_PATH, metavar="DIR", help="Its headers."
+        "--include", "include_dirs", multiple=True, type=PATH, metavar="DIR", help="Its headers."
     ),
     click.option("--define", "defines", multiple=True, metavar="NAME[=VALUE]", help="A macro."),
     click.option(
@@ -60,9 +56,7 @@ _OPTIONS = (
 
 
 def function_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return stacked(*_OPTIONS)(command)
 
 
 @dataclass(frozen=True)

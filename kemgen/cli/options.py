@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 DEFAULT_TARGET = "esp32"
 GENERATED = Path("generated")
+PATH = click.Path(path_type=Path)
+Command = TypeVar("Command", bound=Callable[..., None])
 
 schemes = click.argument(
     "names", nargs=-1, metavar="[SCHEME]...", shell_complete=completion.schemes
@@ -33,7 +35,7 @@ target = click.option(
 )
 out = click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="DIR",
     help="Where to write the component.  [default: generated/TARGET]",
 )
@@ -41,7 +43,7 @@ force = click.option("--force", is_flag=True, help="Replace files there that kem
 component = click.option(
     "--from",
     "folder",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="DIR",
     help="The component.  [default: generated/TARGET, generated/esp32, or the only one]",
 )
@@ -51,6 +53,15 @@ port = click.option(
 no_flash = click.option(
     "--no-flash", is_flag=True, help="With --port: use the firmware there, if it is the right one."
 )
+
+
+def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def usual_folder(target_name: str, for_arduino: bool) -> Path:

@@ -1,19 +1,13 @@
-"""The schedule command, and the planning that tune and compare share with it."""
+"""The planning and writing that schedule, tune and compare share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import click
-
-from kemgen.cli import completion, options
-from kemgen.cli.options import print_json, tell, usual_folder, working
+from kemgen.cli.options import print_json, tell, usual_folder
 from kemgen.cli.requests import (
-    STRATEGY_HELP,
     Choices,
     command_line,
-    how_to_search,
     request_for,
-    what_to_build,
 )
 from kemgen.errors import CheckError, InputError
 
@@ -25,90 +19,6 @@ if TYPE_CHECKING:
     from kemgen.profile.model import Profile
     from kemgen.targets.description import Target
     from kemgen.tune.stored import Known
-
-
-@click.command()
-@click.argument(
-    "names", nargs=-1, metavar="[SCHEME | GRAPH_FILE]...", shell_complete=completion.schemes
-)
-@options.target
-@what_to_build
-@click.option(
-    "--strategy",
-    metavar="S",
-    shell_complete=completion.strategies,
-    help=f"{STRATEGY_HELP}  [default: tuned plans, or else list]",
-)
-@how_to_search
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["component", "arduino"], case_sensitive=False),
-    default="component",
-    show_default=True,
-    help="For the chip's SDK, or an Arduino and PlatformIO library in generated/TARGET-arduino.",
-)
-@options.out
-@options.force
-@click.option(
-    "--check", is_flag=True, help="Write nothing, and exit with 1 if the output is stale."
-)
-@click.option(
-    "--explain", is_flag=True, help="Say what limits each plan, and why each sync is there."
-)
-@options.as_json
-def schedule(
-    names: tuple[str, ...],
-    target_name: str,
-    strategy: str | None,
-    format_name: str,
-    out: Path | None,
-    force: bool,
-    check: bool,
-    explain: bool,
-    as_json: bool,
-    **typed: Any,
-) -> None:
-    """Schedule the tasks on the cores, prove the plan safe, and write the component.
-
-    \b
-      kemgen schedule --cores 2
-      kemgen schedule 768 --ram 7500 --strategy optimal --out components/kemgen
-      kemgen schedule my_graph.py --explain
-      kemgen schedule --check                 (in your CI)
-      kemgen schedule tasks.dot --cores 4     (also .stg and .json; writes nothing)
-    """
-    from kemgen.emit.arduino import require_supported
-    from kemgen.graph.catalogue import load_schemes
-    from kemgen.report.plans import plan_rows, show_explanations, show_plans, show_stages
-    from kemgen.run.profiles import profile_for
-    from kemgen.targets.description import load_target
-
-    target, choices = load_target(target_name), Choices(**typed)
-    extras = [flag for flag, given in (("--check", check), ("--explain", explain)) if given]
-    if plain_graphs(names, target, choices, [strategy], as_json, extras):
-        return
-    if for_arduino := format_name == "arduino":
-        require_supported(target)
-    schemes = load_schemes(names)
-    request = buildable_request(schemes, target, choices, strategy)
-    with working("Planning"):
-        cases = [(one, profile_for(one, target, tell, store=not check)) for one in schemes]
-        plans, build = best_plans(cases, target, request, use_tuning=strategy is None)
-        named = strategy and request.strategy
-        folder = emit(plans, build, target, request, out, force, named, for_arduino, check)
-    if as_json:
-        print_json(row for plan in plans for row in plan_rows(plan, request, explain))
-        return
-    for plan in plans if explain else ():
-        show_explanations(plan)
-    if check:
-        click.echo(f"{folder} is up to date.")
-        return
-    for plan in plans if request.strategy == "amdahl" else ():
-        show_stages(plan, request)
-    show_plans(plans)
-    click.echo(f"Wrote {folder}.")
 
 
 def emit(

@@ -1,19 +1,13 @@
 """The record command, which sets a board going for a power profiler."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from kemgen.cli import completion, options
 from kemgen.cli.components import found_component, held_names
-from kemgen.cli.options import DEFAULT_TARGET, print_json
+from kemgen.cli.options import DEFAULT_TARGET, PATH, print_json
 from kemgen.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    pass
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command()
@@ -44,7 +38,7 @@ _PATH = click.Path(path_type=Path)
     help="The chip.  [default: the component's]",
 )
 @click.option("--port", metavar="DEVICE", help="Build with idf.py, and flash the board there.")
-@click.option("--project", type=_PATH, metavar="DIR", help="Only write the firmware's project.")
+@click.option("--project", type=PATH, metavar="DIR", help="Only write the firmware's project.")
 @options.as_json
 def record(
     name: str | None,

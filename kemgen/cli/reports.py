@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kemgen.cli.options import tell
+from kemgen.cli.options import PATH, tell
 from kemgen.errors import InputError, ToolError
 
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
         "--force", is_flag=True, help="Replace such a file even if kemgen did not write it."
     )(command)
     for name, text in reversed(_FORMATS.items()):
-        option = click.option(
-            f"--{name}", type=click.Path(path_type=Path), metavar="FILE", help=text
-        )
+        option = click.option(f"--{name}", type=PATH, metavar="FILE", help=text)
         command = option(command)
     return command
 

@@ -2,20 +2,19 @@
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
+from kemgen.cli.options import Command, stacked
 from kemgen.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from kemgen.graph.model import Scheme
     from kemgen.plan.request import Accelerators, Request
     from kemgen.targets.description import Target
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 STRATEGY_HELP = "serial, fork-join, amdahl, list or optimal."
 
@@ -35,17 +34,8 @@ class Choices:
     time_limit: float | None = None
 
 
-def _stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
 def what_to_build(command: Command) -> Command:
-    return _stacked(
+    return stacked(
         click.option("--cores", type=int, metavar="N", help="From 1 to 16.  [default: the chip's]"),
         click.option(
             "--ram", metavar="BYTES", help="The most RAM for each scheme, such as 7500 or 8k."
@@ -66,7 +56,7 @@ def what_to_build(command: Command) -> Command:
 
 
 def how_to_search(command: Command) -> Command:
-    return _stacked(
+    return stacked(
         click.option(
             "--statistic",
             type=click.Choice(["median", "max"], case_sensitive=False),

@@ -10,7 +10,7 @@ import click
 from kemgen.cli import completion, options
 from kemgen.cli.components import found_component, held_names
 from kemgen.cli.functions import FunctionChoices, bench_function, function_options
-from kemgen.cli.options import DEFAULT_TARGET, print_json
+from kemgen.cli.options import DEFAULT_TARGET, PATH, print_json
 from kemgen.errors import InputError, LinkError
 
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
-_PATH = click.Path(path_type=Path)
-
 
 @click.command()
 @options.schemes
@@ -28,9 +26,9 @@ _PATH = click.Path(path_type=Path)
 @options.port
 @options.no_flash
 @click.option("--log", metavar="FILE", help="Read a serial monitor's log, or - for standard input.")
-@click.option("--save-log", type=_PATH, metavar="FILE", help="Also save the measurements as a log.")
+@click.option("--save-log", type=PATH, metavar="FILE", help="Also save the measurements as a log.")
 @click.option(
-    "--project", type=_PATH, metavar="DIR", help="Only write the firmware that prints such a log."
+    "--project", type=PATH, metavar="DIR", help="Only write the firmware that prints such a log."
 )
 @options.as_json
 def profile(
@@ -110,7 +108,7 @@ def _from_log(
     "--kat",
     "kat_paths",
     multiple=True,
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="FILE",
     help="A NIST .rsp or ACVP JSON file, or a folder of them. May be repeated.",
 )

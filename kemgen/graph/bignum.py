@@ -4,7 +4,7 @@ Operands have 48 or 64 words, and `collect` is given the same ones again: a buil
 engine multiplies them there.
 """
 
-from kemgen.graph.builder import Library, length, reads, writes
+from kemgen.graph.declarations import Library, length, reads, writes
 from kemgen.graph.model import Parameter
 from kemgen.locations import KERNELS
 

@@ -1,14 +1,12 @@
-"""The API that graph files are written against.
+"""Building a graph, as a graph file does.
 
-It checks each declaration and call as it is made, so that an error can name the user's line.
+It checks each buffer and call as it is made, so that an error can name the user's line.
 """
 
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
 from kemgen.graph.compose import binding_faults, hides_public_values, moved
 from kemgen.graph.dependencies import check_data_flow
@@ -19,17 +17,15 @@ from kemgen.graph.model import (
     GraphError,
     Kernel,
     Length,
-    Parameter,
-    Phase,
     Pointer,
     PublicPart,
     Role,
     Slice,
     Task,
     TaskGraph,
-    Value,
     identifier,
 )
+from kemgen.graph.refusals import check_identifier, check_labels, known_type, origin, refusal
 
 MAX_TASKS = 5000
 MAX_BUFFER_BYTES = 1 << 24
@@ -46,95 +42,14 @@ _RESERVED = re.compile(
 )
 
 
-def reads(ctype: str = "uint8_t", count: int | None = None) -> Pointer:
-    """A pointer to elements that the kernel only reads; `count` of them, if that is fixed."""
-    return Pointer(_known_type(ctype), count, reads=True, writes=False)
-
-
-def writes(ctype: str = "uint8_t", count: int | None = None) -> Pointer:
-    """A pointer to elements that the kernel overwrites, every one of them."""
-    return Pointer(_known_type(ctype), count, reads=False, writes=True)
-
-
-def updates(ctype: str = "uint8_t", count: int | None = None) -> Pointer:
-    """A pointer to elements that the kernel reads and changes."""
-    return Pointer(_known_type(ctype), count, reads=True, writes=True)
-
-
-def length(of: str) -> Length:
-    """The number of elements behind the pointer parameter `of`. Tasks do not pass it."""
-    return Length(of)
-
-
-def value() -> Value:
-    """An integer constant."""
-    return Value()
-
-
-class Library:
-    """C sources and the headers that declare their functions, relative to the calling file."""
-
-    def __init__(self, *files: str | Path) -> None:
-        folder = _caller()[0].parent
-        self._files = tuple((folder / name).resolve() for name in files)
-        for path in self._files:
-            if not re.fullmatch(r"[\w.-]+\.[ch]", path.name, re.ASCII):
-                raise _error(f"{path.name!r} is not a .c or .h file with a plain name")
-            if not path.is_file():
-                raise _error(f"the kernel file {path} does not exist")
-        if not any(path.suffix == ".h" for path in self._files):
-            raise _error("a Library needs the header that declares its functions")
-
-    def kernel(
-        self,
-        function: str,
-        parameters: dict[str, Parameter],
-        *,
-        stage: str | None = None,
-        resource: str | None = None,
-        may_fail: bool = False,
-        reruns: bool = False,
-        in_place: bool = False,
-        copies: bool = False,
-        reveals: str | None = None,
-        engine: str | None = None,
-        starts: str | None = None,
-        collects: str | None = None,
-        wait: str | None = None,
-        on_engine: Kernel | None = None,
-    ) -> Kernel:
-        """Declare a C function, with its parameters in order."""
-        _check_identifier(function)
-        _check_labels(stage=stage, resource=resource)
-        for name, parameter in parameters.items():
-            if not isinstance(parameter, Parameter):
-                kinds = "reads(), writes(), updates(), length() or value()"
-                raise _error(f"parameter {name!r} of {function} must be {kinds}")
-            if isinstance(parameter, Length) and not isinstance(
-                parameters.get(parameter.of), Pointer
-            ):
-                raise _error(f"{function} has no pointer {parameter.of!r} to take the length of")
-        revealed = parameters.get(reveals or "")
-        if reveals and not (isinstance(revealed, Pointer) and revealed.writes and revealed.count):
-            raise _error(f"{function} can reveal only what it writes with a count, not {reveals!r}")
-        if may_fail and reruns:
-            raise _error(f"{function} has one result, so it may have one of may_fail and reruns")
-        declared, marks = tuple(parameters.items()), (may_fail or reruns, in_place, copies, reveals)
-        kernel = Kernel(
-            function, declared, self._files, stage or function, resource, *marks, reruns=reruns
-        )
-        uses = {Phase.WHOLE: engine, Phase.START: starts, Phase.COLLECT: collects}
-        return _with_engine(kernel, uses, wait, on_engine)
-
-
 class Graph:
     """A C function in the making. Its parameters are the inputs and outputs, in order."""
 
     def __init__(self, name: str, variant: str = "default") -> None:
-        _check_identifier(name)
-        _check_labels(variant=variant)
+        check_identifier(name)
+        check_labels(variant=variant)
         self.name, self.variant = name, variant
-        self._origin = _origin()
+        self._origin = origin()
         self._buffers: dict[str, Buffer] = {}
         self._tasks: dict[str, Task] = {}
 
@@ -155,12 +70,12 @@ class Graph:
         `public` names the runs of bytes in a secret input that are no secret.
         """
         if key and any(buffer.key for buffer in self._buffers.values()):
-            raise _error("a graph has at most one key")
+            raise refusal("a graph has at most one key")
         whole = self._declare(name, Role.INPUT, count, ctype, secret, untrusted=untrusted, key=key)
         parts = {label: whole.as_bytes()[span] for label, span in (public or {}).items()}
         for label, part in parts.items():
             if part.fault:
-                raise _error(f"the public part {label!r} is bad: {part.fault}")
+                raise refusal(f"the public part {label!r} is bad: {part.fault}")
         named = tuple(PublicPart(label, part.start, part.stop) for label, part in parts.items())
         self._buffers[name] = replace(whole.buffer, public=named)
         return Slice.whole(self._buffers[name])
@@ -180,7 +95,7 @@ class Graph:
     def random(self, name: str, count: int) -> Slice:
         """Bytes from the context's generator. A second function, `_derand`, is given them."""
         if any(buffer.role is Role.RANDOM for buffer in self._buffers.values()):
-            raise _error("a graph draws random bytes once; split that buffer, or use draws()")
+            raise refusal("a graph draws random bytes once; split that buffer, or use draws()")
         return self._declare(name, Role.RANDOM, count, "uint8_t", secret=True)
 
     def draws(self, name: str, counts: Mapping[str, int]) -> list[Slice]:
@@ -189,7 +104,7 @@ class Graph:
         On one core a part is drawn only when it is needed, so the parts can share workspace.
         """
         if not isinstance(counts, Mapping) or not counts:
-            raise _error("draws() takes a name, and the bytes of each part by its name")
+            raise refusal("draws() takes a name, and the bytes of each part by its name")
         self.random(name, 1)  # keeps the name, which is the parameter's, from other buffers
         parts = []
         for label, count in counts.items():
@@ -209,9 +124,9 @@ class Graph:
     ) -> None:
         """Call a kernel, after all the calls so far that touch the same bytes."""
         if not isinstance(name, str) or not isinstance(kernel, Kernel):
-            raise _error("task() takes a name, a kernel from Library.kernel(), and its arguments")
-        _check_labels(name=name, stage=stage)
-        task = Task(name, kernel, (), stage or kernel.stage, _origin())
+            raise refusal("task() takes a name, a kernel from Library.kernel(), and its arguments")
+        check_labels(name=name, stage=stage)
+        task = Task(name, kernel, (), stage or kernel.stage, origin())
         if name in self._tasks:
             raise task.error(f"has the name of another, at {self._tasks[name].origin}")
         if len(self._tasks) == MAX_TASKS:
@@ -229,18 +144,18 @@ class Graph:
         Its tasks and buffers are named after `label`, and are scheduled like any others.
         """
         if not isinstance(label, str) or not isinstance(other, Graph | TaskGraph):
-            raise _error("include() takes a label, a graph, and its parameters by name")
+            raise refusal("include() takes a label, a graph, and its parameters by name")
         inner = other.finish() if isinstance(other, Graph) else other
         for name, part in bound.items():
             if (
                 not isinstance(part, Slice)
                 or self._buffers.get(part.buffer.name) is not part.buffer
             ):
-                raise _error(
+                raise refusal(
                     f"{label!r} must be given a slice of this graph's buffers for {name!r}"
                 )
         for fault in binding_faults(inner, bound):
-            raise _error(f"{label!r} {fault}")
+            raise refusal(f"{label!r} {fault}")
 
         hidden = hides_public_values(inner, bound)
         for buffer in (buffer for buffer in inner.buffers if buffer.role is Role.SCRATCH):
@@ -281,14 +196,14 @@ class Graph:
     def _declare(
         self, name: str, role: Role, count: int, ctype: str, secret: bool, **marks: bool
     ) -> Slice:
-        _check_identifier(name)
+        check_identifier(name)
         if _RESERVED.fullmatch(name) or name.endswith("_len"):
-            raise _error(f"{name!r} has a meaning in the emitted C; name the buffer differently")
+            raise refusal(f"{name!r} has a meaning in the emitted C; name the buffer differently")
         if name in self._buffers:
-            raise _error(f"there is already a buffer {name!r}")
-        width = ELEMENT_BYTES[_known_type(ctype)]
+            raise refusal(f"there is already a buffer {name!r}")
+        width = ELEMENT_BYTES[known_type(ctype)]
         if not isinstance(count, int) or not 0 < count * width <= MAX_BUFFER_BYTES:
-            raise _error(f"buffer {name!r} must have from 1 to {MAX_BUFFER_BYTES} bytes")
+            raise refusal(f"buffer {name!r} must have from 1 to {MAX_BUFFER_BYTES} bytes")
         self._buffers[name] = Buffer(
             name,
             role,
@@ -340,63 +255,3 @@ class Graph:
         if pointer.writes and part.buffer.role is Role.INPUT:
             raise task.error(f"writes the input {part}")
         return part
-
-
-def _with_engine(
-    kernel: Kernel, uses: Mapping[Phase, str | None], wait: str | None, other: Kernel | None
-) -> Kernel:
-    function = kernel.function
-    named = [(phase, engine) for phase, engine in uses.items() if engine is not None]
-    if len(named) + (other is not None) + (kernel.resource is not None) > 1:
-        raise _error(f"{function} may have one of resource, engine, starts, collects and on_engine")
-    if (uses[Phase.COLLECT] is None) != (wait is None):
-        raise _error(f"{function} needs both collects and wait, or neither")
-    if wait is not None:
-        _check_identifier(wait)
-    for phase, engine in named:
-        _check_identifier(engine)
-        return replace(kernel, engine=engine, phase=phase, wait=wait)
-    if other is None:
-        return kernel
-    if not isinstance(other, Kernel) or other.engine is None or other.phase is not Phase.WHOLE:
-        raise _error(f"on_engine of {function} must be a kernel that names its engine")
-    alike = ("in_place", "copies", "reveals", "reruns", "parameters")
-    if any(getattr(kernel, name) != getattr(other, name) for name in alike):
-        raise _error(f"{other.function} must be declared as {function} is, to stand in for it")
-    return replace(kernel, on_engine=other)
-
-
-def _caller() -> tuple[Path, int]:
-    """The nearest frame outside this module."""
-    frame = sys._getframe()
-    while frame.f_back and frame.f_code.co_filename == __file__:
-        frame = frame.f_back
-    return Path(frame.f_code.co_filename), frame.f_lineno
-
-
-def _origin() -> str:
-    path, line = _caller()
-    return f"{path.name}:{line}"
-
-
-def _error(problem: str) -> GraphError:
-    return GraphError(f"{_origin()}: {problem}.")
-
-
-def _known_type(ctype: str) -> str:
-    if ctype not in ELEMENT_BYTES:
-        raise _error(f"{ctype!r} is not an element type; use one of {', '.join(ELEMENT_BYTES)}")
-    return ctype
-
-
-def _check_identifier(name: str) -> None:
-    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-        raise _error(f"{name!r} cannot be a name in C")
-
-
-def _check_labels(**labels: object) -> None:
-    for kind, label in labels.items():
-        if label is not None and (
-            not isinstance(label, str) or re.search("[\ud800-\udfff]", label)
-        ):
-            raise _error(f"the {kind} must be text, not {label!r}")

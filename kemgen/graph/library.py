@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from kemgen.graph.builder import Library, length, reads, updates, value, writes
+from kemgen.graph.declarations import Library, length, reads, updates, value, writes
 from kemgen.graph.model import Kernel, Lane, Parameter
 from kemgen.locations import KERNELS
 

@@ -22,6 +22,7 @@ ELEMENT_BYTES = {
     "int32_t": 4,
     "float": 4,
 }
+KEM_OPERATIONS = ("keygen", "encaps", "decaps")
 
 
 class GraphError(InputError):

@@ -1,6 +1,6 @@
 """The SHA-2 and AES kernels that any scheme may use, and their twins on a chip's engines."""
 
-from kemgen.graph.builder import Library, length, reads, updates, value, writes
+from kemgen.graph.declarations import Library, length, reads, updates, value, writes
 from kemgen.graph.library import BYTES_FILES
 from kemgen.graph.model import Kernel, Parameter
 from kemgen.locations import KERNELS

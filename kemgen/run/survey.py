@@ -13,7 +13,7 @@ from pathlib import Path
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError, LinkError
 from kemgen.files import MEGABYTE, read_text, write_files
-from kemgen.graph.model import Scheme
+from kemgen.graph.model import KEM_OPERATIONS, Scheme
 from kemgen.run.firmware import Firmware, Link, call_request
 from kemgen.targets.cache import digest
 from kemgen.targets.description import Port
@@ -22,8 +22,6 @@ from kemgen.verify.schemes import SCHEMES
 
 Replies = list[list[str]]
 Values = Mapping[str, bytes]
-
-_TESTED = ("keygen", "encaps", "decaps")
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def _known_answers(
     ct, ss = kem.encaps(ek, m)
     values = {"seed": seed, "m": m, "ek": ek, "dk": dk, "ct": ct, "ss": ss}
     for graph, entry in zip(scheme.graphs, entries, strict=True):
-        if graph.operation in _TESTED:
+        if graph.operation in KEM_OPERATIONS:
             yield entry, values
 
 

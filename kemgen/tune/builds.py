@@ -11,8 +11,8 @@ from functools import partial
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import CheckError, ToolError
 from kemgen.plan.planner import OverBudget
-from kemgen.profile.fingerprint import assembly_for
 from kemgen.run.measure import measure_profile
+from kemgen.targets.twins import assembly_for
 from kemgen.tune.record import Screening
 from kemgen.tune.stored import Tell
 from kemgen.tune.tuner import Candidate, Tuner
@@ -110,7 +110,7 @@ def _screen(tuner: Tuner, label: str, change: Change, tell: Tell) -> None:
 
 
 def _combinations(
-    screened: Mapping[str, Screening], excess: int | None, least_gain: float
+    screened: Mapping[str, Screening], excess: int | None, least_gain: float = _LEAST_GAIN
 ) -> list[list[str]]:
     """Sets of changes worth a full trial, fastest first. `excess` is flash over the limit."""
     base = screened[_AS_IT_IS]

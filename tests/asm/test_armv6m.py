@@ -9,6 +9,7 @@ from kemgen.asm import armv6m
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program
+from kemgen.targets.twins import assembly_macro
 from tests.asm.test_keccak import model as keccak_model
 from tests.kernels import model
 from tests.kernels.builds import Buffer, Build, poly
@@ -97,7 +98,7 @@ def test_functions_restore_the_registers_and_a_careless_one_is_noticed(tmp_path)
     careless.op("mov", "r9", "r0")
     callees = ["careless", *(f"kemgen_{name}" for name in FUNCTIONS)]
     lines = [*careless.finish(), *(line for callee in callees for line in probe(callee))]
-    macros = (f"#define KEMGEN_ASM_{path.stem.upper()}\n" for path in FILES)
+    macros = (f"#define {assembly_macro(path)}\n" for path in FILES)
     (tmp_path / "kemgen_arch.h").write_text("".join(macros))
     probes = program(tmp_path, "\n".join([*lines, ""]), "probes.S").sources
     sources = (*probes, *FILES, KERNELS / "mlkem_tables.c")
@@ -111,7 +112,7 @@ def test_functions_restore_the_registers_and_a_careless_one_is_noticed(tmp_path)
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_gnu_as_assembles_it(path, tmp_path):
-    (tmp_path / "kemgen_arch.h").write_text(f"#define KEMGEN_ASM_{path.stem.upper()}\n")
+    (tmp_path / "kemgen_arch.h").write_text(f"#define {assembly_macro(path)}\n")
     plain, built = tmp_path / "kernel.s", tmp_path / "kernel.o"
     subprocess.run([tool("clang-22"), "-E", "-P", "-I", tmp_path, path, "-o", plain], check=True)
     options = ["-mcpu=cortex-m0plus", "--fatal-warnings"]

@@ -13,6 +13,7 @@ from kemgen.asm.rv32_routine import Rv32Routine
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
+from kemgen.targets.twins import assembly_macro
 from tests.asm.test_keccak import model, permute
 from tests.kernels.builds import Build, blank
 from tests.targets.tools import program, tool, toolchain
@@ -103,7 +104,7 @@ def test_a_breach_of_the_abi_is_noticed(line):
 
 @each_file
 def test_gnu_as_assembles_it_without_compressed_instructions(path, tmp_path):
-    (tmp_path / "kemgen_arch.h").write_text(f"#define KEMGEN_ASM_{path.stem.upper()}\n")
+    (tmp_path / "kemgen_arch.h").write_text(f"#define {assembly_macro(path)}\n")
     plain, built = tmp_path / "kernel.s", tmp_path / "kernel.o"
     subprocess.run([tool("clang-22"), "-E", "-P", "-I", tmp_path, path, "-o", plain], check=True)
     options = ["-march=rv32im", "-mabi=ilp32", "--fatal-warnings"]

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from kemgen.locations import KERNELS
+from kemgen.targets.twins import assembly_macro
 from tests.targets.tools import tool
 
 each_file = pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_a_bad_loop_is_noticed(body):
 
 @each_file
 def test_llvm_assembles_it(path, tmp_path):
-    (tmp_path / "kemgen_arch.h").write_text(f"#define KEMGEN_ASM_{path.stem.upper()}\n")
+    (tmp_path / "kemgen_arch.h").write_text(f"#define {assembly_macro(path)}\n")
     plain, built = tmp_path / "kernel.s", tmp_path / "kernel.o"
     subprocess.run([tool("clang-22"), "-E", "-P", "-I", tmp_path, path, "-o", plain], check=True)
     options = ["-triple=xtensa", "-mcpu=esp32", "-filetype=obj", "--fatal-warnings"]

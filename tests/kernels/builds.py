@@ -11,6 +11,7 @@ from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.simulator.simavr import AvrHarness
 from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
+from kemgen.targets.twins import assembly_macro
 from tests.kernels import model
 from tests.support import module, require_simavr
 from tests.targets.tools import toolchain
@@ -126,7 +127,7 @@ class Build:
         target = load_target(target_name)
         toolchain(target)
         assembly = sorted((KERNELS / target.isa).glob("*.[cS]")) if language == "assembly" else []
-        macros = (f"#define KEMGEN_ASM_{path.stem.upper()}\n" for path in assembly)
+        macros = (f"#define {assembly_macro(path)}\n" for path in assembly)
         (folder / "kemgen_arch.h").write_text("".join(macros))
         every = (*sorted(KERNELS.glob("*.c")), *assembly)
         sources = tuple(path for path in every if any(map(path.match, patterns)))

@@ -1,0 +1,73 @@
+"""Which files a component has: those that are copied, and those that are rendered for its SDK."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from kemgen.emit import arduino, attempts
+from kemgen.errors import InputError
+from kemgen.files import read_source
+from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.plan.model import SchemePlan
+from kemgen.targets.twins import headers_beside
+
+# The files that each SDK needs, and their templates.
+_PACKAGING = {
+    "esp-idf": {
+        "CMakeLists.txt": "CMakeLists.txt.j2",
+        "Kconfig": "Kconfig.j2",
+        "README.md": "README.md.j2",
+        "idf_component.yml": "idf_component.yml.j2",
+        "linker.lf.in": "linker.lf.in.j2",
+        "examples/round_trip/CMakeLists.txt": "example/CMakeLists.txt.j2",
+        "examples/round_trip/main/CMakeLists.txt": "example/main_CMakeLists.txt.j2",
+        "examples/round_trip/main/main.c": "example/main.c.j2",
+    },
+    "pico": {
+        "CMakeLists.txt": "pico/CMakeLists.txt.j2",
+        "README.md": "pico/README.md.j2",
+        "examples/round_trip/CMakeLists.txt": "pico/example_CMakeLists.txt.j2",
+        "examples/round_trip/main.c": "pico/example_main.c.j2",
+    },
+    "avr-libc": {
+        "Makefile": "avr/Makefile.j2",
+        "README.md": "avr/README.md.j2",
+        "examples/round_trip/main.c": "avr/example_main.c.j2",
+    },
+    "npm": {},  # its files depend on the schemes
+    "arduino": arduino.PACKAGING,
+}
+
+
+def kernel_files(plan: SchemePlan) -> set[Path]:
+    """Of the kernels that were chosen, so that an unused engine leaves no dependency behind."""
+    plans = [planned.plan for planned in plan.operations]
+    files = {path for one in plans for path in one.graph.files}
+    if any(attempts.has_attempts(one.graph) for one in plans):
+        files.add(attempts.HEADER)
+    if any(one.layout.loans for one in plans):
+        files.add(KERNELS / "kemgen_lent.h")
+    return files
+
+
+def rendered_files(packaging: str, with_example: bool) -> Iterator[tuple[str, str]]:
+    for name in ("include/kemgen.h", "include/kemgen_config.h", "src/kemgen_arch.h"):
+        yield name, f"{Path(name).name}.j2"
+    for name, template in _PACKAGING[packaging].items():
+        if with_example or not name.startswith("examples/"):
+            yield name, template
+
+
+def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:
+    rendered = ("kemgen.h", "kemgen_config.h", "kemgen_arch.h", "self_tests.c")
+    names = {name.lower() for name in (*taken, *rendered)}
+    for_isa = (*assembly, *headers_beside(assembly))
+    files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in for_isa}
+    for path in (*sorted((TEMPLATES / "runtime").iterdir()), *kernels):
+        if path.name.lower() in names:
+            raise InputError(
+                f"the component would hold two files named {path.name}; rename {path}."
+            )
+        names.add(path.name.lower())
+        folder = "include" if path.name == "kemgen_port.h" else "src"
+        files[f"{folder}/{path.name}"] = read_source(path)
+    return files

@@ -1,0 +1,46 @@
+"""The manifest of a component, from its plans."""
+
+from collections.abc import Sequence
+
+from kemgen.emit import api, manifest
+from kemgen.graph.model import ELEMENT_BYTES
+from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.targets.description import Target
+
+
+def describe(
+    plans: Sequence[SchemePlan], target: Target, flags: tuple[str, ...], files: dict[str, str]
+) -> manifest.Manifest:
+    def entry(plan: SchemePlan, planned: OperationPlan) -> manifest.OperationEntry:
+        operation = planned.operation
+        arguments = tuple(
+            manifest.Argument(
+                b.name,
+                b.role.value,
+                b.size_bytes,
+                ELEMENT_BYTES[b.ctype],
+                b.untrusted,
+                b.secret,
+                b.public,
+            )
+            for b in operation.parameters
+        )
+        return manifest.OperationEntry(
+            api.function_name(plan.scheme, operation),
+            arguments,
+            operation.auxiliary,
+            planned.plan.schedule.cores,
+            planned.predicted_cycles,
+        )
+
+    schemes = {
+        plan.scheme.name: manifest.SchemeEntry(
+            plan.scheme.symbol.upper(),
+            {p.operation.name: entry(plan, p) for p in plan.operations},
+            manifest.revealed_by(plan.scheme),
+            tuple(sorted(plan.engines)),
+        )
+        for plan in plans
+    }
+    digests = {name: manifest.file_digest(text) for name, text in files.items()}
+    return manifest.Manifest(target.name, flags, schemes, digests)

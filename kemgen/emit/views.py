@@ -1,0 +1,109 @@
+"""What the templates show of a scheme and of each of its operations."""
+
+from dataclasses import dataclass
+
+from kemgen.emit import api, attempts
+from kemgen.emit.contents import kernel_files
+from kemgen.emit.shares import Share, Signals, pointer_declaration, shares
+from kemgen.emit.text import braced
+from kemgen.plan.chip import omissions
+from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.schedule.timeline import timeline
+from kemgen.targets.description import Target
+
+_TIMELINE_COLUMNS = 80
+
+
+@dataclass(frozen=True)
+class _OperationView:
+    name: str
+    overview: list[str]
+    fields: list[str]
+    arrangements: list[tuple[str, list[Share]]]  # each under its preprocessor line, if any
+    secrets: str
+    random: str
+    failure: str
+    entry: api.Entry
+    functions: list[api.Function]
+
+
+@dataclass(frozen=True)
+class SchemeView:
+    plan: SchemePlan
+    title: str
+    caveat: str
+    symbol: str
+    macro: str
+    headers: list[str]
+    sizes: list[tuple[str, int]]
+    opaque_types: list[tuple[str, int]]
+    operations: list[_OperationView]
+
+    @property
+    def file_name(self) -> str:
+        """A user's kernels are often in a file that is named after their graph."""
+        return f"{self.symbol}_schedule.c" if self.plan.scheme.source else f"{self.symbol}.c"
+
+
+def scheme_view(plan: SchemePlan, target: Target, signals: Signals, traced: bool) -> SchemeView:
+    scheme = plan.scheme
+    buffers = [buffer for planned in plan.operations for buffer in planned.operation.parameters]
+    return SchemeView(
+        plan,
+        scheme.title,
+        f"{scheme.caveat} {omissions(scheme, target)}".strip(),
+        scheme.symbol,
+        scheme.symbol.upper(),
+        headers=sorted(path.name for path in kernel_files(plan) if path.suffix == ".h"),
+        sizes=[(api.size_macro(scheme, name), size) for name, size in scheme.sizes.items()],
+        opaque_types=sorted({(b.opaque_type, b.size_bytes // 4) for b in buffers if b.opaque_type}),
+        operations=[_operation_view(plan, planned, signals, traced) for planned in plan.operations],
+    )
+
+
+def _operation_view(
+    whole: SchemePlan, planned: OperationPlan, signals: Signals, traced: bool
+) -> _OperationView:
+    plan, operation = planned.plan, planned.operation
+    arrangements = [("", shares(plan, plan.schedule, signals, traced))]
+    if plan.schedule.cores > 1:
+        alone = shares(plan, plan.alone, signals, traced)
+        arrangements = [("#if KEMGEN_CORES > 1", arrangements[0][1]), ("#else", alone)]
+    random = None if plan.graph.random_parts else api.random_buffer(operation)
+    entry, functions = api.functions(whole.scheme, operation, plan.graph)
+    fields = [pointer_declaration(buffer, buffer.name) for buffer in api.callers_buffers(operation)]
+    fields += [f"kemgen_attempt_t *{attempts.FIELD}"] if entry.attempt else []
+    ranges = [braced((start, stop - start)) for start, stop in plan.layout.wiped]
+    return _OperationView(
+        operation.name,
+        _overview(planned),
+        fields,
+        arrangements,
+        braced(ranges) if ranges else "",
+        braced((plan.layout.offsets[random.name], random.size_bytes)) if random else "",
+        operation.failure,
+        entry,
+        functions,
+    )
+
+
+def _overview(planned: OperationPlan) -> list[str]:
+    plan = planned.plan
+    size = f"{plan.layout.size_bytes:,} bytes of workspace"
+    if plan.schedule.cores == 1:
+        return [
+            f"{plan.graph.operation}: {planned.predicted_cycles:,} cycles predicted, in {size}."
+        ]
+    stages = [task.stage for task in plan.graph.tasks]
+    drawn = timeline(stages, planned.timetable, _TIMELINE_COLUMNS, engines=planned.engine_uses)
+    return [
+        f"{plan.graph.operation}: {planned.predicted_cycles:,} cycles predicted on "
+        f"{plan.schedule.cores} cores, {planned.speed_up:.2f} times as fast as on one.",
+        f"The lower bound is {planned.lower_bound_cycles:,}. "
+        f"It has {plan.schedule.sync_points} syncs, and {size}.",
+        "",
+        *(f"core {core:<2} |{lane}|" for core, lane in enumerate(drawn.lanes)),
+        *(f"{engine:7.7} |{lane}|" for engine, lane in drawn.engines.items()),
+        "",
+        *drawn.legend(_TIMELINE_COLUMNS + 10),
+    ]

@@ -1,0 +1,35 @@
+"""Which of an instruction set's own kernels stand in for C twins, and what those include."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from kemgen.files import read_source
+from kemgen.locations import KERNELS
+
+_INCLUDE = re.compile(r'^#include "([\w.]+)"', re.MULTILINE)
+
+
+def assembly_macro(path: Path) -> str:
+    """Defined where this file replaces its C twin."""
+    return f"KEMGEN_ASM_{path.stem.upper()}"
+
+
+def assembly_for(files: Iterable[Path], isa: str) -> list[Path]:
+    """The kernels for `isa`, in assembly or in intrinsics, whose C twins are among `files`."""
+    mentioned = set(re.findall(r"KEMGEN_ASM_\w+", "".join(map(read_source, files))))
+    available = sorted((KERNELS / isa).glob("*.[cS]"))
+    return [path for path in available if assembly_macro(path) in mentioned]
+
+
+def headers_beside(kernels: Iterable[Path]) -> list[Path]:
+    """Those of their own folder that the kernels include, directly or not."""
+    found: set[Path] = set()
+    unread = list(kernels)
+    while unread:
+        path = unread.pop()
+        included = {path.with_name(name) for name in _INCLUDE.findall(read_source(path))}
+        new = {header for header in included - found if header.is_file()}
+        found |= new
+        unread += new
+    return sorted(found)
