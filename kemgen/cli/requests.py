@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kemgen.cli.options import Command, stacked
+from kemgen.cli.options import Command, stacked, tell
 from kemgen.errors import InputError, unknown
+from kemgen.extras import SOLVER_USE, has_solver, install_command
 
 if TYPE_CHECKING:
     from kemgen.graph.model import Scheme
@@ -97,6 +98,8 @@ def request_for(
     name = (strategy or DEFAULT_STRATEGY).lower().replace("_", "-")
     if name not in STRATEGIES:
         raise unknown("strategy", name, STRATEGIES)
+    if name == "optimal":
+        note_any_lack_of_solver()
     per_microsecond = target.clock_hz / 1e6
     times = {"cycles": 1, "us": per_microsecond, "µs": per_microsecond, "ms": 1e3 * per_microsecond}
     asked = {OPTION: choices.prepared, SEED_OPTION: choices.seed_keys}
@@ -111,6 +114,17 @@ def request_for(
         options=tuple(option for option, wanted in asked.items() if wanted),
         accelerators=choices.accelerators,
     )
+
+
+def note_any_lack_of_solver() -> None:
+    """Once in a command."""
+    notes = click.get_current_context().meta
+    if not has_solver() and not notes.get(__name__):
+        notes[__name__] = True
+        tell(
+            f"OR-Tools gives {SOLVER_USE}. It is not installed, so the search goes on without it, "
+            f"and may end elsewhere. Install the extra 'solver': {install_command('solver')}"
+        )
 
 
 def size_bytes(option: str, text: str | None) -> int | None:

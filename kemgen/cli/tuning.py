@@ -8,7 +8,7 @@ import click
 from kemgen.cli import options
 from kemgen.cli.options import print_json, tell
 from kemgen.cli.planning import buildable_request, emit
-from kemgen.cli.requests import Choices, what_to_build
+from kemgen.cli.requests import Choices, note_any_lack_of_solver, what_to_build
 from kemgen.errors import InputError
 
 _INTERRUPTED = 130
@@ -60,6 +60,7 @@ def tune(
     request = buildable_request(schemes, target, Choices(**typed), None)
     if budget is not None and not budget > 0:
         raise InputError(f"--budget must be more than 0 seconds, not {budget:g}.")
+    note_any_lack_of_solver()
     try:
         with options.working("Tuning"):
             cases = [(one, profile_for(one, target, tell, current=True)) for one in schemes]

@@ -10,7 +10,7 @@ from kemgen.report.findings import Findings
 from kemgen.schedule.timing import Timetable
 
 _LANE, _BAR, _CAPTION, _AXIS = 46, 24, 22, 26  # heights
-_COLOURS = 10  # style.css has a class for each
+_COLOURS = 10  # charts.css has a class for each
 _NAMED_PERCENT_A_LETTER = 0.75  # a bar is labelled if this leaves room on a wide page
 
 

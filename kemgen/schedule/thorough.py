@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
+from kemgen.extras import has_solver
 from kemgen.schedule.bounds import with_slowdown
 from kemgen.schedule.draft import to_schedule
 from kemgen.schedule.quick import dispatched, heat_for, steps_for
@@ -60,7 +61,7 @@ def _solved(search: Search, best: Scored, effort: float) -> Iterator[Scored]:
     """Raises the search's bound if it can, and yields the solver's draft if there is one."""
     problem = search.problem
     too_large = problem.cores * (len(problem) + len(problem.edges)) > _LARGEST_MODEL
-    if too_large or best.draft.makespan <= search.bound or search.expired():
+    if too_large or best.draft.makespan <= search.bound or search.expired() or not has_solver():
         return
     from kemgen.schedule.solver import solve  # OR-Tools is slow to import
 

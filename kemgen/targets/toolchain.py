@@ -7,10 +7,12 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
 from kemgen.errors import ToolError
+from kemgen.extras import SOLVER_USE, has_solver, install_command
 from kemgen.targets import avr, lx106, node, stand_ins, wasm, zig
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target, load_target, target_names
@@ -206,7 +208,7 @@ class Finding:
 
 
 def survey() -> list[Finding]:
-    """Each target's compiler, the host's first, and then simavr and Node, found or not."""
+    """Each target's compiler, the host's first, and then the other tools, found or not."""
     host = load_target("host")
     chips = [load_target(name) for name in target_names() if name != host.name]
     host_uses = "verifying on the host, and building the Xtensa simulator"
@@ -225,6 +227,7 @@ def survey() -> list[Finding]:
         ),
         Finding("simavr", _simavr(), "simulating an AVR", avr.INSTALL_SIMULATOR),
         Finding("Node", _node(), "profiling, verifying and timing WebAssembly", node.INSTALL),
+        Finding("OR-Tools", _solver(), SOLVER_USE, install_command("solver")),
     ]
 
 
@@ -236,6 +239,10 @@ def _simavr() -> str | None:
     except ToolError:
         return None
     return "libsimavr"
+
+
+def _solver() -> str | None:
+    return f"ortools {version('ortools')}" if has_solver() else None
 
 
 def _node() -> str | None:

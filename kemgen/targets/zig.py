@@ -10,11 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from kemgen.errors import ToolError
+from kemgen.extras import install_command
 from kemgen.targets import stand_ins
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
 
-INSTALL = 'pip install "kemgen[ziglang]"'
+INSTALL = install_command("ziglang")
 
 _CLANG_FLAGS = (
     "-nostdinc",

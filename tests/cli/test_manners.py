@@ -104,3 +104,15 @@ def test_two_runs_at_once_leave_one_whole_component(kemgen):
     assert [run.wait() for run in runs] == [0] * 4
     last = commands[Path("generated/esp32/src/mlkem1024.c").exists()]
     assert "up to date" in kemgen(*last, "--check").stdout
+
+
+def test_optimal_without_its_extra_names_it_once_and_goes_on(kemgen, monkeypatch):
+    Path("three.dot").write_text("digraph { node [Weight=4]; a; b; c }")
+    command = ["compare", "three.dot", "--cores", "2", "--strategy", "optimal"]
+    assert kemgen(*command).stderr == ""
+
+    monkeypatch.setitem(sys.modules, "ortools", None)
+    monkeypatch.setitem(sys.modules, "kemgen.schedule.solver", None)
+    assert kemgen(*command, "--strategy", "optimal").stderr.count("kemgen[solver]") == 1
+    assert [row["predicted_cycles"] for row in kemgen.rows(*command)] == [8]
+    assert "kemgen[solver]" in kemgen("doctor").stdout

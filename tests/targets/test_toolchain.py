@@ -96,7 +96,7 @@ def install(path, version):
 def test_a_missing_compiler_comes_with_the_line_that_installs_it(bare_machine, monkeypatch):
     monkeypatch.setitem(sys.modules, "ziglang", None)
     chips = [load_target(name) for name in target_names() if name != "host"]
-    *compilers, _, node = survey()
+    *compilers, _, node, _ = survey()
     assert (node.name, node.found) == ("Node", None)
     for target, finding in zip((HOST, *chips), compilers, strict=True):
         assert finding.found is None
