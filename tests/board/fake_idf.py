@@ -53,8 +53,7 @@ if __name__ == "__main__":
     parser.add_argument("-p")
     parser.add_argument("action", choices=["build", "flash"])
     options = parser.parse_args()
-    if options.action == "build":
-        build(options.C, options.D.removeprefix("IDF_TARGET="))
-    else:
+    build(options.C, options.D.removeprefix("IDF_TARGET="))  # idf.py builds before it flashes, too
+    if options.action == "flash":
         with Path(os.environ["FAKE_FLASH"]).open("a") as flash:
             print((options.C / "build" / "image").read_text(), file=flash)
