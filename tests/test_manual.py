@@ -18,8 +18,9 @@ from tests.energy.traces import export
 from tests.support import ROOT
 from tests.targets.tools import tool
 
-NEED_A_BOARD = {"--port", "--log"}
-SAVED_AS = {"toml": "kemgen.toml", "dot": "work.dot"}
+# A board, or an Mbed TLS of the system's. Other tests run these with stand-ins and with conda's.
+NEED_MORE = {"--port", "--log", "--library"}
+SAVED_AS = {"toml": "kemgen.toml", "dot": "work.dot", "c": "work.c"}
 
 
 def blocks(page, language):
@@ -28,8 +29,10 @@ def blocks(page, language):
 
 def commands(page):
     """Those on a line of their own in a block, but not a synopsis."""
-    found, fenced = [], False
-    for line in page.read_text("utf-8").splitlines():
+    found, fenced, text = [], False, page.read_text("utf-8")
+    for name, value in re.findall(r'^(\w+)="(.*)"$', text, re.M):
+        text = text.replace(f"${name}", value)
+    for line in text.splitlines():
         fenced ^= line.startswith("```")
         if re.match("kemgen " if fenced else "    kemgen ", line) and "[" not in line:
             found.append(shlex.split(line, comments=True)[1:])
@@ -55,8 +58,9 @@ def test_a_pages_commands_run_in_order(page, kemgen):  # noqa: F811
         for text in blocks(page, language):
             Path(name).write_text(text)
     for command in commands(page):
-        if NEED_A_BOARD.isdisjoint(command):
-            kemgen(*command, *(["--budget", "1"] if command[0] == "tune" else []))
+        if NEED_MORE.isdisjoint(command):
+            can_stop_early = command[0] == "tune" and "--flash" not in command
+            kemgen(*command, *(["--budget", "1"] if can_stop_early else []))
 
 
 @each_page(lambda page: blocks(page, "c"))
