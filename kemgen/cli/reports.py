@@ -79,13 +79,13 @@ class Reports:
 
         shown = group[:1] if is_front else group
         request, plan = shown[-1]
+        alone, on_one = None, replace(request, cores=1)
+        if plan.cores > 1:
+            alone = plan_scheme(plan.scheme, plan.profile, on_one)
         front = group if is_front else ()
         if not front and target.source != "host" and {"html", "markdown"} & self.paths.keys():
             points = ram_front(plan.scheme, plan.profile, request, tell, _FRONT_STEP)
-            front = _undominated([(request, plan), *points])
-        alone = None
-        if plan.cores > 1:
-            alone = plan_scheme(plan.scheme, plan.profile, replace(request, cores=1))
+            front = _undominated([(request, plan), (on_one, alone or plan), *points])
         measured, excuse = None, ""
         if plan.profile.source != target.source:
             excuse = (

@@ -124,7 +124,7 @@ def _from_log(
 @click.option(
     "--deep",
     is_flag=True,
-    help="Also check constant time, races, wiping and edge vectors. About a minute a scheme.",
+    help="Also check constant time, races, wiping and edge vectors. It takes minutes.",
 )
 @options.port
 @options.no_flash

@@ -143,7 +143,11 @@ def fronts(findings: Sequence[Findings]) -> str:
         )
     for number, (one, curve) in enumerate(zip(findings, curves, strict=True)):
         colour = f"s{number % _COLOURS}"
-        for (x1, y1), (x2, y2) in pairwise(curve):
+        # Steps, since less RAM than a plan takes gives the next plan's time.
+        corners = [
+            p for (ram, time), lower in pairwise(curve) for p in ((ram, time), (ram, lower[1]))
+        ]
+        for (x1, y1), (x2, y2) in pairwise([*corners, curve[-1]]):
             ends = f'x1="{x(x1)}" y1="{y(y1)}" x2="{x(x2)}" y2="{y(y2)}"'
             shapes.append(f'<line class="curve {colour}" {ends}/>')
         for (request, plan), (kilobytes, milliseconds) in zip(one.front, curve, strict=True):

@@ -54,14 +54,19 @@ def publications(scheme: str) -> list[Publication]:
     ]
 
 
-def best_peer(target: str, scheme: str, operation: str, cores: int) -> Peer | None:
-    """The fastest that uses no more cores."""
-    peers = [
+def peers_at(target: str, scheme: str, operation: str, cores: int) -> list[Peer]:
+    """Those that use no more cores."""
+    return [
         Peer(row["name"], row["cores"], row["source"], 1000 * row[scheme][operation])
         for row in _table("peer")
         if row["target"] == target and row["cores"] <= cores and operation in row.get(scheme, {})
     ]
-    return min(peers, key=lambda peer: peer.cycles, default=None)
+
+
+def best_peer(target: str, scheme: str, operation: str, cores: int) -> Peer | None:
+    return min(
+        peers_at(target, scheme, operation, cores), key=lambda peer: peer.cycles, default=None
+    )
 
 
 @dataclass(frozen=True)

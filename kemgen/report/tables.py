@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.report.findings import Findings
-from kemgen.report.peers import best_peer
+from kemgen.report.peers import peers_at
 from kemgen.report.plans import AMDAHL_HEADERS, amdahl_row, label, stages_of
 
 
@@ -24,6 +24,12 @@ def _predicted(plan: SchemePlan) -> str:
     return _milliseconds(plan, [one.predicted_cycles for one in plan.reported])
 
 
+def _name(one: Findings, among: Sequence[Findings]) -> str:
+    """With its target only if there are several."""
+    name, target = one.plan.scheme.name, one.plan.profile.target
+    return name if all(o.plan.profile.target == target for o in among) else f"{name} on {target}"
+
+
 def choices(findings: Sequence[Findings]) -> Table:
     """For each scheme, the plans that one would choose between."""
     rows: list[list[object]] = []
@@ -32,12 +38,11 @@ def choices(findings: Sequence[Findings]) -> Table:
         offers += [("one core", replace(one.request, cores=1), one.alone)] if one.alone else []
         offers += [("smallest", *one.front[-1])] if len(one.front) > 1 else []
         for goal, request, plan in offers:
-            flags = f"--cores {request.cores}" + (
-                f" --ram {request.ram_bytes}" * bool(request.ram_bytes)
+            flags = f"--cores {plan.cores}" + f" --ram {request.ram_bytes}" * bool(
+                request.ram_bytes
             )
-            where = f"{plan.scheme.name} on {plan.profile.target}"
-            rows.append([where, goal, _predicted(plan), plan.ram_bytes, plan.cores, flags])
-    return Table(["Scheme", "Goal", "Time, ms", "RAM, bytes", "Cores", "Options"], rows, 2)
+            rows.append([_name(one, findings), goal, flags, _predicted(plan), plan.ram_bytes])
+    return Table(["Scheme", "Goal", "Options", "Time, ms", "RAM, bytes"], rows, 3)
 
 
 def sizes(findings: Sequence[Findings]) -> Table:
@@ -59,30 +64,44 @@ def sizes(findings: Sequence[Findings]) -> Table:
 
     columns = list(map(column, findings))
     names = dict.fromkeys(name for cells in columns for name in cells)
-    headers = [f"{one.plan.scheme.name} on {one.plan.profile.target}" for one in findings]
+    headers = [_name(one, findings) for one in findings]
     return Table(["", *headers], [[n, *(cells.get(n, "") for cells in columns)] for n in names], 1)
 
 
 def strategies(findings: Sequence[Findings]) -> Table:
     rows = [
-        [plan.scheme.name, plan.profile.target, label(plan), _predicted(plan), plan.ram_bytes]
+        [_name(one, findings), label(plan), _predicted(plan), plan.ram_bytes]
         for one in findings
         for plan in one.plans
     ]
-    return Table(["Scheme", "Target", "Strategy", "Milliseconds", "RAM, bytes"], rows, 3)
+    return Table(["Scheme", "Strategy", "Time, ms", "RAM, bytes"], rows, 2)
 
 
 def peers(findings: Sequence[Findings]) -> Table:
+    """Ours, and then each peer from the fastest down."""
+
+    def thousands(cycles: Sequence[int]) -> str:
+        return " / ".join(f"{round(one / 1000):,}" for one in cycles)
+
     rows: list[list[object]] = []
-    for plan in (one.plan for one in findings):
-        for planned in plan.reported:
-            key = plan.scheme.name, plan.profile.target, planned.operation.name
-            if peer := best_peer(key[1], key[0], key[2], plan.cores):
-                ours = planned.predicted_cycles
-                ratio = f"{peer.cycles / ours:.2f}"
-                rows.append([*key, peer.name, peer.source, peer.cycles, ours, ratio])
-    headers = ["Scheme", "Target", "Operation", "Fastest peer", "Its source", "Its cycles"]
-    return Table([*headers, "Ours, predicted", "Times as fast"], rows, 5)
+    for one in findings:
+        plan, name = one.plan, _name(one, findings)
+        ours = [planned.predicted_cycles for planned in plan.reported]
+        by_operation = (
+            peers_at(plan.profile.target, plan.scheme.name, planned.operation.name, plan.cores)
+            for planned in plan.reported
+        )
+        others = sorted(zip(*filter(None, by_operation), strict=True), key=lambda p: p[0].cycles)
+        if others:
+            rows.append([name, "kemgen", "predicted", plan.cores, thousands(ours), ""])
+        for peer in others:
+            theirs = [operation.cycles for operation in peer]
+            ratios = " / ".join(f"{a / b:.2f}" for a, b in zip(theirs, ours, strict=False))
+            rows.append(
+                ["", peer[0].name, peer[0].source, peer[0].cores, thousands(theirs), ratios]
+            )
+    headers = ["Scheme", "Code", "Source", "Cores", "Thousands of cycles", "Times ours"]
+    return Table(headers, rows, 3)
 
 
 def amdahl(one: Findings, planned: OperationPlan) -> Table:

@@ -10,12 +10,14 @@ from xml.etree import ElementTree
 import pytest
 
 from kemgen import Graph
+from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
+from kemgen.report import tables
 from kemgen.report.exports import FORMATS
 from kemgen.report.findings import Findings, Measured
 from tests.support import missing_tool, module
-from tests.toys import move, toy_case
+from tests.toys import move, shipped_profile, toy_case
 
 NAMES = ["<script>document.title='run'</script>", "=1+1", '"|*[a](b)&amp;', "@SUM(A1)"]
 
@@ -49,7 +51,7 @@ def test_the_svg_is_xml_with_the_names_as_text(findings):
 
 def test_markdown_escapes_the_names(findings):
     text = FORMATS["markdown"](findings)
-    assert "| toy on esp32 | one core | 2.51 |" in text
+    assert "| toy | one core | --cores 1 | 2.51 |" in text
     assert "\\<script\\>" in text and "<script>" not in text
 
 
@@ -96,3 +98,12 @@ def test_the_page_in_chromium(findings, chromium, tmp_path):
     page.locator(".gantt .task").nth(1).tap()
     assert page.inner_text("#tip").startswith("=1+1\n")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_every_peer_stands_below_our_plan():
+    case = load_scheme("768"), shipped_profile("ml-kem-768", "esp32")
+    request = Request(1, "serial")
+    rows = tables.peers([Findings(request, (plan_scheme(*case, request),))]).rows
+    assert [row[1] for row in rows] == ["kemgen", "wolfSSL 5.8.4", "mlkem-native"]
+    assert rows[2][4] == "1,020 / 1,179 / 1,453"
+    assert all(1.5 < float(ratio) < 2.5 for ratio in rows[2][5].split(" / "))
