@@ -149,7 +149,7 @@ def _fronts(
     files: reports.Reports,
     as_json: bool,
 ) -> None:
-    from kemgen.plan.planner import ram_front
+    from kemgen.plan.front import ram_front
     from kemgen.report.plans import plan_rows, show_front
     from kemgen.run.profiles import profile_for
 

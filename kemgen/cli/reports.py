@@ -11,12 +11,9 @@ from kemgen.cli.options import PATH, tell
 from kemgen.errors import InputError, ToolError
 
 if TYPE_CHECKING:
-    from kemgen.plan.model import SchemePlan
-    from kemgen.plan.request import Request
+    from kemgen.plan.front import Point
     from kemgen.report.findings import Findings
     from kemgen.targets.description import Target
-
-_Point = tuple["Request", "SchemePlan"]
 
 _FRONT_STEP = 0.3  # each point takes seconds to plan; with --front there are more
 
@@ -39,15 +36,6 @@ def options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _undominated(points: list[_Point]) -> list[_Point]:
-    """From the fastest to the smallest. A tuned plan may beat the first that was planned."""
-    front: list[_Point] = []
-    for point in sorted(points, key=lambda one: (one[1].predicted_cycles, one[1].ram_bytes)):
-        if not front or point[1].ram_bytes < front[-1][1].ram_bytes:
-            front.append(point)
-    return front
-
-
 class Reports:
     def __init__(self, typed: dict[str, Any]) -> None:
         """Takes its own options out of `typed`, and refuses now what it could not write later."""
@@ -64,7 +52,7 @@ class Reports:
 
     def add(
         self,
-        group: Sequence[_Point],
+        group: Sequence["Point"],
         target: "Target",
         is_front: bool,
     ) -> None:
@@ -72,7 +60,8 @@ class Reports:
         if not self.paths:
             return
         from kemgen.emit.choices import BuildChoices
-        from kemgen.plan.planner import plan_scheme, ram_front
+        from kemgen.plan.front import ram_front, undominated
+        from kemgen.plan.planner import plan_scheme
         from kemgen.report.findings import Findings, Measured
         from kemgen.tune.stored import best_known
         from kemgen.tune.trial import Bench
@@ -85,7 +74,8 @@ class Reports:
         front = group if is_front else ()
         if not front and target.source != "host" and {"html", "markdown"} & self.paths.keys():
             points = ram_front(plan.scheme, plan.profile, request, tell, _FRONT_STEP)
-            front = _undominated([(request, plan), (on_one, alone or plan), *points])
+            # A tuned plan may beat the first that was planned.
+            front = undominated([(request, plan), (on_one, alone or plan), *points])
         measured, excuse = None, ""
         if plan.profile.source != target.source:
             excuse = (

@@ -1,6 +1,6 @@
 """Planning a whole scheme: how many cores, and for each operation a plan that fits the budget."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,9 +16,6 @@ from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
 from kemgen.targets.description import load_target
-
-# Each point of the front takes seconds to plan, so they are at least this far apart.
-_FRONT_STEP = 0.1
 
 
 class OverBudget(DoesNotFit):
@@ -109,38 +106,6 @@ def operations_for(costs: Costs, request: Request) -> list[Operation]:
 
 def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:
     return replace(plan, notes=tuple(_notes(plan, request)))
-
-
-def ram_front(
-    scheme: Scheme,
-    profile: Profile,
-    request: Request,
-    tell: Callable[[str], None],
-    step: float = _FRONT_STEP,
-) -> list[tuple[Request, SchemePlan]]:
-    """From the fastest plan to the smallest, without any that another beats in both."""
-    found: list[tuple[Request, SchemePlan]] = []
-    for point in _shrinking(scheme, profile, request, step):
-        plan = point[1]
-        tell(f"{scheme.name}: {plan.predicted_cycles:,} cycles in {plan.ram_bytes:,} bytes")
-        found = [one for one in found if one[1].predicted_cycles < plan.predicted_cycles] + [point]
-    return found
-
-
-def _shrinking(
-    scheme: Scheme, profile: Profile, request: Request, step: float
-) -> Iterator[tuple[Request, SchemePlan]]:
-    plan = plan_scheme(scheme, profile, request)
-    while True:
-        yield request, plan
-        request = replace(request, ram_bytes=int(plan.ram_bytes * (1 - step)))
-        try:
-            plan = plan_scheme(scheme, profile, request)
-        except OverBudget as refusal:
-            if refusal.least_bytes < plan.ram_bytes:
-                request = replace(request, ram_bytes=refusal.least_bytes)
-                yield request, plan_scheme(scheme, profile, request)
-            return
 
 
 def _within(

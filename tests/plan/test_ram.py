@@ -3,7 +3,8 @@ from itertools import pairwise
 import pytest
 
 from kemgen.graph.catalogue import load_scheme
-from kemgen.plan.planner import OverBudget, ram_front
+from kemgen.plan.front import ram_front
+from kemgen.plan.planner import OverBudget
 from kemgen.plan.request import Request
 from tests.toys import planned, shipped_profile
 
@@ -40,6 +41,12 @@ def test_the_front_trades_ram_for_cycles_down_to_the_least():
         assert cycles[0] < cycles[1]
     with pytest.raises(OverBudget):
         planned("ml-kem-512", ram_bytes=points[-1][1].ram_bytes - 1)
+
+
+@pytest.mark.full
+def test_a_coarse_front_finds_where_the_second_core_stops_paying():
+    points = ram_front(load_scheme("768"), shipped_profile("ml-kem-768"), Request(2), print, 0.3)
+    assert any(plan.ram_bytes < 6000 and plan.predicted_cycles < 1_300_000 for _, plan in points)
 
 
 def test_worst_case_costs_allow_for_a_slow_sample():

@@ -1,0 +1,66 @@
+"""The trade of RAM against cycles: a scheme planned under ever smaller budgets."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from kemgen.graph.model import Scheme
+from kemgen.plan.model import SchemePlan
+from kemgen.plan.planner import OverBudget, plan_scheme
+from kemgen.plan.request import Request
+from kemgen.profile.model import Profile
+
+Point = tuple[Request, SchemePlan]
+
+# Each point takes seconds to plan, so they are at least this far apart.
+_FINEST_STEP = 0.1
+# Between two points whose cycles differ by more, a coarse front looks for others.
+_CLIFF = 1.25
+
+
+def ram_front(
+    scheme: Scheme,
+    profile: Profile,
+    request: Request,
+    tell: Callable[[str], None],
+    step: float = _FINEST_STEP,
+) -> list[Point]:
+    def planned(budget_bytes: int | None) -> Point:
+        within = replace(request, ram_bytes=budget_bytes)
+        plan = plan_scheme(scheme, profile, within)
+        tell(f"{scheme.name}: {plan.predicted_cycles:,} cycles in {plan.ram_bytes:,} bytes")
+        return within, plan
+
+    points = list(_shrinking(planned, planned(request.ram_bytes), step))
+    between = (point for pair in pairwise(points) for point in _on_cliff(planned, *pair))
+    return undominated([*points, *between])
+
+
+def undominated(points: Iterable[Point]) -> list[Point]:
+    """From the fastest plan to the smallest, without any that another beats in both."""
+    front: list[Point] = []
+    for point in sorted(points, key=lambda one: (one[1].predicted_cycles, one[1].ram_bytes)):
+        if not front or point[1].ram_bytes < front[-1][1].ram_bytes:
+            front.append(point)
+    return front
+
+
+def _shrinking(planned: Callable[[int], Point], point: Point, step: float) -> Iterator[Point]:
+    while True:
+        yield point
+        try:
+            point = planned(int(point[1].ram_bytes * (1 - step)))
+        except OverBudget as refusal:
+            if refusal.least_bytes < point[1].ram_bytes:
+                yield planned(refusal.least_bytes)
+            return
+
+
+def _on_cliff(planned: Callable[[int], Point], larger: Point, smaller: Point) -> Iterator[Point]:
+    """Halves the budgets that are still untried between two points."""
+    most, least = larger[1].ram_bytes, smaller[0].ram_bytes or smaller[1].ram_bytes
+    is_steep = smaller[1].predicted_cycles > _CLIFF * larger[1].predicted_cycles
+    if is_steep and least < int(most * (1 - _FINEST_STEP)):
+        yield (middle := planned((most + least) // 2))
+        yield from _on_cliff(planned, larger, middle)
+        yield from _on_cliff(planned, middle, smaller)
