@@ -14,26 +14,26 @@ from pathlib import Path
 from kemgen.asm import (
     aes,
     armv6m,
-    armv6m_catalog,
     avr,
-    avr_catalog,
     f25519,
     fourq,
     keccak,
     rv32,
-    rv32_keccak,
     saber,
     sha2,
     sntrup,
     words,
     xtensa,
 )
+from kemgen.asm.armv6m import catalog as armv6m_catalog
+from kemgen.asm.avr import catalog as avr_catalog
 from kemgen.asm.code import Block, Machine
 from kemgen.asm.listing import assemble
 from kemgen.asm.mlkem import arithmetic, encoding, ntt, sampling
 from kemgen.asm.routine import Routine
-from kemgen.asm.rv32_routine import Rv32Routine
-from kemgen.asm.xtensa_routine import XtensaRoutine
+from kemgen.asm.rv32 import keccak as rv32_keccak
+from kemgen.asm.rv32.routine import Rv32Routine
+from kemgen.asm.xtensa.routine import XtensaRoutine
 from kemgen.targets.description import load_target
 from kemgen.targets.twins import assembly_macro
 
@@ -156,8 +156,8 @@ def kernels() -> list[Kernel]:
         ),
         *_rv32_kernels(),
         *(
-            Kernel(Path(f"armv6m/{stem}.S"), armv6m.MACHINE, partial(armv6m_catalog.write, stem), 0)
-            for stem in armv6m_catalog.WRITERS
+            Kernel(Path(f"armv6m/{stem}.S"), armv6m.MACHINE, partial(_as_written, writer), 0)
+            for stem, writer in armv6m_catalog.WRITERS.items()
         ),
         *(
             Kernel(Path(f"avr/{stem}.S"), avr.MACHINE, partial(_as_written, writer), 0)

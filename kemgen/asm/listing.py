@@ -1,6 +1,6 @@
 """Run the passes over a function's blocks and print the result as commented assembly."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kemgen.asm.code import Block, Cell, Instruction, Machine, Slot, Value
@@ -35,6 +35,17 @@ def assemble(blocks: Sequence[Block], machine: Machine, sweeps: int) -> Listing:
         lines += _print_block(block, machine, inputs, assignment.results, offsets)
         inputs = assignment.outputs
     return Listing(tuple(lines), stack_bytes)
+
+
+def exported(symbol: str, lines: Iterable[str], type_mark: str = "@") -> list[str]:
+    """A function as the linker sees it. On Arm, `@` would begin a comment."""
+    return [
+        f"    .global {symbol}",
+        f"    .type   {symbol}, {type_mark}function",
+        f"{symbol}:",
+        *lines,
+        f"    .size   {symbol}, . - {symbol}",
+    ]
 
 
 def _print_block(

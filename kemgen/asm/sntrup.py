@@ -4,7 +4,7 @@ Each computes the very values that its C twin does.
 """
 
 from kemgen.asm.routine import BYTE, HALF, WORD
-from kemgen.asm.xtensa_routine import XtensaRoutine
+from kemgen.asm.xtensa.routine import XtensaRoutine
 
 Q = 4591
 BLOCK = 6  # as many as LOOP can span

@@ -45,13 +45,7 @@ class _Subject:
     help="With the next two: store the result for compare.",
 )
 @click.option("--operation", metavar="NAME", help="Such as keygen.")
-@click.option(
-    "--target",
-    "target_name",
-    metavar="T",
-    shell_complete=completion.targets,
-    help="The board's chip.",
-)
+@options.target_option("The board's chip.")
 @click.option("--cores", type=int, metavar="N", help="Store it only for plans with that many.")
 @options.as_json
 def energy(

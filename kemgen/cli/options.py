@@ -20,19 +20,24 @@ GENERATED = Path("generated")
 PATH = click.Path(path_type=Path)
 Command = TypeVar("Command", bound=Callable[..., None])
 
+
+def target_option(text: str, default: str | None = None) -> Callable[[Command], Command]:
+    return click.option(
+        "--target",
+        "target_name",
+        default=default,
+        show_default=True,
+        metavar="T",
+        shell_complete=completion.targets,
+        help=text,
+    )
+
+
 schemes = click.argument(
     "names", nargs=-1, metavar="[SCHEME]...", shell_complete=completion.schemes
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
-target = click.option(
-    "--target",
-    "target_name",
-    default=DEFAULT_TARGET,
-    show_default=True,
-    metavar="T",
-    shell_complete=completion.targets,
-    help="The chip.",
-)
+target = target_option("The chip.", DEFAULT_TARGET)
 out = click.option(
     "--out",
     type=PATH,

@@ -30,13 +30,7 @@ from kemgen.errors import InputError, unknown
     help="How long the board idles between runs.",
 )
 @options.component
-@click.option(
-    "--target",
-    "target_name",
-    metavar="T",
-    shell_complete=completion.targets,
-    help="The chip.  [default: the component's]",
-)
+@options.target_option("The chip.  [default: the component's]")
 @click.option("--port", metavar="DEVICE", help="Build with idf.py, and flash the board there.")
 @click.option("--project", type=PATH, metavar="DIR", help="Only write the firmware's project.")
 @options.as_json

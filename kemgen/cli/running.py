@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from kemgen.cli import completion, options
+from kemgen.cli import options
 from kemgen.cli.components import found_component, held_names
 from kemgen.cli.functions import FunctionChoices, bench_function, function_options
 from kemgen.cli.options import DEFAULT_TARGET, PATH, print_json
@@ -112,15 +112,7 @@ def _from_log(
     metavar="FILE",
     help="A NIST .rsp or ACVP JSON file, or a folder of them. May be repeated.",
 )
-@click.option(
-    "--target",
-    "target_name",
-    default="host",
-    show_default=True,
-    metavar="T",
-    shell_complete=completion.targets,
-    help="Where to run.",
-)
+@options.target_option("Where to run.", "host")
 @click.option(
     "--deep",
     is_flag=True,
@@ -171,13 +163,7 @@ def verify(
 @click.command()
 @options.schemes
 @options.component
-@click.option(
-    "--target",
-    "target_name",
-    metavar="T",
-    shell_complete=completion.targets,
-    help="Where to run.  [default: the component's]",
-)
+@options.target_option("Where to run.  [default: the component's]")
 @options.port
 @options.no_flash
 @function_options

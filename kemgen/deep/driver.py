@@ -110,8 +110,8 @@ def write_driver(component: Component, names: Sequence[str], folder: Path) -> Dr
     source.write_text(text, encoding="utf-8")
     program = Program(
         sources=(*component.sources, CONTROLS_SOURCE, source),
-        include_dirs=(component.folder / "include", component.folder / "src", SOURCES),
-        defines=tuple(f"KEMGEN_WITH_{e.macro}=0" for n, e in schemes.items() if n not in names),
+        include_dirs=(*component.include_dirs, SOURCES),
+        defines=component.defines_for(names),
         flags=("-fno-strict-aliasing",),
         wrapped=tuple(value.kernel for value in revealed),
     )

@@ -6,7 +6,7 @@ import pytest
 
 from kemgen.asm import xtensa
 from kemgen.asm.routine import WORD
-from kemgen.asm.xtensa_routine import LOOP_INSTRUCTIONS, XtensaRoutine
+from kemgen.asm.xtensa.routine import LOOP_INSTRUCTIONS, XtensaRoutine
 from tests.targets.tools import ESP32, harness, program
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from kemgen.asm import rv32
 from kemgen.asm.routine import WORD
-from kemgen.asm.rv32_routine import Rv32Routine
+from kemgen.asm.rv32.routine import Rv32Routine
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness

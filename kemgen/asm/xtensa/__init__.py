@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from kemgen.asm.code import Builder, Cell, Instruction, Machine, Value
-from kemgen.asm.listing import Listing
+from kemgen.asm.listing import Listing, exported
 from kemgen.targets.description import Timing
 
 # The top of a frame is where a window overflow saves a0 to a3 of the caller's caller. A function
@@ -98,16 +98,11 @@ def table(symbol: str, rows: Sequence[Sequence[int]]) -> list[str]:
 
 
 def function(symbol: str, body: Listing, literals: Mapping[str, str]) -> list[str]:
+    lines = [f"    entry   a1, {frame_bytes(body)}", *body.lines, "    retw"]
     return [
         f'    .section .text.{symbol}, "ax"',
         "    .literal_position",
         *(f"    .literal {label}, {expression}" for label, expression in literals.items()),
         "    .balign 4",
-        f"    .global {symbol}",
-        f"    .type   {symbol}, @function",
-        f"{symbol}:",
-        f"    entry   a1, {frame_bytes(body)}",
-        *body.lines,
-        "    retw",
-        f"    .size   {symbol}, . - {symbol}",
+        *exported(symbol, lines),
     ]

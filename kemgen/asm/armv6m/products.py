@@ -5,7 +5,7 @@ reaches the high registers, so the sums wait there.
 """
 
 from kemgen.asm.armv6m import HIGH, LOW, Function, at, group
-from kemgen.asm.armv6m_field import join, split, times
+from kemgen.asm.armv6m.field import join, split, times
 from kemgen.asm.mlkem.field import POLYNOMIAL_BYTES, Q_INVERSE, N, Q
 
 OUT, A, B_MINUS_A, CONSTANT, SQUARE, CROSS, B0, B1 = LOW

@@ -6,7 +6,7 @@ The text suits both GNU as and LLVM, which compress what they can if the core ha
 import re
 
 from kemgen.asm.code import Machine
-from kemgen.asm.listing import WORD_BYTES, Listing
+from kemgen.asm.listing import WORD_BYTES, Listing, exported
 from kemgen.targets.description import Timing
 
 _ARGUMENTS = tuple(f"a{number}" for number in range(8))
@@ -49,17 +49,16 @@ def function(symbol: str, body: Listing) -> list[str]:
         f"{register}, {body.stack_bytes + WORD_BYTES * n}(sp)"
         for n, register in enumerate(_saved_registers(body))
     ]
-    return [
-        f'    .section .text.{symbol}, "ax"',
-        "    .balign 4",
-        f"    .global {symbol}",
-        f"    .type   {symbol}, @function",
-        f"{symbol}:",
+    lines = [
         *([f"    addi    sp, sp, -{frame}"] if frame else []),
         *(f"    sw      {operands}" for operands in saved),
         *body.lines,
         *(f"    lw      {operands}" for operands in reversed(saved)),
         *([f"    addi    sp, sp, {frame}"] if frame else []),
         "    ret",
-        f"    .size   {symbol}, . - {symbol}",
+    ]
+    return [
+        f'    .section .text.{symbol}, "ax"',
+        "    .balign 4",
+        *exported(symbol, lines),
     ]

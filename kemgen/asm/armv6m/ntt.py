@@ -7,7 +7,7 @@ registers. So at most two layers are merged, and a pair is split only while it i
 from collections.abc import Sequence
 
 from kemgen.asm.armv6m import HIGH, LOW, Cursor, Function, at, group
-from kemgen.asm.armv6m_field import MINUS_Q, join, negated, split, times_centred
+from kemgen.asm.armv6m.field import MINUS_Q, join, negated, split, times_centred
 from kemgen.asm.mlkem.field import POLYNOMIAL_BYTES, Q, R, factor, twice
 from kemgen.asm.mlkem.ntt import ZETA, forward_row, inverse_row
 

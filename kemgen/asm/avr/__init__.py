@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from kemgen.asm.code import Machine
+from kemgen.asm.listing import exported
 
 # Nothing is ordered or allocated, so the catalog needs to know nothing of the core.
 MACHINE = Machine((), (), "", "", "", "", stall_cycles={})
@@ -97,11 +98,7 @@ class Function:
 
     def definition(self) -> list[str]:
         saved = [register for register in _CALL_SAVED if register in self._named]
-        return [
-            f'    .section .text.{self._name}, "ax", @progbits',
-            f"    .global {self._name}",
-            f"    .type   {self._name}, @function",
-            f"{self._name}:",
+        lines = [
             *(_line("push", register) for register in saved),
             *self._move_stack(-self._frame_bytes),
             *self._body,
@@ -110,7 +107,10 @@ class Function:
             *(_line("pop", register) for register in reversed(saved)),
             _line("clr", 1),
             _line("ret"),
-            f"    .size   {self._name}, . - {self._name}",
+        ]
+        return [
+            f'    .section .text.{self._name}, "ax", @progbits',
+            *exported(self._name, lines),
         ]
 
     @staticmethod

@@ -5,7 +5,7 @@ handles eight coefficients.
 """
 
 from kemgen.asm.armv6m import LOW, Function, at, group
-from kemgen.asm.armv6m_field import MINUS_Q, negated, times, times_centred
+from kemgen.asm.armv6m.field import MINUS_Q, negated, times, times_centred
 from kemgen.asm.mlkem.field import POLYNOMIAL_BYTES, Q_INVERSE, Q, factor, twice
 
 GROUP, END = 8, "r12"

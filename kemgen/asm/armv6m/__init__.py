@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from kemgen.asm.code import Machine
+from kemgen.asm.listing import exported
 
 LOW = tuple(f"r{number}" for number in range(8))
 HIGH = ("r8", "r9", "r10", "r11", "r12", "lr")  # only for MOV, ADD and CMP
@@ -117,18 +118,14 @@ class Function:
         for low, high in zip(LOW[4:], self._saved, strict=False):
             self.op("mov", high, low)
         self.op("pop", group([*LOW[4:], "pc"]))
+        lines = [*self._lines, "    .ltorg"]
         return [
             *self._tables,
             f'    .section .text.{self.symbol}, "ax", %progbits',
             "    .syntax unified",
             "    .thumb",
             "    .balign 4",
-            f"    .global {self.symbol}",
-            f"    .type   {self.symbol}, %function",
-            f"{self.symbol}:",
-            *self._lines,
-            "    .ltorg",
-            f"    .size   {self.symbol}, . - {self.symbol}",
+            *exported(self.symbol, lines, "%"),
         ]
 
     def _new_label(self) -> str:
