@@ -1,12 +1,15 @@
 """The commands, with --target wasm."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from kemgen.emit.attempts import MOST_RUNS
 from kemgen.emit.manifest import file_digest, load_manifest
 from tests.support import ROOT, target_with_compiler
+from tests.web.support import scheduled
 
 WASM = ("--target", "wasm")
 SIMD, SCALAR = (f"lib/schemes/ml-kem-768.{build}.wasm" for build in ("simd", "scalar"))
@@ -119,3 +122,26 @@ def test_an_operation_may_not_hide_a_property(kemgen):
     text = (ROOT / "examples" / "filter_bank.py").read_text()
     Path("bank.py").write_text(text.replace('"analyse"', '"then"'))
     assert "two meanings for 'then'" in kemgen.refuses("schedule", "bank.py", *WASM)
+
+
+REDRAWS = """
+import { load } from "./lib/schemes/sntrup761.js";
+const kem = await load(), real = crypto.getRandomValues.bind(crypto);
+for (const bad of [2, 1000]) {
+  let draws = 0; // bytes of 0x20 give g = 0, which has no inverse
+  crypto.getRandomValues = (bytes) => (draws++ < bad ? bytes.fill(0x20) : real(bytes));
+  try {
+    const { ek, dk } = kem.keygen(), count = draws, { ct, ss } = kem.encaps(ek);
+    console.log(count, `${kem.decaps(ct, dk)}` === `${ss}`);
+  } catch (error) {
+    console.log(draws, error.name);
+  }
+}
+"""
+
+
+@pytest.mark.full
+def test_javascript_draws_again_as_the_c_does(tmp_path):
+    command = ["node", "--input-type=module", "--eval", REDRAWS]
+    printed = subprocess.check_output(command, cwd=scheduled(tmp_path, "sntrup761"), text=True)
+    assert printed.splitlines() == ["3 true", f"{MOST_RUNS} CheckError"]

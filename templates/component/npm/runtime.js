@@ -74,6 +74,12 @@ function method(exports, operation, given, drawn) {
   const run = exports[operation.entry];
   const isCheck = outputs.length === 0;
 
+  function attempt(values) {
+    if (random) draw(random);
+    for (let i = 0; i < inputs.length; i++) inputs[i].bytes.set(values[i]);
+    return run();
+  }
+
   return (...values) => {
     for (let i = 0; i < inputs.length; i++) {
       const { name, size } = inputs[i];
@@ -89,12 +95,10 @@ function method(exports, operation, given, drawn) {
       throw new ArgumentTypeError(drawn.name, `can be given only to ${operation.name}Derand`);
     }
     try {
-      if (random) draw(random);
-      for (let i = 0; i < inputs.length; i++) inputs[i].bytes.set(values[i]);
-      let status = run();
+      let status = attempt(values);
       for (let runs = 1; random && status === KEMGEN_ERR_RERUN && runs < KEMGEN_MOST_RUNS; runs++) {
-        draw(random);
-        status = run();
+        state.fill(0); // every run opens the context anew
+        status = attempt(values);
       }
       if (isCheck) return status === 0;
       if (status === KEMGEN_ERR_KEY) throw new InvalidKeyError(operation.name);
