@@ -136,7 +136,7 @@ def compare(
     misfits = [one for one in entries if isinstance(one, Misfit)]
     if choices.ram and misfits == entries:
         raise InputError(misfits[0].reason)
-    files.write()
+    files.write([one.reason for one in misfits])
     if as_json:
         print_json(rows)
     else:

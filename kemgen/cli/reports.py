@@ -63,6 +63,7 @@ class Reports:
         from kemgen.plan.front import ram_front, undominated
         from kemgen.plan.planner import plan_scheme
         from kemgen.report.findings import Findings, Measured
+        from kemgen.run.flash import flash_bytes
         from kemgen.tune.stored import best_known
         from kemgen.tune.trial import Bench
 
@@ -91,7 +92,8 @@ class Reports:
             try:
                 bench = Bench(plan, target, request)
                 timing, timetables = bench.time(plan, build), bench.timetables(plan, build)
-                measured = Measured(timing.cycles, timetables, timing.ram_bytes, timing.flash_bytes)
+                flash = flash_bytes(plan, build, target)
+                measured = Measured(timing.cycles, timetables, timing.ram_bytes, flash)
             except ToolError as error:
                 excuse = str(error)
         if excuse:
@@ -99,14 +101,13 @@ class Reports:
         plans = tuple(plan for _, plan in shown)
         self._findings.append(Findings(request, plans, alone, tuple(front), measured, excuse))
 
-    def write(self) -> None:
+    def write(self, misfits: Sequence[str] = ()) -> None:
         from kemgen.outputs import write_outputs
         from kemgen.report.exports import FORMATS
 
         if self.paths and not self._findings:
             raise InputError("no scheme could be planned, so there is nothing to report.")
-        write_outputs(
-            {p: FORMATS[name](self._findings) for name, p in self.paths.items()}, self._force
-        )
+        findings = [replace(one, misfits=tuple(misfits)) for one in self._findings]
+        write_outputs({p: FORMATS[name](findings) for name, p in self.paths.items()}, self._force)
         for path in self.paths.values():
             tell(f"Wrote {click.format_filename(path)}.")

@@ -144,13 +144,5 @@ def command_line(
     schemes: Sequence["Scheme"], target: "Target", request: "Request", strategy: str | None
 ) -> str:
     """The command that gives this output, without any folder: those differ between machines."""
-    from kemgen.plan.request import Request
-
-    words = [scheme.source.name if scheme.source else scheme.name for scheme in schemes]
-    words += ["--target", target.name, "--cores", str(request.cores)]
-    words += ["--strategy", strategy] if strategy else []
-    usual = Request(request.cores)
-    for field in ("gamma_cycles", "statistic", "ram_bytes", "flash_bytes", "accelerators"):
-        if getattr(request, field) != getattr(usual, field):
-            words += [f"--{field.partition('_')[0]}", str(getattr(request, field))]
-    return shlex.join(["kemgen", "schedule", *words, *(f"--{one}" for one in request.options)])
+    names = [scheme.source.name if scheme.source else scheme.name for scheme in schemes]
+    return shlex.join(["kemgen", "schedule", *names, *request.as_options(target.name, strategy)])

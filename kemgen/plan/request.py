@@ -19,3 +19,13 @@ class Request:
     time_limit_seconds: float | None = None  # for each operation
     options: tuple[str, ...] = ()  # the optional operations to include
     accelerators: Accelerators = "auto"
+
+    def as_options(self, target: str, strategy: str | None) -> list[str]:
+        """The words that ask `schedule` for this. With no `strategy`, it takes tuned plans."""
+        words = ["--target", target, "--cores", str(self.cores)]
+        words += ["--strategy", strategy] if strategy else []
+        usual = Request(self.cores)
+        for field in ("gamma_cycles", "statistic", "ram_bytes", "flash_bytes", "accelerators"):
+            if getattr(self, field) != getattr(usual, field):
+                words += [f"--{field.partition('_')[0]}", str(getattr(self, field))]
+        return [*words, *(f"--{one}" for one in self.options)]

@@ -134,9 +134,10 @@ def _limit(planned: OperationPlan) -> str:
         chain = _longest_chain(planned.plan, cycles)
         length = sum(cycles[task] for task in chain)
         ends = f"from {graph.tasks[chain[0]].name} to {graph.tasks[chain[-1]].name}"
-        limits.append(
-            (length, f"a chain of {len(chain)} dependent tasks, {ends}: {length:,} cycles")
-        )
+        what = f"a chain of {len(chain)} dependent tasks, {ends}"
+        if len(chain) == 1:
+            what = f"its longest task, {graph.tasks[chain[0]].name}"
+        limits.append((length, f"{what}: {length:,} cycles"))
     for engine, uses in planned.engine_uses.items():
         held = sum(use.end - use.start for use in uses)
         limits.append((held, f"the {engine} engine, which is in use for {held:,} cycles"))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from kemgen.plan.model import OperationPlan
 from kemgen.report.causes import Causes
+from kemgen.report.console import significant
 from kemgen.report.findings import Findings
 from kemgen.schedule.timing import Timetable
 
@@ -154,7 +155,7 @@ def fronts(findings: Sequence[Findings]) -> str:
             how = f"--ram {request.ram_bytes}" if request.ram_bytes else "no --ram"
             tip = (
                 f"{plan.scheme.name} on {plan.profile.target}, {how}\n{plan.ram_bytes:,} bytes, "
-                f"{milliseconds:.2f} ms, {plan.cores} core{'s' * (plan.cores > 1)}"
+                f"{significant(milliseconds)} ms, {plan.cores} core{'s' * (plan.cores > 1)}"
             )
             shapes.append(
                 f'<circle class="point {colour}{" alone" * (plan.cores == 1)}" r="5" '

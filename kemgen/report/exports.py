@@ -27,11 +27,15 @@ def _each(findings: Sequence[Findings]) -> Iterator[tuple[Findings, OperationPla
 
 
 def _notes(findings: Sequence[Findings]) -> list[str]:
-    """Where the figures come from."""
-    places = " and ".join(dict.fromkeys(one.place for one in findings))
+    """Where the figures come from, and what has none."""
+    places = "; and for ".join(dict.fromkeys(one.place for one in findings))
     assumed = assumptions(engine for one in findings for engine in one.plan.assumed_engines)
     unmeasured = (f"Not measured: {one.why_unmeasured}" for one in findings if one.why_unmeasured)
-    return [f"Figures are for {places}.", *filter(None, [assumed]), *dict.fromkeys(unmeasured)]
+    remarks = (note for one in findings for note in (*one.plan.notes, *one.misfits))
+    return [
+        f"Figures are for {places}.",
+        *filter(None, dict.fromkeys([assumed, *unmeasured, *remarks])),
+    ]
 
 
 @cache

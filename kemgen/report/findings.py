@@ -25,6 +25,7 @@ class Findings:
     front: tuple[tuple[Request, SchemePlan], ...] = ()  # from the fastest to the smallest
     measured: Measured | None = None
     why_unmeasured: str = ""
+    misfits: tuple[str, ...] = ()  # why others that were asked for beside it have no findings
 
     @property
     def plan(self) -> SchemePlan:

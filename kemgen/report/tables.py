@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.report.console import significant
 from kemgen.report.findings import Findings
 from kemgen.report.peers import peers_at
 from kemgen.report.plans import AMDAHL_HEADERS, amdahl_row, label, stages_of
+from kemgen.schedule.strategies import DEFAULT_STRATEGY
+from kemgen.targets.description import load_target
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Table:
 
 
 def _milliseconds(plan: SchemePlan, cycles: Sequence[int]) -> str:
-    return " / ".join(f"{1000 * one / plan.profile.clock_hz:.2f}" for one in cycles)
+    return " / ".join(significant(1000 * one / plan.profile.clock_hz) for one in cycles)
 
 
 def _predicted(plan: SchemePlan) -> str:
@@ -38,10 +41,12 @@ def choices(findings: Sequence[Findings]) -> Table:
         offers += [("one core", replace(one.request, cores=1), one.alone)] if one.alone else []
         offers += [("smallest", *one.front[-1])] if len(one.front) > 1 else []
         for goal, request, plan in offers:
-            flags = f"--cores {plan.cores}" + f" --ram {request.ram_bytes}" * bool(
-                request.ram_bytes
-            )
-            rows.append([_name(one, findings), goal, flags, _predicted(plan), plan.ram_bytes])
+            target = load_target(plan.profile.target)
+            named = None if plan.tuned or request.strategy == DEFAULT_STRATEGY else request.strategy
+            options = " ".join(replace(request, cores=plan.cores).as_options(target.name, named))
+            if plan.cores > target.cores and target.name != "host":
+                options = f"none: the {target.chip} does not have {plan.cores} cores"
+            rows.append([_name(one, findings), goal, options, _predicted(plan), plan.ram_bytes])
     return Table(["Scheme", "Goal", "Options", "Time, ms", "RAM, bytes"], rows, 3)
 
 

@@ -51,7 +51,7 @@ def test_the_svg_is_xml_with_the_names_as_text(findings):
 
 def test_markdown_escapes_the_names(findings):
     text = FORMATS["markdown"](findings)
-    assert "| toy | one core | --cores 1 | 2.51 |" in text
+    assert "| toy | one core | --target esp32 --cores 1 | 2.506 |" in text
     assert "\\<script\\>" in text and "<script>" not in text
 
 
