@@ -35,12 +35,13 @@ def _digest(content: bytes) -> str:
 
 def require_replaceable(path: Path, force: bool) -> None:
     """It is absent, or just as kemgen left it."""
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder.")
+    if path.exists() and not path.is_file():
+        what = "a folder" if path.is_dir() else "not a regular file"
+        raise InputError(f"cannot write {path}: it is {what}.")
     if force or not path.exists():
         return
     with suppress(OSError):
-        if path.is_file() and _note("written", path).read_text() == _digest(path.read_bytes()):
+        if _note("written", path).read_text() == _digest(path.read_bytes()):
             return
     raise InputError(
         f"{path} exists, and kemgen did not write it or it was edited since. "

@@ -15,11 +15,22 @@ from kemgen.cli import (
     scheduling,
     tuning,
 )
+from kemgen.cli.pipes import forgiving_pipes
 from kemgen.errors import KemgenError, unknown
 from kemgen.version import __version__
 
+_NO_CONFIG = "--no-config"
+
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        with forgiving_pipes():
+            return super().main(*arguments, **settings)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """--no-config is for every command, so it may also follow one."""
+        return super().parse_args(ctx, sorted(args, key=lambda word: word != _NO_CONFIG))
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order of use
 
@@ -29,16 +40,18 @@ class _Commands(click.Group):
         return self.commands.get(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        typed = list(ctx.args)
         try:
             return super().invoke(ctx)
         except KemgenError as error:
-            click.echo(f"kemgen: {error}", err=True)
+            remark = project.blame(str(error), str(ctx.invoked_subcommand), ctx.obj or {}, typed)
+            click.echo(f"kemgen: {error}{remark}", err=True)
             ctx.exit(error.exit_status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="kemgen")
-@click.option("--no-config", is_flag=True, help=f"Ignore ./{project.FILE}.")
+@click.option(_NO_CONFIG, is_flag=True, help=f"Ignore ./{project.FILE}.")
 @click.pass_context
 def main(context: click.Context, no_config: bool) -> None:
     """Generate fast multi-core ML-KEM for microcontrollers.
@@ -53,9 +66,9 @@ def main(context: click.Context, no_config: bool) -> None:
     A kemgen.toml in this folder gives the options' defaults.
     Exit status is 0 when done, 1 when a check failed, and 2 for bad input or a missing tool.
     """
-    if project.FILE.exists() and not no_config:
-        name = str(context.invoked_subcommand)
-        context.default_map = {name: project.defaults(main.commands[name], project.read_choices())}
+    if not no_config:
+        name, context.obj = str(context.invoked_subcommand), project.read_choices()
+        context.default_map = {name: project.defaults(main.commands[name], context.obj)}
 
 
 for _command in (

@@ -1,11 +1,12 @@
 """What several commands share: their common options, and how they print."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,8 +18,18 @@ if TYPE_CHECKING:
 
 DEFAULT_TARGET = "esp32"
 GENERATED = Path("generated")
-PATH = click.Path(path_type=Path)
 Command = TypeVar("Command", bound=Callable[..., None])
+
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """No shell expands the ~ in kemgen.toml, or in --out=~/parts."""
+        if isinstance(value, str) and value.startswith("-"):
+            self.fail(f"{value!r} is no file's name. For one that is, write ./{value}.", param, ctx)
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111 - never raises
+
+
+PATH = _Path(path_type=Path)
 
 
 def target_option(text: str, default: str | None = None) -> Callable[[Command], Command]:

@@ -33,7 +33,7 @@ def emit(
     only_check: bool = False,
 ) -> Path:
     from kemgen.emit.component import component_files
-    from kemgen.emit.folder import stale_files, write_component
+    from kemgen.emit.folder import EDITED, stale_files, write_component
     from kemgen.run.package import with_modules
 
     command = command_line([plan.scheme for plan in plans], target, request, named_strategy)
@@ -49,6 +49,7 @@ def emit(
         lines.sort(key=lambda line: line.endswith("differs"))  # the others say more
         shown = lines if len(lines) <= 10 else [*lines[:9], f"  and {len(lines) - 9} more"]
         advice = "Run the same command without --check, and commit what it writes."
+        advice += " Edited files need --force, which loses the edits." * (EDITED in stale.values())
         raise CheckError("\n".join([f"{folder} is stale:", *shown, advice]))
     for note in (note for plan in plans for note in plan.notes):
         tell(note)
@@ -130,10 +131,9 @@ def plain_graphs(
         raise InputError(
             f"{other_flags[0]} is for schemes and .py graphs, not for plain task graphs."
         )
-    if choices.ram or choices.flash or choices.prepared or choices.seed_keys:
-        raise InputError(
-            "a plain task graph has no buffers and no key, so it takes no such option."
-        )
+    for option in ("ram", "flash", "prepared", "seed-keys"):
+        if getattr(choices, option.replace("-", "_")):
+            raise InputError(f"a plain task graph has no buffers and no key, so no --{option}.")
     if choices.accelerators == "force":
         raise InputError("a plain task graph has resources but no engines, so none can be forced.")
     graphs = [graph for name in names for graph in read_graphs(Path(name))]

@@ -1,5 +1,6 @@
 """kemgen.toml: a project's choices, which become the defaults of the commands' options."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,18 @@ _KEYS: dict[str, tuple[tuple[type, ...], tuple[str, ...]]] = {
 _TYPE_NAMES = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list"}
 
 
+def _found() -> Path | None:
+    """In any letter case, as on the systems whose file names ignore it."""
+    if FILE.exists():
+        return FILE
+    return min(Path().glob("".join(f"[{c}{c.upper()}]" for c in FILE.name)), default=None)
+
+
 def read_choices() -> dict[str, Any]:
+    if not (path := _found()):
+        return {}
     try:
-        given = tomllib.loads(read_text(FILE, MEGABYTE))
+        given = tomllib.loads(read_text(path, MEGABYTE))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " In a path, write / for \\." if "\\" in str(error) or "hex" in str(error) else ""
         raise InputError(f"{FILE} is not valid TOML: {error}.{hint}") from error
@@ -69,6 +79,15 @@ def defaults(command: click.Command, choices: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
+def blame(message: str, command: str, choices: dict[str, Any], typed: list[str]) -> str:
+    """A remark for an error about an option that came from the file, if this is one."""
+    for key in (key for key in choices if command in _KEYS[key][1]):
+        was_typed = any(word.partition("=")[0] == f"--{key}" for word in typed)
+        if not was_typed and re.search(rf"--{key}\b|unknown {key}\b", message):
+            return f" {FILE} sets {key}, and --no-config ignores that file."
+    return ""
+
+
 def _converted(key: str, value: Any, parameter: click.Parameter) -> Any:
     values = [one if isinstance(one, bool) else str(one) for one in _listed(value)]
     try:
@@ -84,11 +103,11 @@ def _listed(value: Any) -> list[Any]:
 
 def _component(choices: dict[str, Any]) -> Path | None:
     """Where `schedule` writes under these choices."""
-    from kemgen.cli.options import DEFAULT_TARGET, usual_folder
+    from kemgen.cli.options import DEFAULT_TARGET, PATH, usual_folder
     from kemgen.targets.description import load_target
 
     if "out" in choices:
-        return Path(choices["out"])
+        return Path(PATH.convert(choices["out"], None, None))
     if choices.keys().isdisjoint({"target", "format"}):
         return None
     target = load_target(choices.get("target", DEFAULT_TARGET))

@@ -1,5 +1,6 @@
 """Putting a component on disk without destroying anything that is the user's."""
 
+import logging
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, read_bytes, read_source, write_files
 from kemgen.outputs import exclusive
 
+EDITED = "was edited, or is not kemgen's"
 _NAMES_SHOWN = 5
 
 
@@ -30,13 +32,15 @@ def write_component(
 def stale_files(folder: Path, files: Mapping[str, str | bytes]) -> dict[str, str]:
     """What writing these would change, and how."""
     found: dict[str, str] = {}
-    for name in sorted({*files, *_written_before(folder, force=True)}):
+    ours = _written_before(folder, force=True)
+    for name in sorted({*files, *ours}):
         if not (folder / name).is_file():
             found |= {name: "is missing"} if name in files else {}
-        elif name not in files:
-            found[name] = "is left over"
-        elif _digest_on_disk(folder / name) != file_digest(files[name]):
-            found[name] = "differs"
+            continue
+        digest = _digest_on_disk(folder / name)
+        if name not in files or digest != file_digest(files[name]):
+            edited = name != FILE_NAME and digest != ours.get(name)
+            found[name] = EDITED if edited else "differs" if name in files else "is left over"
     return found
 
 
@@ -87,6 +91,8 @@ def _written_before(folder: Path, force: bool) -> dict[str, str]:
         listed = load_manifest(folder).files
     except InputError:
         if force:
+            doubt = "%s is damaged, so any file of an earlier run that is not replaced will stay."
+            logging.getLogger(__name__).warning(doubt, folder / FILE_NAME)
             return {}
         raise
     root = folder.resolve()

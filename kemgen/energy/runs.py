@@ -130,6 +130,8 @@ def _why_none(trace: Trace) -> str:
 
 
 def _notes(trace: Trace, runs: Sequence[Run], idle_ma: float) -> Iterator[str]:
+    if rate_hz := trace.reading.rate_hz:
+        yield f"Times follow from --rate {rate_hz:g}, whatever timestamps the file has."
     if trace.rate_is_assumed:
         yield (
             f"The trace has no timestamps, so {USUAL_RATE_HZ:,} samples a second are assumed. "

@@ -116,3 +116,12 @@ def test_optimal_without_its_extra_names_it_once_and_goes_on(kemgen, monkeypatch
     assert kemgen(*command, "--strategy", "optimal").stderr.count("kemgen[solver]") == 1
     assert [row["predicted_cycles"] for row in kemgen.rows(*command)] == [8]
     assert "kemgen[solver]" in kemgen("doctor").stdout
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--check"], 1)])
+def test_a_reader_that_leaves_changes_no_status(tmp_path, options, status):
+    gone, pipe = os.pipe()
+    os.close(gone)
+    command = [*KEMGEN, *QUICK, "--explain", *options]
+    assert subprocess.run(command, cwd=tmp_path, stdout=pipe, stderr=pipe).returncode == status
+    os.close(pipe)

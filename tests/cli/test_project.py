@@ -1,6 +1,7 @@
 """kemgen.toml, `schedule --check`, and the files that `compare` is asked for."""
 
 import csv
+import re
 import shutil
 from pathlib import Path
 
@@ -53,20 +54,55 @@ def test_a_bad_file_is_named_with_its_fault(kemgen, text, cause):
     assert "kemgen.toml" in message and cause in message
 
 
+def test_a_tilde_is_the_home_folder_and_the_name_has_any_case(kemgen, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    Path("Kemgen.TOML").write_text(CHOICES.replace("my parts", "~"))
+    kemgen("schedule")
+    assert Path("home/kemgen/kemgen.json").exists() and not Path("~").exists()
+    assert "home/kemgen has no" in kemgen.refuses("verify", "1024")
+
+
+def test_a_refused_option_is_traced_to_the_file(kemgen):
+    Path("kemgen.toml").write_text('ram = "8k"')
+    Path("one.dot").write_text("digraph { a [Weight=1] }")
+    assert "no --ram. kemgen.toml sets ram" in kemgen.refuses("schedule", "one.dot")
+    assert "kemgen.toml" not in kemgen.refuses("schedule", "one.dot", "--ram=1k")
+    assert kemgen.rows("schedule", "one.dot", "--no-config")[0]["predicted_cycles"] == 1
+
+
+def test_a_forgotten_file_name_does_not_take_the_next_option(kemgen):
+    assert "'--svg' is no file's name" in kemgen.refuses("compare", "--html", "--svg")
+
+
+@pytest.mark.full
+def test_a_reports_options_give_its_row_and_it_names_what_does_not_fit(kemgen):
+    target_with_compiler("esp32s3")
+    asked = "kyber512-90s", "--cores", "1", "--accelerators", "off", "--target", "esp32s3"
+    kemgen("compare", *asked, "--brief", "--markdown", "a.md")
+    _, _, _, options, _, ram, _ = re.search(".*fastest.*", Path("a.md").read_text())[0].split("|")
+    (row, *_) = kemgen.rows("schedule", asked[0], *options.split())
+    assert (row["target"], f"{row['ram_bytes']:,}") == ("esp32s3", ram.strip())
+
+    kemgen("compare", "512", "x-wing", "--ram", "3k", "--brief", "--markdown", "b.md")
+    assert "x-wing does not fit" in Path("b.md").read_text()
+
+
 def test_check_sees_every_kind_of_staleness_and_writes_nothing(kemgen):
     Path("kemgen.toml").write_text(CHOICES)
     assert "is missing" in kemgen("schedule", "--check", status=1).stderr
     assert list(Path().iterdir()) == [Path("kemgen.toml")]
 
     kemgen("schedule", "512", "768")
-    assert "src/mlkem768.c is left over" in kemgen("schedule", "--check", status=1).stderr
+    complaint = kemgen("schedule", "--check", status=1).stderr
+    assert "src/mlkem768.c is left over" in complaint and "--force" not in complaint
     kemgen("schedule")
     header = Path("my parts/kemgen/include/kemgen.h")
     header.write_bytes(header.read_bytes().replace(b"\n", b"\r\n"))
     header.with_name("mine.h").write_text("")
     assert "up to date" in kemgen("schedule", "--check").stdout
     header.write_text(edited := header.read_text() + "/* mine */\n")
-    assert "include/kemgen.h differs" in kemgen("schedule", "--check", status=1).stderr
+    complaint = kemgen("schedule", "--check", status=1).stderr
+    assert "include/kemgen.h was edited" in complaint and "--force" in complaint
     assert header.read_text() == edited
 
 
