@@ -160,7 +160,7 @@ def _store(subject: _Subject, row: dict[str, Any]) -> dict[str, str]:
     scheme, target = subject.scheme, subject.target
     means = {k: row[k] for k in ("voltage_v", "runs", "duration_ms", "energy_mj", "net_energy_mj")}
     name = Path(row["trace"]).name
-    recording = Recording(name, subject.fingerprint, subject.cores, **means)
+    recording = Recording(name, subject.fingerprint, subject.cores, **means, notes=row["notes"])
     stored = store_recording(scheme, target, subject.operation, recording)
     return {
         "scheme": scheme.name,

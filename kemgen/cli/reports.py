@@ -60,6 +60,7 @@ class Reports:
         if not self.paths:
             return
         from kemgen.emit.choices import BuildChoices
+        from kemgen.energy.store import current_recordings
         from kemgen.plan.front import ram_front, undominated
         from kemgen.plan.planner import plan_scheme
         from kemgen.report.findings import Findings, Measured
@@ -99,7 +100,10 @@ class Reports:
         if excuse:
             tell(f"{plan.scheme.name} is not measured: {excuse}")
         plans = tuple(plan for _, plan in shown)
-        self._findings.append(Findings(request, plans, alone, tuple(front), measured, excuse))
+        recordings = current_recordings(plan.scheme, target, lambda _: None)  # compare has warned
+        self._findings.append(
+            Findings(request, plans, alone, tuple(front), measured, excuse, recordings)
+        )
 
     def write(self, misfits: Sequence[str] = ()) -> None:
         from kemgen.outputs import write_outputs

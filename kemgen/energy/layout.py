@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import islice
 
 PINS = 8
 
@@ -13,7 +12,6 @@ _DELIMITERS = ",;\t|"
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3}
 _MILLIAMPERES = {"a": 1e3, "ma": 1.0, "ua": 1e-3, "na": 1e-6}
 _MICRO = re.compile("[\u00b5\u03bc\ufffd]")  # the last is what a legacy code page's becomes
-_ROWS_THAT_DECIDE = 2000
 
 
 class Level(IntEnum):
@@ -77,7 +75,7 @@ def decimal_mark(lines: Iterable[str], layout: Layout) -> str | None:
     columns = [one.column for one in (layout.time, layout.current) if one]
     doubtful: dict[str, str] = {}
     sign = '"' if layout.delimiter == "," else ","  # of a comma within a cell
-    for line in islice((one for one in lines if "." in one or sign in one), _ROWS_THAT_DECIDE):
+    for line in (one for one in lines if "." in one or sign in one):
         cells = layout.cells(line)
         for cell in (cells[column].strip() for column in columns if column < len(cells)):
             if not (marks := re.findall("[.,]", cell)) or marks.count(marks[-1]) > 1:
@@ -86,8 +84,9 @@ def decimal_mark(lines: Iterable[str], layout: Layout) -> str | None:
                 return str(marks[-1])
             doubtful.setdefault(marks[-1], cell)
     # The PPK2 writes three decimals after a point, and semicolons go with decimal commas.
-    if "," in doubtful and (layout.delimiter != ";" or "." in doubtful):
-        raise ValueError(doubtful[","])
+    unusual = "." if layout.delimiter == ";" else ","
+    if unusual in doubtful:
+        raise ValueError(doubtful[unusual])
     return next(iter(doubtful), None)
 
 

@@ -128,9 +128,11 @@ class _Parser:
         try:
             return decimal_mark(text.split("\n"), self._layout)
         except ValueError as cell:
+            mark = "comma" if "," in str(cell) else "point"
             raise InputError(
-                f"{self._path}: in {str(cell)!r} the comma may mark decimals or thousands. "
-                "Save it without thousands separators and with decimal points or semicolons."
+                f"{self._path}: in {str(cell)!r} the {mark} may mark decimals or thousands. "
+                "Save it without thousands separators: with commas between the cells and decimal "
+                "points, or with semicolons and decimal commas."
             ) from None
 
     def _parse(self, text: str) -> Samples:

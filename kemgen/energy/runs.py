@@ -1,7 +1,7 @@
 """The runs of a trace, and the energy of each: mean current x voltage x duration."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby
 from statistics import fmean, median
@@ -13,9 +13,14 @@ from kemgen.errors import InputError
 CUT_BY_START = "cut off by the start of the trace"
 CUT_BY_END = "cut off by the end of the trace"
 MOSTLY_MISSING = "more of its samples are missing than present"
+MAY_BE_SEVERAL = "it lacks enough of the marker to hide a gap, and is too long for one run"
 
 _FEW_SAMPLES = 20
 _UNLIKE_FACTOR = 2
+_TOO_LONG_FACTOR = 1.5
+# A level that is this brief is noise on the wire, if the marker usually keeps it this long.
+_GLITCH_SAMPLES, _STEADY_SAMPLES = 2, 50
+_MOST_MILLIAMPERES = 1500  # a PPK2 measures up to 1 A
 
 
 @dataclass(frozen=True)
@@ -57,17 +62,55 @@ class _Pulse:
 
 
 def energy_of(trace: Trace, voltage_v: float) -> Energy:
+    trace = replace(trace, stretches=_without_glitches(trace.stretches))
     pulses = list(_pulses(trace.stretches))
     if not pulses or not (pulses[0].before or pulses[0].after):
         raise InputError(f"{trace.path} has no run: {_why_none(trace)}")
     idle_ma = _idle_ma(pulses)
     found = [_measured(pulse, trace.period_ms, voltage_v, idle_ma) for pulse in pulses]
+    found = list(_without_merged(pulses, found))
     runs = tuple(one for one in found if isinstance(one, Run))
     left_out = tuple(one for one in found if isinstance(one, LeftOut))
     if not runs:
         reasons = "; ".join(f"at {one.start_ms:g} ms, {one.reason}" for one in left_out[:3])
         raise InputError(f"{trace.path} has no whole run ({reasons}). Record a longer range.")
+    if (most_ma := max(run.current_ma for run in runs)) > _MOST_MILLIAMPERES:
+        raise InputError(
+            f"{trace.path} has a run of {most_ma / 1000:,.1f} A, which is more than a PPK2 "
+            "measures. A spreadsheet may have lost the decimal points: use the original export."
+        )
     return Energy(voltage_v, idle_ma, runs, left_out, tuple(_notes(trace, runs, idle_ma)))
+
+
+def _without_glitches(stretches: list[Stretch]) -> list[Stretch]:
+    """A glitch becomes a stretch of both levels, which neither starts nor ends a run."""
+    lengths = {
+        level: [one.samples for one in stretches[1:-1] if one.level == level]
+        for level in (Level.LOW, Level.HIGH)
+    }
+    steady = {level for level, seen in lengths.items() if seen and median(seen) >= _STEADY_SAMPLES}
+    cleaned = list(stretches)
+    for index, one in enumerate(stretches[1:-1], 1):
+        levels = {cleaned[index - 1].level, one.level}
+        is_brief = one.samples <= _GLITCH_SAMPLES and one.level in steady
+        returns = cleaned[index - 1].level == stretches[index + 1].level
+        if is_brief and returns and levels == {Level.LOW, Level.HIGH}:
+            cleaned[index] = one._replace(level=Level.BOTH)
+    return cleaned
+
+
+def _without_merged(
+    pulses: Sequence[_Pulse], found: Sequence[Run | LeftOut]
+) -> Iterator[Run | LeftOut]:
+    """Where the gap between two runs was lost, they look like one."""
+    usual_ms = median([one.duration_ms for one in found if isinstance(one, Run)] or [0])
+    gap_samples = median([pulse.after.samples for pulse in pulses[:-1] if pulse.after] or [0])
+    for pulse, one in zip(pulses, found, strict=True):
+        if isinstance(one, Run) and one.duration_ms > _TOO_LONG_FACTOR * usual_ms:
+            unknown = sum(s.samples for s in pulse.stretches if s.level == Level.UNKNOWN)
+            if 2 * (one.missing_samples + unknown) > gap_samples:
+                one = LeftOut(one.start_ms, one.duration_ms, MAY_BE_SEVERAL)
+        yield one
 
 
 def _pulses(stretches: Sequence[Stretch]) -> Iterator[_Pulse]:
@@ -147,7 +190,7 @@ def _notes(trace: Trace, runs: Sequence[Run], idle_ma: float) -> Iterator[str]:
     levels = [one.level for one in trace.stretches]
     triples = zip(levels, levels[1:], levels[2:], strict=False)
     if blips := sum(a == c and b == Level.BOTH for a, b, c in triples):
-        yield f"Pulses or dips of the marker that are shorter than a sample are ignored: {blips:,}."
+        yield f"Pulses or dips of the marker that are too brief to be meant are ignored: {blips:,}."
     shortest, longest = (pick(run.duration_ms for run in runs) for pick in (min, max))
     if longest > _UNLIKE_FACTOR * shortest:
         yield (

@@ -12,6 +12,7 @@ from kemgen.files import write_files
 from kemgen.graph.model import Scheme
 from kemgen.outputs import exclusive
 from kemgen.plan.fitted import fitted_to
+from kemgen.plan.model import OperationPlan
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.store import local_path
 from kemgen.records import dump_record, load_record
@@ -33,13 +34,24 @@ class Recording:
     duration_ms: float
     energy_mj: float
     net_energy_mj: float
+    notes: tuple[str, ...]  # reasons for doubt
 
 
 @dataclass(frozen=True)
 class _EnergyFile:
     scheme: str
     target: str
-    operations: Mapping[str, Recording]
+    operations: Mapping[str, Recording]  # by `_key`
+
+
+def _key(operation: str, cores: int | None) -> str:
+    return operation if cores is None else f"{operation}, --cores {cores}"
+
+
+def recording_of(recordings: Mapping[str, Recording], planned: OperationPlan) -> Recording | None:
+    """One for its number of cores, or else one for any."""
+    name = planned.operation.name
+    return recordings.get(_key(name, planned.plan.schedule.cores)) or recordings.get(name)
 
 
 def code_fingerprint(scheme: Scheme, target: Target) -> str:
@@ -51,7 +63,7 @@ def energy_path(scheme: Scheme, target: Target) -> Path:
 
 
 def stored_recordings(scheme: Scheme, target: Target) -> Mapping[str, Recording]:
-    """By operation, current or not."""
+    """By operation and cores, current or not."""
     path = energy_path(scheme, target)
     if not path.exists():
         return {}
@@ -64,7 +76,10 @@ def stored_recordings(scheme: Scheme, target: Target) -> Mapping[str, Recording]
 def store_recording(scheme: Scheme, target: Target, operation: str, recording: Recording) -> Path:
     path = energy_path(scheme, target)
     with exclusive(path):
-        operations = {**stored_recordings(scheme, target), operation: recording}
+        operations = {
+            **stored_recordings(scheme, target),
+            _key(operation, recording.cores): recording,
+        }
         write_files({path: dump_record(_EnergyFile(scheme.name, target.name, operations), FORMAT)})
     return path
 
@@ -76,7 +91,7 @@ def current_recordings(
     expected = code_fingerprint(scheme, target) if stored else ""
     if stale := [name for name, one in stored.items() if one.fingerprint != expected]:
         tell(
-            f"{energy_path(scheme, target)} is stale for {', '.join(stale)}: the code has changed "
+            f"{energy_path(scheme, target)} is stale for {'; '.join(stale)}: the code has changed "
             "since, so that energy is not shown. Record it again."
         )
     return {name: one for name, one in stored.items() if name not in stale}

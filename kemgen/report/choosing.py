@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from kemgen.energy.store import Recording
+from kemgen.energy.store import Recording, recording_of
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.chip import omissions
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.request import Request
 from kemgen.report.console import place, say, say_assumptions, show_table, significant
 from kemgen.report.plans import label, plan_rows
-from kemgen.targets.description import Target
+from kemgen.targets.description import Target, load_target
 
 _SIZES = {"ek": "public key", "dk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
 
@@ -31,8 +31,7 @@ class Option:
     recordings: Mapping[str, Recording]
 
     def recording(self, planned: OperationPlan) -> Recording | None:
-        found = self.recordings.get(planned.operation.name)
-        return found if found and found.cores in (None, planned.plan.schedule.cores) else None
+        return recording_of(self.recordings, planned)
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,25 @@ def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:
     return [Misfit(plan.scheme, target, reason, plan.scheme.left_out)] if reason else []
 
 
+def why_unbuildable(plan: SchemePlan) -> str:
+    """`compare` predicts any number of cores, and only the host runs any."""
+    target = load_target(plan.profile.target)
+    if plan.cores <= target.cores or target.name == "host":
+        return ""
+    return f"The {target.chip} does not have {plan.cores} cores, so that plan cannot be built."
+
+
+def energy_sources(plan: SchemePlan, recordings: Mapping[str, Recording]) -> Iterator[str]:
+    for planned in plan.reported:
+        if one := recording_of(recordings, planned):
+            source = (
+                f"Energy of {plan.scheme.name} {planned.operation.name} on {plan.profile.target} "
+                f"is measured, in {one.trace}: {one.runs:,} x {significant(one.duration_ms)} ms at "
+                f"{one.voltage_v:g} V."
+            )
+            yield " ".join([source, *one.notes])
+
+
 def _sizes(scheme: Scheme) -> dict[str, int | None]:
     return {f"{name}_bytes": scheme.sizes.get(name) for name in _SIZES}
 
@@ -71,6 +89,7 @@ def option_rows(option: Option, plan: SchemePlan, request: Request) -> Iterator[
     for planned, row in zip(plan.reported, plan_rows(plan, request), strict=True):
         row |= {
             "fits": True,
+            "buildable": not why_unbuildable(plan),
             "best": plan is option.plan,
             "time_ms": round(1000 * planned.predicted_cycles / plan.profile.clock_hz, 6),
             "flash_bytes": option.flash.size_bytes,
@@ -132,7 +151,7 @@ def _table_rows(entry: Option | Misfit) -> Iterator[list[object]]:
         yield [
             *(["", ""] if index else [plan.scheme.name, plan.profile.target]),
             planned.operation.name,
-            planned.plan.schedule.cores,
+            f"{planned.plan.schedule.cores}{', too many' * bool(why_unbuildable(plan))}",
             significant(1000 * cycles / plan.profile.clock_hz),
             f"{cycles / 1000:,.0f}",
             *(["", ""] if index else [plan.ram_bytes, entry.flash.size_bytes or "?"]),
@@ -146,15 +165,9 @@ def _sources(entries: Sequence[Option | Misfit], options: Sequence[Option]) -> I
         yield f"Time, cycles and RAM are predicted, from tasks measured on {'; '.join(places)}."
         yield "RAM is without the caller's keys. Flash is measured in a build of that scheme alone."
     for option in options:
-        name, target = option.plan.scheme.name, option.plan.profile.target
         if option.flash.size_bytes is None:
-            yield f"Flash on {target} is unknown: {option.flash.source}"
-        for planned in option.plan.reported:
-            if one := option.recording(planned):
-                yield (
-                    f"Energy of {name} {planned.operation.name} on {target} is measured, in "
-                    f"{one.trace}: {one.runs:,} x {significant(one.duration_ms)} ms at "
-                    f"{one.voltage_v:g} V."
-                )
+            yield f"Flash on {option.plan.profile.target} is unknown: {option.flash.source}"
+        yield from filter(None, [why_unbuildable(option.plan)])
+        yield from energy_sources(option.plan, option.recordings)
     for misfit in (one for one in entries if isinstance(one, Misfit)):
         yield f"On {misfit.target.name}, {misfit.reason}"

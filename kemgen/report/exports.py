@@ -14,6 +14,7 @@ from kemgen.locations import TEMPLATES
 from kemgen.plan.model import OperationPlan
 from kemgen.report import charts, tables
 from kemgen.report.causes import Causes, explanation, sync_lines
+from kemgen.report.choosing import energy_sources
 from kemgen.report.findings import Findings
 from kemgen.report.graphs import Weighted
 from kemgen.report.graphs import as_svg as graph_svg
@@ -31,7 +32,11 @@ def _notes(findings: Sequence[Findings]) -> list[str]:
     places = "; and for ".join(dict.fromkeys(one.place for one in findings))
     assumed = assumptions(engine for one in findings for engine in one.plan.assumed_engines)
     unmeasured = (f"Not measured: {one.why_unmeasured}" for one in findings if one.why_unmeasured)
-    remarks = (note for one in findings for note in (*one.plan.notes, *one.misfits))
+    remarks = (
+        note
+        for one in findings
+        for note in (*one.plan.notes, *one.misfits, *energy_sources(one.plan, one.recordings))
+    )
     return [
         f"Figures are for {places}.",
         *filter(None, dict.fromkeys([assumed, *unmeasured, *remarks])),

@@ -1,8 +1,9 @@
 """All that a report says about one scheme on one target. The formats only arrange this."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from kemgen.energy.store import Recording
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.request import Request
 from kemgen.report.console import place
@@ -25,6 +26,7 @@ class Findings:
     front: tuple[tuple[Request, SchemePlan], ...] = ()  # from the fastest to the smallest
     measured: Measured | None = None
     why_unmeasured: str = ""
+    recordings: Mapping[str, Recording] = field(default_factory=dict)
     misfits: tuple[str, ...] = ()  # why others that were asked for beside it have no findings
 
     @property

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kemgen.energy.store import recording_of
 from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.report.choosing import why_unbuildable
 from kemgen.report.console import significant
 from kemgen.report.findings import Findings
 from kemgen.report.peers import peers_at
 from kemgen.report.plans import AMDAHL_HEADERS, amdahl_row, label, stages_of
 from kemgen.schedule.strategies import DEFAULT_STRATEGY
-from kemgen.targets.description import load_target
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,11 @@ def choices(findings: Sequence[Findings]) -> Table:
         offers += [("one core", replace(one.request, cores=1), one.alone)] if one.alone else []
         offers += [("smallest", *one.front[-1])] if len(one.front) > 1 else []
         for goal, request, plan in offers:
-            target = load_target(plan.profile.target)
             named = None if plan.tuned or request.strategy == DEFAULT_STRATEGY else request.strategy
-            options = " ".join(replace(request, cores=plan.cores).as_options(target.name, named))
-            if plan.cores > target.cores and target.name != "host":
-                options = f"none: the {target.chip} does not have {plan.cores} cores"
+            options = " ".join(
+                replace(request, cores=plan.cores).as_options(plan.profile.target, named)
+            )
+            options = "none: too many cores" if why_unbuildable(plan) else options
             rows.append([_name(one, findings), goal, options, _predicted(plan), plan.ram_bytes])
     return Table(["Scheme", "Goal", "Options", "Time, ms", "RAM, bytes"], rows, 3)
 
@@ -58,9 +59,13 @@ def sizes(findings: Sequence[Findings]) -> Table:
         cells: dict[str, object] = {"Cores": plan.cores}
         for planned in plan.reported:
             name = planned.operation.name
+            cells[f"{name}, predicted ms"] = _milliseconds(plan, [planned.predicted_cycles])
             cells[f"{name}, predicted cycles"] = planned.predicted_cycles
             cells |= {f"{name}, measured cycles": measured.cycles[name]} if measured else {}
             cells[f"{name}, speed-up over one core"] = f"{planned.speed_up:.2f}"
+            if recording := recording_of(one.recordings, planned):
+                cells[f"{name}, measured mJ"] = significant(recording.energy_mj)
+                cells[f"{name}, measured mJ above idle"] = significant(recording.net_energy_mj)
         cells["RAM, predicted bytes"] = plan.ram_bytes
         if measured:
             cells["RAM, measured bytes"] = measured.ram_bytes

@@ -129,3 +129,18 @@ def test_what_cannot_be_stored_or_read_back_is_refused(kemgen):
 
 def test_no_energy_is_shipped():
     assert list(SHIPPED_PROFILES.glob("*/*.energy.json")) == []
+
+
+def test_each_count_of_cores_keeps_its_recording_and_its_doubts(kemgen, unbuilt):
+    measure(kemgen, export(), *STORE, "--cores", "1")
+    measure(kemgen, export(), *STORE, "--cores", "2", "--voltage", "6.6", "--rate", "100kHz")
+    assert energies(kemgen.rows(*BRIEF, "--cores", "1")) == {("esp32", "keygen"): 0.418}
+    output = kemgen(*BRIEF, "--strategy", "fork-join", "--cores", "2").stdout
+    assert "0.8360" in output and "6.6 V. Times follow from --rate" in output
+
+
+def test_a_plan_for_more_cores_than_the_chip_has_is_marked(kemgen, unbuilt):
+    command = *BRIEF, "--target", "esp32", "--target", "esp32c3", "--cores", "2"
+    command += "--strategy", "fork-join"
+    assert [row["buildable"] for row in kemgen.rows(*command)] == [True] * 3 + [False] * 3
+    assert kemgen(*command).stdout.count("2, too many") == 3

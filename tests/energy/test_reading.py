@@ -125,6 +125,7 @@ USELESS = {
     "line 700: '2' does not give the level of D0": with_line(700, "6.98,1,2"),
     "line 700: .* has 5 cells": with_line(700, "6,98,1,5,00000000"),
     "the current '1.5' is not a number with a decimal comma": GERMAN + "13;1.5;0\n",
+    "'10.000' the point may mark": "Time(ms);Current(uA);D0\n999;10.000;0\n1.000;10.000;0\n",
     "'41,234' the comma may mark decimals or thousands": f'{DEFAULT}\n0,"41,234",0\n',
 }
 

@@ -48,7 +48,7 @@ def test_a_sample_with_an_edge_counts_half(kemgen):
     row = of(kemgen, IDLE, edge, run, edge, IDLE, ("X", 1, 10_000), IDLE)
     assert (row["runs"], row["duration_ms"]) == (1, 1)
     assert (row["energy_mj"], row["net_energy_mj"]) == pytest.approx((0.132, 0.099))
-    assert "shorter than a sample" in row["notes"][0]
+    assert "too brief" in row["notes"][0]
 
 
 def test_missing_samples_do_not_shorten_a_run(kemgen):
@@ -58,6 +58,28 @@ def test_missing_samples_do_not_shorten_a_run(kemgen):
     assert (row["runs"], row["duration_ms"], row["energy_mj"]) == pytest.approx((1, 1, 0.132))
     assert row["per_run"][0]["missing_samples"] == 20
     assert "missing" in row["left_out"][0]["reason"]
+
+
+def test_a_glitch_neither_makes_a_run_nor_splits_one(kemgen):
+    run, half = ("1", 200, 40_000), ("1", 100, 40_000)
+    spike, dip = ("1", 1, 10_000), ("0", 2, 40_000)
+    row = of(kemgen, IDLE, run, IDLE, spike, IDLE, half, dip, ("1", 98, 40_000), IDLE)
+    assert (row["runs"], row["duration_ms"], row["energy_mj"]) == pytest.approx((2, 2, 0.264))
+    assert row["notes"][0].endswith("ignored: 2.")
+    assert of(kemgen, IDLE, spike, IDLE, spike, IDLE)["runs"] == 2  # all its runs are so brief
+    assert of(kemgen, IDLE, run, dip, run, dip, run, IDLE)["runs"] == 3  # and here all its gaps
+
+
+@pytest.mark.parametrize("lost", ["-", None])
+def test_runs_whose_gap_was_lost_are_left_out(kemgen, lost):
+    run = ("1", 200, 40_000)
+    row = of(kemgen, IDLE, run, IDLE, run, (lost, 100, 10_000), run, IDLE, run, IDLE)
+    assert (row["runs"], row["energy_mj"]) == pytest.approx((2, 0.264))
+    assert "hide a gap" in row["left_out"][0]["reason"]
+
+
+def test_more_current_than_a_ppk2_measures_is_refused(kemgen):
+    assert "40.0 A" in refusal(kemgen, export(samples([IDLE, ("1", 99, 40_000_000), IDLE])))
 
 
 def test_a_lower_rate_is_read_from_the_timestamps(kemgen):

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from kemgen import Graph
+from kemgen.energy.store import Recording
 from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
@@ -107,3 +108,11 @@ def test_every_peer_stands_below_our_plan():
     assert [row[1] for row in rows] == ["kemgen", "wolfSSL 5.8.4", "mlkem-native"]
     assert rows[2][4] == "1,020 / 1,179 / 1,453"
     assert all(1.5 < float(ratio) < 2.5 for ratio in rows[2][5].split(" / "))
+
+
+@pytest.mark.parametrize("name", ["html", "markdown"])
+def test_energy_shows_only_with_a_recording(findings, name):
+    assert "mJ" not in FORMATS[name](findings)
+    recording = Recording("bench.csv", "", None, 3.3, 5, 1.3, 0.825, 0.66, ())
+    text = FORMATS[name]([replace(findings[0], recordings={"f": recording})])
+    assert "0.8250" in text and "0.6600" in text and "in bench.csv" in text
