@@ -72,6 +72,11 @@ def test_the_host_is_the_default_and_links_a_library_afresh(kemgen):
     assert kemgen.rows(*command, "--ignore-result")[0]["runs"] == 101
 
 
+def test_a_long_fails_too_whatever_its_low_bits(kemgen):
+    command = timing("long f(void) { return -__LONG_MAX__ - 1; }")
+    assert "f returned" in kemgen(*command, status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("text", "function", "message"),
     [

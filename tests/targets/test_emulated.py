@@ -52,6 +52,7 @@ FAULTS = {
         "la a0, sim_main_stack_end; sw a0, 0(a0)": "stray access to 0x2000",
         "la a0, memcpy; sw a0, 0(a0)": r"write to read-only memory at \w+ \(memcpy\+0x0\)",
         "li t0, 0x100000; sub sp, sp, t0; j 1f; 1:": "stack overflow",
+        "li t0, 0x100000; sub sp, sp, t0; sw t0, 0(sp)": "stack overflow",
     },
     RP2040: {
         ".inst.w 0xea400001": "unknown instruction 0x0001ea40",  # ORR.W

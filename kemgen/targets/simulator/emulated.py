@@ -139,6 +139,8 @@ class EmulatedProcessor:
 
     def _on_bad_access(self, engine: Uc, access: int, address: int, *_: object) -> bool:
         what = _FAULTS.get(access, "stray access to {}")
+        if engine.reg_read(self.isa.sp) <= address < self.counter.stack_start:
+            what = "stack overflow: an access to {}"
         self._bad_access = self._bad_access or self.fault(what.format(self.image.describe(address)))
         engine.emu_stop()
         return False
