@@ -1,5 +1,6 @@
 """A web page agrees on keys with the simulated ESP32, which runs the component in generated/esp32.
 
+    kemgen schedule 768
     kemgen schedule 768 --target wasm
     python examples/key_exchange/device.py
 
@@ -101,7 +102,7 @@ def serve(component: Component, package: Path, port: int) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--component", type=Path, default="generated/esp32", show_default=True)
+@click.option("--from", "component", type=Path, default="generated/esp32", show_default=True)
 @click.option("--package", type=Path, default="generated/wasm", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: a free one]")
 def main(component: Path, package: Path, port: int) -> None:

@@ -11,6 +11,7 @@ from kemgen.emit.self_tests import known_answers
 from kemgen.emit.shares import Signals
 from kemgen.emit.text import render
 from kemgen.emit.views import SchemeView, scheme_view
+from kemgen.graph.catalogue import default_names
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
 from kemgen.graph.model import KEM_OPERATIONS
 from kemgen.plan.model import SchemePlan
@@ -59,7 +60,7 @@ def component_files(
     files = copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
     sources = [*(name for name in files if name.endswith((".c", ".S")))]
     sources += ["src/self_tests.c"] if answers else []
-    example = examples[len(examples) // 2] if examples else None
+    example = _example(examples)
     context = {
         "allowances": _ALLOWANCES,
         "assembly_macros": [assembly_macro(path) for path in assembly],
@@ -97,6 +98,12 @@ def component_files(
     if for_arduino:
         files, described = arduino.library(files, described, target)
     return files | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
+
+
+def _example(kems: list[SchemeView]) -> SchemeView | None:
+    """The middle size of the default scheme, or else the first that was named."""
+    usual = [kem for kem in kems if kem.plan.scheme.name in default_names()]
+    return usual[len(usual) // 2] if usual else next(iter(kems), None)
 
 
 def _is_kem(plan: SchemePlan) -> bool:

@@ -50,6 +50,10 @@ def scheme_names() -> list[str]:
     return list(_catalogue().builders)
 
 
+def default_names() -> list[str]:
+    return list(_catalogue().defaults)
+
+
 def _folded(name: str) -> str:
     return re.sub(r"[-_\s]", "", name.lower())
 
@@ -100,7 +104,7 @@ def load_scheme(name: str) -> Scheme:
 def load_schemes(names: Sequence[str]) -> list[Scheme]:
     """The schemes named, each once, or the default ones."""
     schemes: dict[str, Scheme] = {}
-    for scheme in map(load_scheme, names or _catalogue().defaults):
+    for scheme in map(load_scheme, names or default_names()):
         if schemes.setdefault(scheme.symbol, scheme).source != scheme.source:
             raise GraphError(f"two of the graphs would both be {scheme.symbol!r} in C; rename one.")
     return list(schemes.values())

@@ -50,10 +50,11 @@ async function compiled(source) {
 }
 
 async function read(url) {
-  if (String(url).startsWith("file:") && globalThis.process?.versions?.node) {
+  const isPath = !/^[a-z][a-z0-9+.-]+:/i.test(url); // one letter is a drive
+  if ((isPath || String(url).startsWith("file:")) && globalThis.process?.versions?.node) {
     const hiddenFromBundlers = "node:fs/promises";
     const fs = await import(/* @vite-ignore */ /* webpackIgnore: true */ hiddenFromBundlers);
-    return fs.readFile(new URL(url));
+    return fs.readFile(isPath ? url : new URL(url));
   }
   const response = await fetch(url);
   if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
