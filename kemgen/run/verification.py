@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import InputError
 from kemgen.run import package
 from kemgen.run.bench import one_round
@@ -12,10 +13,11 @@ from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import Target
 from kemgen.verify.kem import Kem
 from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, built_in, keygen_alone, known_answers
+from kemgen.verify.suites import SuiteResult, built_in, key_pair, keygen_alone, known_answers
 from kemgen.verify.vectors import VectorFile
 
 _ROUNDS_AGAINST_ONE_CORE = 20
+_Entries = Mapping[str, SchemeEntry]
 
 
 def verify_component(
@@ -29,15 +31,11 @@ def verify_component(
     alone = {n: _on_one_core(component, n, target) for n in chosen if not (n in SCHEMES or files)}
 
     def results(firmware: Firmware) -> Iterator[SuiteResult]:
-        entries = component.manifest.schemes
-        for suffix, form, needed in KEY_FORMS:
-            offered = [n for n in chosen if n in SCHEMES and needed in entries[n].operations]
-            kems = {name: form(firmware, name, entries[name]) for name in offered}
-            for result in _suites(kems, files, target):
-                yield replace(result, suite=result.suite + suffix)
-        for name in chosen:
-            if name in SCHEMES and "decaps" not in entries[name].operations:
-                yield from keygen_alone(EmittedKem(firmware, name, entries[name]), files)
+        entries = {name: component.manifest.schemes[name] for name in chosen if name in SCHEMES}
+        if files:
+            yield from _from_files(firmware, entries, files)
+        else:
+            yield from _built_in(firmware, entries, target)
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
 
@@ -51,13 +49,45 @@ def verify_component(
             yield from results(firmware)
 
 
-def _suites(
-    kems: Mapping[str, Kem], files: Sequence[VectorFile], target: Target
+def _forms(firmware: Firmware, entries: _Entries) -> Iterator[tuple[str, dict[str, Kem]]]:
+    """For each way to hold a key: what its suites' names end in, and the KEMs that offer it."""
+    for suffix, form, needed in KEY_FORMS:
+        yield (
+            suffix,
+            {n: form(firmware, n, e) for n, e in entries.items() if needed in e.operations},
+        )
+
+
+def _keygen_only(firmware: Firmware, entries: _Entries) -> dict[str, Kem]:
+    return {
+        n: EmittedKem(firmware, n, e) for n, e in entries.items() if "decaps" not in e.operations
+    }
+
+
+def _built_in(firmware: Firmware, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
+    for suffix, kems in _forms(firmware, entries):
+        for kem in kems.values():
+            for result in built_in(kem, thorough=target.source == "host", slow=target.slow):
+                yield replace(result, suite=result.suite + suffix)
+    yield from map(keygen_alone, _keygen_only(firmware, entries).values())
+
+
+def _from_files(
+    firmware: Firmware, entries: _Entries, files: Sequence[VectorFile]
 ) -> Iterator[SuiteResult]:
-    if files and kems:
-        yield from known_answers(kems, files)
-    for kem in () if files else kems.values():
-        yield from built_in(kem, thorough=target.source == "host", slow=target.slow)
+    """Only the plain form says what is skipped, and whether a file is of no use."""
+    (_, plain), *others = _forms(firmware, entries)
+    partial = _keygen_only(firmware, entries)
+    cut = [
+        replace(file, cases=tuple(key_pair(c) if c.scheme in partial else c for c in file.cases))
+        for file in files
+    ]
+    yield from known_answers(plain | partial, cut)
+    for suffix, kems in others:
+        for file in files:
+            own = tuple(case for case in file.cases if case.scheme in kems and not case.skipped)
+            for result in known_answers(kems, [replace(file, cases=own)]) if own else ():
+                yield replace(result, suite=result.suite + suffix)
 
 
 def _on_one_core(component: Component, name: str, target: Target) -> list[dict[str, CallResult]]:

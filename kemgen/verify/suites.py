@@ -64,23 +64,19 @@ def first_known_answer(kem: Kem) -> SuiteResult:
     return next(built_in(kem, thorough=False))
 
 
-def keygen_alone(kem: Kem, files: Sequence[VectorFile] = ()) -> Iterator[SuiteResult]:
-    """For a component without the other operations: the key pairs of `files`, or without any, the
-    first of NIST's generator."""
+def keygen_alone(kem: Kem) -> SuiteResult:
+    """For a component without the other operations: the first key pair of NIST's generator."""
+    scheme = SCHEMES[kem.name]
+    cases = map(key_pair, _nist_run(scheme, 1, scheme)[1])
+    return _tally(kem.name, "nist-kat (keygen)", (_answer(kem, case) for case in cases))
 
-    def key_pair(case: Case) -> Case:
-        if "seed" not in case.values:
-            return replace(case, skipped=case.skipped or "only keygen is in this component")
-        values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
-        return replace(case, values=values)
 
-    if files:
-        cut = [replace(file, cases=tuple(map(key_pair, file.cases))) for file in files]
-        yield from known_answers({kem.name: kem}, cut)
-    else:
-        scheme = SCHEMES[kem.name]
-        cases = map(key_pair, _nist_run(scheme, 1, scheme)[1])
-        yield _tally(kem.name, "nist-kat (keygen)", (_answer(kem, case) for case in cases))
+def key_pair(case: Case) -> Case:
+    """As much of it as keygen alone can answer."""
+    if "seed" not in case.values:
+        return replace(case, skipped=case.skipped or "only keygen is in this component")
+    values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
+    return replace(case, values=values)
 
 
 def known_answers(kems: Mapping[str, Kem], files: Sequence[VectorFile]) -> Iterator[SuiteResult]:
