@@ -169,7 +169,9 @@ def scheme() -> Scheme:
         "FourQ is not a standard, and does not resist a quantum computer. Its ss is a compressed "
         "point: hash it, with both public keys, before using it as a key."
     )
-    return with_key_forms(Scheme("fourq", "FourQ", operations, sizes, caveat=caveat))
+    return with_key_forms(
+        Scheme("fourq", "FourQ", operations, sizes, caveat=caveat), shares_matrix=False
+    )
 
 
 SCHEMES = {"fourq": scheme}

@@ -32,6 +32,10 @@ class CheckError(KemgenError):
     exit_status = 1
 
 
+class StackOverflow(CheckError):
+    """On a chip whose stack has only what its data leave."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one as a hint."""
     choices = list(known)

@@ -1,11 +1,22 @@
 """Every check that a scheme's plans must pass before they are written."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kemgen.check.engines import check_engine_times
 from kemgen.check.plan import check_plan
-from kemgen.plan.model import SchemePlan
+from kemgen.plan import chip
+from kemgen.plan.model import SchemePlan, component_bytes
 from kemgen.profile.model import Costs
+from kemgen.targets.description import Target
+
+
+def check_room(plans: Sequence[SchemePlan], target: Target) -> None:
+    """Plans that were each made or tuned for a small chip need not fit it together."""
+    own_bytes = component_bytes(plans)
+    callers_bytes = chip.call_bytes(one.operation for plan in plans for one in plan.operations)
+    if target.ram_bytes and own_bytes > chip.left_beside(target, callers_bytes):
+        names = " with ".join(plan.scheme.name for plan in plans)
+        raise chip.too_large(names, target, callers_bytes, own_bytes)
 
 
 def check_scheme(whole: SchemePlan, locks: Mapping[str, str]) -> None:

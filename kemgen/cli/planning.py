@@ -102,7 +102,7 @@ def buildable_request(
     offered = {operation.option for scheme in schemes for operation in scheme.operations}
     for option in request.options:
         if option not in offered:
-            raise InputError(f"--{option} needs a graph that has a key, and none of these does.")
+            raise InputError(f"--{option} is for a form of key that none of these graphs has.")
     return request
 
 

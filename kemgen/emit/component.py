@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from kemgen.check.scheme import check_scheme
+from kemgen.check.scheme import check_room, check_scheme
 from kemgen.emit import arduino, attempts, manifest, npm
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.contents import copied_files, kernel_files, rendered_files
@@ -14,7 +14,7 @@ from kemgen.emit.views import SchemeView, scheme_view
 from kemgen.graph.catalogue import default_names
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
 from kemgen.graph.model import KEM_OPERATIONS
-from kemgen.plan.model import SchemePlan
+from kemgen.plan.model import SchemePlan, component_bytes, shared_ram
 from kemgen.plan.ram import INTERRUPT_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
 from kemgen.records import dump_record
@@ -46,10 +46,12 @@ def component_files(
     for plan in plans:
         check_scheme(plan, dict(target.engines))
 
+    if not traced:
+        check_room(plans, target)
     signals = _signals(plans, least_cores)
     schemes = [scheme_view(plan, target, signals, traced) for plan in plans]
     kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
-    ram_bytes = max(plan.ram_bytes for plan in plans)
+    ram_bytes = component_bytes(plans)
     examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
     answers = known_answers(kem.plan.scheme for kem in kems)
     always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
@@ -66,6 +68,7 @@ def component_files(
         "assembly_macros": [assembly_macro(path) for path in assembly],
         "assumptions": assumptions(e for p in plans for e in p.assumed_engines),
         "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
+        "caller_stack_bytes": shared_ram(plans).caller_stack,
         "command": command,
         "engines": sorted({engine for plan in plans for engine in plan.engines}),
         "example": example,
@@ -75,6 +78,7 @@ def component_files(
         "known_answers": answers,
         "maxima": _maxima(schemes, least_cores),
         "most_runs": attempts.MOST_RUNS if attempts.HEADER in kernels else None,
+        "ram_bytes": ram_bytes,
         "schemes": schemes,
         "signal_count": len(signals),
         "sources": sorted([*sources, *(f"src/{scheme.file_name}" for scheme in schemes)]),

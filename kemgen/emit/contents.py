@@ -21,6 +21,7 @@ _PACKAGING = {
         "examples/round_trip/CMakeLists.txt": "example/CMakeLists.txt.j2",
         "examples/round_trip/main/CMakeLists.txt": "example/main_CMakeLists.txt.j2",
         "examples/round_trip/main/main.c": "example/main.c.j2",
+        "examples/round_trip/sdkconfig.defaults": "example/sdkconfig.defaults.j2",
     },
     "pico": {
         "CMakeLists.txt": "pico/CMakeLists.txt.j2",

@@ -1,10 +1,11 @@
 """Plans: everything that emission needs, with the figures predicted for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan import chip
-from kemgen.plan.ram import Ram
+from kemgen.plan.ram import Ram, widest
 from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Profile
 from kemgen.schedule.engines import engine_uses
@@ -109,3 +110,14 @@ class SchemePlan:
         """For all its keys and outputs at once, in a component that takes `ram_bytes`."""
         held = chip.held_bytes(planned.operation for planned in self.operations)
         return not target.ram_bytes or ram_bytes <= chip.left_beside(target, held)
+
+
+def shared_ram(plans: Sequence[SchemePlan]) -> Ram:
+    engines = frozenset().union(*(plan.engines for plan in plans))
+    return Ram(widest(plan.profile.runtime_bytes for plan in plans), engines)
+
+
+def component_bytes(plans: Sequence[SchemePlan]) -> int:
+    """The largest workspace may be one scheme's, and the deepest stack another's."""
+    cores, workspace = (max(p.cores for p in plans), max(p.workspace_bytes for p in plans))
+    return shared_ram(plans).total(cores, workspace)

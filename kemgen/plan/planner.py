@@ -12,7 +12,7 @@ from kemgen.plan.choice import Chooser
 from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, SchemePlan
-from kemgen.plan.ram import Ram
+from kemgen.plan.ram import Ram, widest
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
 from kemgen.targets.description import load_target
@@ -36,8 +36,9 @@ def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePla
         operations = operations_for(costs, request)
         planned = [Chooser(one, costs, request).fastest(cores) for one in operations]
     else:
+        beside = request.shared or profile.runtime_bytes
         offers = [
-            ([Chooser(one, costs, request) for one in offer], Ram(profile.runtime_bytes, engines))
+            ([Chooser(one, costs, request) for one in offer], Ram(beside, engines))
             for engines, offer in _offers(costs, request).items()
         ]
         fitting = (_within(planners, ram, request.ram_bytes, cores) for planners, ram in offers)
@@ -60,6 +61,7 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
     target = load_target(cases[0][1].target)
     if not target.ram_bytes:
         return request
+    shared = widest(filter(None, [request.shared, *(one.runtime_bytes for _, one in cases)]))
     least, calls, held = 0, 0, []
     tight = replace(request, ram_bytes=target.ram_bytes)  # only under a budget are outputs lent
     for whole, profile in cases:
@@ -72,7 +74,7 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
                     f"of the {target.chip}, so it cannot have --{one.option} there."
                 )
         workspace = max(Chooser(one, costs, tight).least_bytes() for one in operations)
-        least = max(least, Ram(profile.runtime_bytes).total(1, workspace))
+        least = max(least, Ram(shared).total(1, workspace))
         calls = max(calls, chip.call_bytes(operations))
         held.append(chip.held_bytes(operations))
     most = chip.left_beside(target, calls)
@@ -80,7 +82,7 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
         raise chip.too_large(" with ".join(s.name for s, _ in cases), target, calls, least)
     roomy = [left for size in held if (left := chip.left_beside(target, size)) >= least]
     asked = roomy if request.ram_bytes is None else [request.ram_bytes]
-    return replace(request, ram_bytes=min([most, *asked]))
+    return replace(request, ram_bytes=min([most, *asked]), shared=shared)
 
 
 def _offers(costs: Costs, request: Request) -> dict[frozenset[str], list[Operation]]:

@@ -1,6 +1,7 @@
 """The RAM that a scheme needs beside its workspace: the context's other fields, and the stacks."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 
 from kemgen.plan.workspace import WIPE_UNIT, round_up
 from kemgen.profile.model import RuntimeBytes
@@ -11,6 +12,11 @@ STACK_MARGIN_BYTES = 64
 INTERRUPT_BYTES = 768
 # For the library code that reaches each engine, which no simulator runs: see docs/engines.md.
 _DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 512}
+
+
+def widest(measured: Iterable[RuntimeBytes]) -> RuntimeBytes:
+    """What schemes need in one component, whose context and stack wipe serve them all."""
+    return RuntimeBytes(*map(max, zip(*map(astuple, measured), strict=True)))
 
 
 @dataclass(frozen=True)

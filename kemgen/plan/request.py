@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kemgen.profile.model import RuntimeBytes
 from kemgen.schedule.strategies import DEFAULT_STRATEGY
 
 Accelerators = Literal["off", "auto", "force"]
@@ -19,6 +20,7 @@ class Request:
     time_limit_seconds: float | None = None  # for each operation
     options: tuple[str, ...] = ()  # the optional operations to include
     accelerators: Accelerators = "auto"
+    shared: RuntimeBytes | None = None  # if the budget is for a whole component: see `widest`
 
     def as_options(self, target: str, strategy: str | None) -> list[str]:
         """The words that ask `schedule` for this. With no `strategy`, it takes tuned plans."""

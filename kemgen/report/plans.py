@@ -1,10 +1,11 @@
 """Reports of plans: JSON rows, the tables of `schedule` and `compare`, and timelines."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from kemgen.plan.engines import has_use_for_engines
-from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.model import OperationPlan, SchemePlan, component_bytes, shared_ram
 from kemgen.plan.operation import problem_of
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
@@ -121,6 +122,10 @@ def show_plans(plans: Sequence[SchemePlan]) -> None:
     title = f"{'Tuned plans, as predicted' if tuned else 'Predicted'} for {_place(plans[0])}"
     show_table(title, headers, rows, labels=2)
     say("RAM in bytes: " + "; ".join(f"{p.scheme.name} {p.ram_bytes:,}" for p in plans))
+    if (together := component_bytes(plans)) > _NOTABLY_MORE * max(p.ram_bytes for p in plans):
+        say(f"Together they need {together:,}: one has more workspace, and another more stack.")
+    if (stack := shared_ram(plans).caller_stack) > _USUAL_STACK_BYTES:
+        say(f"Any call may take {stack:,} bytes of its caller's stack. Make that large enough.")
     for plan in plans:
         show_engines(plan)
     say_assumptions(engine for plan in plans for engine in plan.assumed_engines)
@@ -142,10 +147,27 @@ def _engine_calls(planned: OperationPlan) -> str:
     return ", ".join(f"{len(uses)} x {engine}" for engine, uses in planned.engine_uses.items())
 
 
+_NOTABLY_MORE = 1.02
+_USUAL_STACK_BYTES = 1024
+_MOST_REPEATS = 3
+
 AMDAHL_HEADERS = ("stage", "t_single", "t_dual", "threshold", "beta", "S", "split")
 
 
-def amdahl_row(stage: Stage, gamma: int) -> list[object]:
+def amdahl_rows(found: Sequence[Stage], gamma: int) -> list[list[object]]:
+    """A stage that keeps coming back with one verdict, as an engine's do, is shown once."""
+    rows = [_amdahl_row(stage, gamma) for stage in found]
+    repeats, shown = Counter((row[0], row[-1]) for row in rows), []
+    for name, *figures in rows:
+        count = repeats[name, figures[-1]]
+        if count > _MOST_REPEATS:
+            repeats[name, figures[-1]], name = 0, f"{name}, the first of {count}"
+        if count:
+            shown.append([name, *figures])
+    return shown
+
+
+def _amdahl_row(stage: Stage, gamma: int) -> list[object]:
     return [
         stage.name,
         stage.single_cycles,
@@ -176,7 +198,7 @@ def show_stages(plan: SchemePlan, request: Request) -> None:
             f"{plan.scheme.name} {planned.operation.name}, in cycles: threshold = "
             f"t_single - (2 x {found[0].overhead_cycles:,} + {gamma:,})"
         )
-        show_table(title, AMDAHL_HEADERS, [amdahl_row(stage, gamma) for stage in found], 1)
+        show_table(title, AMDAHL_HEADERS, amdahl_rows(found, gamma), 1)
 
 
 def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:

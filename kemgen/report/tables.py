@@ -9,7 +9,7 @@ from kemgen.report.choosing import why_unbuildable
 from kemgen.report.console import significant
 from kemgen.report.findings import Findings
 from kemgen.report.peers import peers_at
-from kemgen.report.plans import AMDAHL_HEADERS, amdahl_row, label, stages_of
+from kemgen.report.plans import AMDAHL_HEADERS, amdahl_rows, label, stages_of
 from kemgen.schedule.strategies import DEFAULT_STRATEGY
 
 
@@ -116,9 +116,7 @@ def peers(findings: Sequence[Findings]) -> Table:
 
 def amdahl(one: Findings, planned: OperationPlan) -> Table:
     found = stages_of(one.plan, planned, one.request)
-    return Table(
-        AMDAHL_HEADERS, [amdahl_row(stage, one.request.gamma_cycles) for stage in found], 1
-    )
+    return Table(AMDAHL_HEADERS, amdahl_rows(found, one.request.gamma_cycles), 1)
 
 
 def cell(value: object) -> str:

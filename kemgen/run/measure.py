@@ -13,7 +13,7 @@ from statistics import median_low
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.manifest import OperationEntry
-from kemgen.errors import CheckError
+from kemgen.errors import CheckError, DoesNotFit, StackOverflow
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, Plan, SchemePlan
@@ -117,7 +117,13 @@ def measure_profile(scheme: Scheme, target: Target, choices: BuildChoices | None
 def measure(probe: Probe) -> tuple[Profile, Replies]:
     """The profile, and the replies that it was made from."""
     if probe.target.ram_bytes:
-        return _measure_in_parts(probe)
+        try:
+            return _measure_in_parts(probe)
+        except (DoesNotFit, StackOverflow) as error:
+            raise DoesNotFit(
+                f"{probe.plan.scheme.name} does not fit the {probe.target.ram_bytes:,} bytes of "
+                f"RAM of the {probe.target.chip}: they ran out while its tasks were measured."
+            ) from error
     with temporary_component(probe.files) as component:
         image = build_firmware(component, probe.target, probe.build)
     with (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from kemgen.errors import InputError, ToolError
+from kemgen.errors import DoesNotFit, ToolError
 from kemgen.targets import stand_ins
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
@@ -50,7 +50,7 @@ class AvrToolchain:
         )
         used = read_memories(image).data_end - RAM_START
         if used >= self.target.ram_bytes and not library:
-            raise InputError(
+            raise DoesNotFit(
                 f"the context, keys and other data take {used:,} bytes, and the "
                 f"{self.target.chip} has {self.target.ram_bytes:,} for them and the stack. "
                 f"`kemgen schedule --target {self.target.name}` makes a component that fits."

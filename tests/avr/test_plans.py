@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from kemgen.check.scheme import check_room
 from kemgen.errors import DoesNotFit
 from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.chip import RESERVED_BYTES, fitting_variants
+from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import plan_scheme, within_chip
 from kemgen.plan.request import Request
 from kemgen.report.measurements import profile_rows
@@ -45,3 +47,14 @@ def test_what_cannot_fit_is_refused():
         plan_scheme(scheme, deep, Request(1, "serial"))
     with pytest.raises(DoesNotFit, match="keygen does not fit the 4,096 bytes"):
         fitting_variants(scheme, replace(MEGA, ram_bytes=4096))
+
+
+def test_schemes_together_have_the_largest_workspace_and_the_deepest_stack():
+    cases, request = [case("ml-kem-768"), case("fourq")], Request(1, "serial")
+    together = [plan_scheme(*one, within_chip(cases, request)) for one in cases]
+    assert component_bytes(together) + 1184 + 2400 + 64 + RESERVED_BYTES <= 8192
+    check_room(together, MEGA)
+
+    apart = [plan_scheme(*one, replace(request, ram_bytes=8192)) for one in cases]
+    with pytest.raises(DoesNotFit, match="ml-kem-768 with fourq does not fit"):
+        check_room(apart, MEGA)

@@ -84,7 +84,7 @@ def test_the_first_known_answer(mega, name, most_cycles):
 
 def test_sntrup761_has_its_keygen(mega):
     def check(kem):
-        assert [(result.passed, result.failures) for result in keygen_alone(kem)] == [(1, ())]
+        assert keygen_alone(kem).passed == 1
         kem.keygen(Random(761).randbytes(kem.sizes["seed"]))
 
     plan, [cycles, with_other_secrets] = running("sntrup761", mega, check)
@@ -99,7 +99,7 @@ def test_a_wrong_key_pair_fails():
         def keygen(self, seed):
             return SCHEMES[self.name].keygen(seed[::-1])
 
-    assert next(keygen_alone(Swapping())).failed == 1
+    assert keygen_alone(Swapping()).failed == 1
 
 
 def test_a_profile_runs_in_parts_and_a_leak_is_caught(mega, tmp_path):
@@ -148,6 +148,15 @@ def test_the_makefile_builds_an_example_that_runs(mega):
     with emitted(planned("ml-kem-768", mega), mega) as component:
         assert "warning" not in tool("make", "example", cwd=component.folder)
         assert "the secrets agree" in simulated(component.folder / "build/round_trip.elf")
+        assert "avr-gcc" not in tool("make", cwd=component.folder)
+        assert "runtime.c" in tool("make", "DEFINES=-DOTHER", cwd=component.folder)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["kyber512-90s", "lightsaber"])
+def test_what_cannot_be_profiled_does_not_fit(mega, name):
+    with pytest.raises(DoesNotFit, match=f"{name} does not fit the 8,192 bytes"):
+        measure_profile(load_scheme(name), mega)
 
 
 def test_the_sketch_runs_on_arduinos_core(mega):

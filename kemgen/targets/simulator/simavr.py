@@ -10,7 +10,7 @@ from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from kemgen.errors import CheckError, InputError, ToolError
+from kemgen.errors import CheckError, InputError, StackOverflow, ToolError
 from kemgen.targets import avr
 from kemgen.targets.compiler import Program
 from kemgen.targets.description import Target
@@ -94,15 +94,17 @@ class _Chip:
             raise self.failure(f"gave no answer in {limit_cycles:,} cycles")
         if stop is _Stop.STACK_OVERFLOW:
             excess = self.state.stack_limit - self.state.lowest_sp - 1
-            raise self.failure(f"had a stack overflow, {excess:,} bytes into its data")
+            raise self.failure(
+                f"had a stack overflow, {excess:,} bytes into its data", StackOverflow
+            )
         if stop is _Stop.FAULT:
             said = re.sub(r"\x1b\[\d+m", "", self.state.fault.decode(errors="replace"))
             raise self.failure(f"crashed (simavr: {said.strip()})")
         return stop
 
-    def failure(self, what: str) -> CheckError:
+    def failure(self, what: str, kind: type[CheckError] = CheckError) -> CheckError:
         place = read_image(self._image).describe(self.state.pc)
-        return CheckError(f"the simulated {self._target.chip} {what}, at {place}.")
+        return kind(f"the simulated {self._target.chip} {what}, at {place}.")
 
 
 class SimavrBoard:
