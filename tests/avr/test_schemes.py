@@ -11,6 +11,7 @@ import pytest
 from kemgen import Graph, Library, reads, writes
 from kemgen.deep.cycles import equal_cycles
 from kemgen.emit.component import component_files
+from kemgen.errors import DoesNotFit
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.planner import plan_scheme
@@ -152,11 +153,10 @@ def test_the_makefile_builds_an_example_that_runs(mega):
         assert "runtime.c" in tool("make", "DEFINES=-DOTHER", cwd=component.folder)
 
 
-@pytest.mark.full
 @pytest.mark.parametrize("name", ["kyber512-90s", "lightsaber"])
 def test_what_cannot_be_profiled_does_not_fit(mega, name):
     with pytest.raises(DoesNotFit, match=f"{name} does not fit the 8,192 bytes"):
-        measure_profile(load_scheme(name), mega)
+        measure(Probe.of(load_scheme(name), mega))
 
 
 def test_the_sketch_runs_on_arduinos_core(mega):

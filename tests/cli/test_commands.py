@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,22 @@ def test_verify_tests_the_files_on_disk(kemgen):
     tables.write_text(tables.read_text().replace("Z(1729)", "Z(1728)"))
     output = kemgen("verify", "--kat", shared("vectors/rsp/ml-kem-512.rsp"), status=1).stdout
     assert "count = 0" in output and "0 passed, 10 failed" in output
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("options", [["--seed-keys"], ["--target", "atmega2560"]])
+def test_a_file_need_not_suit_every_form_of_key(kemgen, options):
+    kemgen("schedule", "x25519", "sntrup761", "--strategy", "serial", *options)
+    (row,) = kemgen.rows("verify", "--kat", shared("vectors/rsp/sntrup761.rsp"))
+    assert (row["passed"], row["failed"]) == (10, 0)
+
+
+def test_a_deep_stack_is_told_and_the_example_has_room_for_it(kemgen):
+    output = kemgen("schedule", "512", "kyber512-90s", "--strategy", "serial").stdout
+    stack = int(re.search(r"may take ([\d,]+) bytes of its caller's", output)[1].replace(",", ""))
+    settings = Path("generated/esp32/examples/round_trip/sdkconfig.defaults").read_text()
+    assert stack > 2048 and f"STACK_SIZE={3584 + stack}" in settings
+    assert "caller's stack" not in kemgen(*QUICK).stdout
 
 
 def test_compare_shows_strategies_peers_and_timelines(kemgen):
