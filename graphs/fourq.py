@@ -4,16 +4,14 @@ A ciphertext is an ephemeral public key. The secret is the whole compressed poin
 the draft's is that without its last bit.
 """
 
-from dataclasses import replace
 from enum import Enum
 
 from kemgen import Graph, Library, length, reads, updates, value, writes
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
 
-from .kem import operation
+from .kem import diffie_hellman
 
 BYTES = 32
 POINT_WORDS, TABLE_WORDS = 50, 320
@@ -24,7 +22,6 @@ LOW_DIGITS = 40
 
 _library = Library(
     *BYTES_FILES,
-    KERNELS / "kemgen_table.h",
     *(KERNELS / f"kemgen_fourq{part}.h" for part in ("", "_field", "_tables")),
     *(KERNELS / f"fourq_{part}.c" for part in ("curve", "field", "scalar", "tables")),
 )
@@ -152,25 +149,16 @@ def decaps(variant: Variant) -> Graph:
 
 
 def scheme() -> Scheme:
-    refusal = "Refuses {} that encodes no point, and a neutral result."
-    operations = (
-        replace(
-            operation(map(keygen, Variant), "Makes a key pair. Publish ek, and keep dk secret."),
-            derand_note="It becomes dk, so this also gives the public key of a stored one.",
-        ),
-        operation(
-            map(encaps, Variant),
-            f"Makes an ephemeral public key and its shared secret. {refusal.format('an ek')}",
-        ),
-        operation(map(decaps, Variant), f"DH(dk, ct). {refusal.format('a ct')}"),
-    )
-    sizes = dict.fromkeys(("ek", "dk", "ct", "ss", "seed"), BYTES)
-    caveat = (
-        "FourQ is not a standard, and does not resist a quantum computer. Its ss is a compressed "
-        "point: hash it, with both public keys, before using it as a key."
-    )
-    return with_key_forms(
-        Scheme("fourq", "FourQ", operations, sizes, caveat=caveat), shares_matrix=False
+    return diffie_hellman(
+        "fourq",
+        "FourQ",
+        keygens=map(keygen, Variant),
+        encapses=map(encaps, Variant),
+        decapses=map(decaps, Variant),
+        function="DH",
+        refusal="Refuses {} that encodes no point, and a neutral result.",
+        caveat="FourQ is not a standard, and does not resist a quantum computer. Its ss is a "
+        "compressed point: hash it, with both public keys, before using it as a key.",
     )
 
 

@@ -18,9 +18,7 @@ HALF, WORD = "uint16_t", "uint32_t"
 
 _HEADERS = (*BYTES_FILES, KERNELS / "kemgen_sntrup.h", KERNELS / "kemgen_sntrup_field.h")
 _SOURCES = ("sample", "encode", "multiply", "invert", "invert3")
-_common = Library(
-    *_HEADERS, KERNELS / "kemgen_table.h", *(KERNELS / f"sntrup_{name}.c" for name in _SOURCES)
-)
+_common = Library(*_HEADERS, *(KERNELS / f"sntrup_{name}.c" for name in _SOURCES))
 _ntt = Library(
     *_HEADERS, *saber_kernels.ntt.files, KERNELS / "kemgen_sntrup_ntt.h", KERNELS / "sntrup_ntt.c"
 )

@@ -1,14 +1,11 @@
 """X25519 (RFC 7748) as a KEM: a ciphertext is an ephemeral public key, and the secret is raw."""
 
-from dataclasses import replace
-
 from kemgen import Graph, Library, reads, updates, value, writes
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
 
-from .kem import operation
+from .kem import diffie_hellman
 
 BYTES = 32
 STATE_WORDS = 50
@@ -17,10 +14,9 @@ COMBS, COMB_ROWS = 8, 8
 
 _FIELD = (*BYTES_FILES, KERNELS / "kemgen_f25519.h", KERNELS / "f25519.c")
 _LADDER = (*_FIELD, KERNELS / "kemgen_x25519.h", KERNELS / "x25519_ladder.c")
-_TABLE = (KERNELS / "kemgen_table.h", KERNELS / "kemgen_x25519_table.h")
 _LIBRARIES = {
     "ladder": Library(*_LADDER),
-    "comb": Library(*_LADDER, *_TABLE, KERNELS / "x25519_comb.c"),
+    "comb": Library(*_LADDER, KERNELS / "kemgen_x25519_table.h", KERNELS / "x25519_comb.c"),
 }
 _bytes, _new_bytes = reads(count=BYTES), writes(count=BYTES)
 _state, _new_state = updates("int32_t", STATE_WORDS), writes("int32_t", STATE_WORDS)
@@ -102,27 +98,17 @@ def check_ek() -> Graph:
 
 
 def scheme() -> Scheme:
-    refusal = "Refuses {} of small order, whose shared secret would be all zero."
-    operations = (
-        replace(
-            operation(
-                [keygen(), keygen(parts=2)], "Makes a key pair. Publish ek, and keep dk secret."
-            ),
-            derand_note="It becomes dk, so this also gives the public key of a stored one.",
-        ),
-        operation(
-            [encaps()],
-            f"Makes an ephemeral public key and its shared secret. {refusal.format('an ek')}",
-        ),
-        operation([decaps()], f"X25519(dk, ct). {refusal.format('a ct')}"),
+    return diffie_hellman(
+        "x25519",
+        "X25519",
+        keygens=[keygen(), keygen(parts=2)],
+        encapses=[encaps()],
+        decapses=[decaps()],
+        function="X25519",
+        refusal="Refuses {} of small order, whose shared secret would be all zero.",
+        caveat="X25519 alone does not resist a quantum computer. Its ss is the raw function's "
+        "result: hash it, with both public keys, before using it as a key.",
     )
-    sizes = dict.fromkeys(("ek", "dk", "ct", "ss", "seed"), BYTES)
-    caveat = (
-        "X25519 alone does not resist a quantum computer. Its ss is the raw function's result: "
-        "hash it, with both public keys, before using it as a key."
-    )
-    plain = Scheme("x25519", "X25519", operations, sizes, caveat=caveat)
-    return with_key_forms(plain, shares_matrix=False)
 
 
 SCHEMES = {"x25519": scheme}
