@@ -1,8 +1,7 @@
 """The inner loops of X25519's products on ARMv6-M. f25519.c has the rest, and the bounds."""
 
 from kemgen.asm.armv6m import Function, at, group
-
-LIMBS = 10
+from kemgen.asm.f25519 import LIMBS
 
 
 def _columns(symbol: str, *, squaring: bool) -> list[str]:

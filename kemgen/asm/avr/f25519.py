@@ -5,12 +5,13 @@ and unpacked again.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from kemgen.asm.avr import FIRST, SECOND, THIRD, Function, X, Y, Z, registers
+from kemgen.asm.f25519 import A24, LIMBS, WIDTHS
 
-_LIMBS, _BYTES, _STRIP_BYTES = 10, 32, 8
-_POSITIONS = [(51 * i + 1) // 2 for i in range(_LIMBS + 1)]
-_A24 = 121665
+_BYTES, _STRIP_BYTES = 32, 8
+_POSITIONS = list(accumulate(WIDTHS, initial=0))
 
 # The frame, from Y.
 _PRODUCT = 1
@@ -35,37 +36,33 @@ def _point(f: Function, pointer: int, offset: int) -> None:
     f.advance(pointer, offset)
 
 
-def _width(limb: int) -> int:
-    return _POSITIONS[limb + 1] - _POSITIONS[limb]
-
-
 def _pack(f: Function, operand: int, to: int) -> None:
     """Adding 2 p makes every loose limb positive. With the last one's excess moved to the first,
     their sum is under 2^256."""
     window, pending = registers(16, 5), registers(10, 2)
 
     def load(limb: int) -> None:
-        twice_p = 2 * (2 ** _width(limb) - (19 if limb == 0 else 1))
+        twice_p = 2 * (2 ** WIDTHS[limb] - (19 if limb == 0 else 1))
         f.load(window[:4], Z, 4 * limb)
         f.chain("subi", "sbci", window[:4], map(str, (-twice_p).to_bytes(4, "little", signed=True)))
 
     f.note("pack an operand")
     f("movw", Z, operand)
     _point(f, X, to)
-    load(_LIMBS - 1)
+    load(LIMBS - 1)
     f("lsr", window[3])
     f("ldi", _SPARE, "19")
     f("mul", window[3], _SPARE)
     f("movw", pending[0], 0)
-    for limb in range(_LIMBS):
+    for limb in range(LIMBS):
         load(limb)
-        if limb == _LIMBS - 1:
+        if limb == LIMBS - 1:
             f("andi", window[3], "1")
         f("clr", window[4])
         for _ in range(_POSITIONS[limb] % 8):
             f.add(window, window)
         f.add(window, [*pending, _ZERO, _ZERO, _ZERO])
-        whole = (_POSITIONS[limb + 1] + (limb == _LIMBS - 1)) // 8 - _POSITIONS[limb] // 8
+        whole = (_POSITIONS[limb + 1] + (limb == LIMBS - 1)) // 8 - _POSITIONS[limb] // 8
         f.store(window[:whole], X)
         f.chain("mov", "mov", pending, [*window[whole:], _ZERO][:2])
 
@@ -130,9 +127,9 @@ def _reduce(f: Function, high_bytes: int) -> None:
         f("adc", carry, add_top_bit)
     f("ldi", _SPARE, "19")
     f("mul", carry, _SPARE)
-    for number in range(_LIMBS):
+    for number in range(LIMBS):
         start, shift = divmod(_POSITIONS[number], 8)
-        top = 1 << (_width(number) - 25)
+        top = 1 << (WIDTHS[number] - 25)
         f.load(limb, Y, _PRODUCT + start)
         for _ in range(shift):
             f("lsr", limb[3])
@@ -175,7 +172,7 @@ def scale_add() -> list[str]:
     strip = registers(2, 3)
     _pack(f, _FIRST_OPERAND, _LEFT)
     _pack(f, _SECOND_OPERAND, _PRODUCT)
-    for register, byte in zip(strip, _A24.to_bytes(len(strip), "little"), strict=True):
+    for register, byte in zip(strip, A24.to_bytes(len(strip), "little"), strict=True):
         f("ldi", _SPARE, str(byte))
         f("mov", register, _SPARE)
     _point(f, Z, _LEFT)

@@ -1,8 +1,8 @@
 """sntrup761's inversion on AVR."""
 
 from kemgen.asm.avr import FIFTH, FIRST, FOURTH, SECOND, THIRD, Function, X, Y, Z, registers
+from kemgen.asm.sntrup import BLOCK, Q
 
-_Q, _BLOCK = 4591, 6
 _ROUNDING = 8
 
 
@@ -21,10 +21,10 @@ def eliminate() -> list[str]:
     f("movw", Y, FIRST)
     f("movw", Z, SECOND)
     f("movw", X, THIRD)
-    f("ldi", count, str(_BLOCK))
+    f("ldi", count, str(BLOCK))
     f("mul", count, FOURTH)
     f("movw", count, 0)
-    f.set(q[0], _Q)
+    f.set(q[0], Q)
     for register in (*total, zero):
         f("clr", register)
     with f.repeat():
