@@ -199,7 +199,7 @@ def _flash(known: "Known", build: "BuildChoices", target: "Target") -> "Flash":
 
     if known.entry and known.plan.tuned and target.sdk != "npm":
         return Flash(known.entry.flash_bytes, "in the build that was tuned")
-    if target.source != "host" and known.plan.cores > target.cores:
+    if target.lacks_cores_for(known.plan.cores):
         return Flash(None, f"the {target.chip} cannot run a plan for {known.plan.cores} cores.")
     from kemgen.run.flash import flash_bytes  # the toolchains are slow to import
 

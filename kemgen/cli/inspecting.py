@@ -37,20 +37,16 @@ def graph(
       kemgen graph 768 --operation decaps | dot -Tpdf > decaps.pdf
     """
     from kemgen.graph.catalogue import load_scheme
-    from kemgen.graph.engines import limited_to
-    from kemgen.plan.chip import fitting_variants
+    from kemgen.plan.fitted import runnable_on
     from kemgen.profile.model import Costs
     from kemgen.report.graphs import FORMATS, Weighted
     from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
 
     scheme, target = load_scheme(name), load_target(target_name)
-    scheme = limited_to(scheme, dict(target.engines))
-    scheme = fitting_variants(scheme, target)
+    scheme = runnable_on(scheme, target)
     operations = [
-        one
-        for one in scheme.operations
-        if (one.name == operation if operation else not (one.auxiliary or one.option))
+        one for one in scheme.operations if (one.name == operation if operation else one.is_main)
     ]
     if not operations:
         raise unknown("operation", operation or "", [one.name for one in scheme.operations])

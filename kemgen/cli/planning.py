@@ -92,7 +92,7 @@ def buildable_request(
         raise InputError(f"a {target.chip} module runs on one thread, so --cores must be 1.")
     if target.sdk == "npm" and request.accelerators == "force":
         raise InputError(f"--accelerators force needs engines, and {target.chip} has none.")
-    if target.source != "host" and request.cores > target.cores:
+    if target.lacks_cores_for(request.cores):
         raise InputError(
             f"the {target.chip} has {target.cores} core{'s' * (target.cores > 1)}, not "
             f"{request.cores}. `kemgen compare` predicts any number, and --target host runs any."
@@ -107,7 +107,7 @@ def buildable_request(
 
 
 def searches_in(schemes: list["Scheme"]) -> int:
-    return sum(not (one.auxiliary or one.option) for s in schemes for one in s.operations)
+    return sum(one.is_main for s in schemes for one in s.operations)
 
 
 def plain_graphs(

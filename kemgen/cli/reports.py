@@ -1,13 +1,13 @@
 """The files that `compare` can write, and the extra work that they take."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kemgen.cli.options import PATH, tell
+from kemgen.cli.options import PATH, Command, stacked, tell
 from kemgen.errors import InputError, ToolError
 
 if TYPE_CHECKING:
@@ -26,14 +26,12 @@ _FORMATS = {
 }
 
 
-def options(command: Callable[..., None]) -> Callable[..., None]:
-    command = click.option(
+def options(command: Command) -> Command:
+    files = (click.option(f"--{n}", type=PATH, metavar="FILE", help=t) for n, t in _FORMATS.items())
+    force = click.option(
         "--force", is_flag=True, help="Replace such a file even if kemgen did not write it."
-    )(command)
-    for name, text in reversed(_FORMATS.items()):
-        option = click.option(f"--{name}", type=PATH, metavar="FILE", help=text)
-        command = option(command)
-    return command
+    )
+    return stacked(*files, force)(command)
 
 
 class Reports:
@@ -83,7 +81,7 @@ class Reports:
             excuse = (
                 f"the profile is from a {plan.profile.source}, which this command does not run."
             )
-        elif plan.cores > target.cores and target.source != "host":
+        elif target.lacks_cores_for(plan.cores):
             excuse = f"the {target.chip} does not have {plan.cores} cores."
         else:
             tell(f"{plan.scheme.name}: running it on {target.name}")

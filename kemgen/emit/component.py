@@ -51,7 +51,7 @@ def component_files(
     signals = _signals(plans, least_cores)
     schemes = [scheme_view(plan, target, signals, traced) for plan in plans]
     kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
-    ram_bytes = component_bytes(plans)
+    ram, ram_bytes = shared_ram(plans), component_bytes(plans)
     examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
     answers = known_answers(kem.plan.scheme for kem in kems)
     always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
@@ -67,10 +67,10 @@ def component_files(
         "allowances": _ALLOWANCES,
         "assembly_macros": [assembly_macro(path) for path in assembly],
         "assumptions": assumptions(e for p in plans for e in p.assumed_engines),
-        "call_stack_bytes": max(plan.ram.call_stack for plan in plans),
-        "caller_stack_bytes": shared_ram(plans).caller_stack,
+        "call_stack_bytes": ram.call_stack,
+        "caller_stack_bytes": ram.caller_stack,
         "command": command,
-        "engines": sorted({engine for plan in plans for engine in plan.engines}),
+        "engines": sorted(ram.engines),
         "example": example,
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),

@@ -331,6 +331,11 @@ class Operation:
         return self.variants[0].operation
 
     @property
+    def is_main(self) -> bool:
+        """It is in the tables, and needs no option."""
+        return not (self.auxiliary or self.option)
+
+    @property
     def parameters(self) -> tuple[Buffer, ...]:
         return self.variants[0].parameters
 

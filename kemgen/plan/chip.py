@@ -63,7 +63,7 @@ def fitting_variants(scheme: Scheme, target: Target) -> Scheme:
             kept.append(replace(one, variants=variants))
         else:
             left_out.append(one)
-    if all(one.auxiliary or one.option for one in kept):
+    if not any(one.is_main for one in kept):
         first = left_out[0]
         own_bytes = min(map(_workspace_bytes, first.variants)) + _UNMEASURED_STACK_BYTES
         raise too_large(f"{scheme.name} {first.name}", target, call_bytes([first]), own_bytes)

@@ -35,7 +35,8 @@ def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
         elif isinstance(step, Take):
             given_at, ended = sent[step.source, core].popleft()
             later = lanes[core][here:]
-            needed = tuple(t for t in ended if not set(later).isdisjoint(edges.successors(t)))
+            to_come = set(later)
+            needed = tuple(t for t in ended if not to_come.isdisjoint(edges.successors(t)))
             after = _first_task(lanes[step.source][:given_at][::-1])
             found.append(Sync(step.source, given_at, core, here, after, _first_task(later), needed))
         else:

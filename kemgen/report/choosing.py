@@ -46,7 +46,7 @@ class Misfit:
     @property
     def operations(self) -> list[str]:
         every = self.only or self.scheme.operations
-        return [one.name for one in every if not (one.auxiliary or one.option)]
+        return [one.name for one in every if one.is_main]
 
 
 def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme
-from kemgen.plan.chip import fitting_variants
 from kemgen.plan.engines import locks_on, usable_engines
+from kemgen.plan.fitted import runnable_on
 from kemgen.profile.model import Costs, Profile
 from kemgen.report.console import host, place, say, say_assumptions, show_table, units
 from kemgen.report.peers import best_peer
@@ -18,7 +17,7 @@ _FAILURES_SHOWN = 5
 
 
 def profile_rows(scheme: Scheme, profile: Profile) -> list[dict[str, object]]:
-    scheme = fitting_variants(limited_to(scheme, locks_on(profile)), load_target(profile.target))
+    scheme = runnable_on(scheme, load_target(profile.target))
     costs = Costs(scheme, profile)
     return [
         {

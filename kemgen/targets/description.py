@@ -62,6 +62,10 @@ class Target:
     slow: bool = False  # an operation takes so long that measurements and suites use few
     port: Port | None = None  # where a board is plugged in
 
+    def lacks_cores_for(self, count: int) -> bool:
+        """On this machine, threads stand in for any number."""
+        return self.source != "host" and count > self.cores
+
 
 def target_names() -> list[str]:
     return sorted(path.stem for path in _CHIPS.glob("*.toml"))

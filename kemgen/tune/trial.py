@@ -100,30 +100,25 @@ class Bench:
         )
 
     def trace(self, plan: SchemePlan, build: BuildChoices) -> Trace:
-        schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
-        samples: dict[str, dict[int, list[int]]] = {name: {} for name in schedules}
+        samples: dict[str, dict[int, list[int]]] = {p.operation.name: {} for p in plan.operations}
         runs = range(self._runs_of(plan))
         image, entry, _ = self._built(plan, build, traced=True)
         with self._verified(image, entry) as firmware:
-            for seed in runs:
-                for name, _ in one_round(firmware, entry.operations, seed):
-                    for _, step, cycles in _traced_steps(firmware, schedules[name]):
-                        if isinstance(step, int):
-                            samples[name].setdefault(step, []).append(cycles)
+            for name, steps in _traced_calls(firmware, entry, plan, runs):
+                for _, step, cycles in steps:
+                    if isinstance(step, int):
+                        samples[name].setdefault(step, []).append(cycles)
             runtime = runtime_cycles([firmware.sync() for _ in runs]) if plan.cores > 1 else None
         usual = {n: {t: median_low(c) for t, c in tasks.items()} for n, tasks in samples.items()}
         return Trace(usual, runtime)
 
     def timetables(self, plan: SchemePlan, build: BuildChoices) -> dict[str, Timetable]:
         """When each task ran, in the median of a few calls."""
-        schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
-        calls: dict[str, list[Timetable]] = {name: [] for name in schedules}
+        calls: dict[str, list[Timetable]] = {p.operation.name: [] for p in plan.operations}
         image, entry, _ = self._built(plan, build, traced=True)
         with self._verified(image, entry) as firmware:
-            for seed in range(runs_on(self._target)):
-                for name, _ in one_round(firmware, entry.operations, seed):
-                    steps = _traced_steps(firmware, schedules[name])
-                    calls[name].append(_timetable(steps, plan.profile.runtime_cycles.wake))
+            for name, steps in _traced_calls(firmware, entry, plan, range(runs_on(self._target))):
+                calls[name].append(_timetable(steps, plan.profile.runtime_cycles.wake))
         return {n: sorted(c, key=lambda t: t.makespan)[(len(c) - 1) // 2] for n, c in calls.items()}
 
     @contextmanager
@@ -167,6 +162,15 @@ def _cycles(firmware: Firmware, entry: SchemeEntry, seed: int) -> Cycles:
 
 def _medians(rounds: list[Cycles]) -> Cycles:
     return {name: median_low(one[name] for one in rounds) for name in rounds[0]}
+
+
+def _traced_calls(
+    firmware: Firmware, entry: SchemeEntry, plan: SchemePlan, seeds: range
+) -> Iterator[tuple[str, list[tuple[int, Step, int]]]]:
+    schedules = {one.operation.name: one.plan.schedule for one in plan.operations}
+    for seed in seeds:
+        for name, _ in one_round(firmware, entry.operations, seed):
+            yield name, list(_traced_steps(firmware, schedules[name]))
 
 
 def _traced_steps(firmware: Firmware, schedule: Schedule) -> Iterator[tuple[int, Step, int]]:
