@@ -1,4 +1,4 @@
-/* What kemgen appends to a user's sources. Each returns 0, or else the function's own int. */
+/* What kemgen appends to a user's sources. Each returns 0, or the function's int or long result. */
 #ifndef FUNCTION_H
 #define FUNCTION_H
 

@@ -20,7 +20,7 @@ export class InvalidKeyError extends KemgenError {
   readonly name: "InvalidKeyError";
 }
 
-/** A kernel of your own graph reported a failure. */
+/** A kernel of your own graph reported a failure, or random bytes were unusable. */
 export class CheckError extends KemgenError {
   readonly name: "CheckError";
 }
