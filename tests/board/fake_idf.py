@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shutil
 from pathlib import Path
 
 from kemgen.targets.description import load_target
@@ -24,10 +25,16 @@ def build(project, chip):
         *("CONFIG_ESP_CONSOLE_UART=1", "CONFIG_ESP_CONSOLE_UART_NUM=0", 'IDF_VER="v0.0-fake"'),
         *words_of("kemgen_defines", main / "generated" / "options.cmake"),
     ]
-    folders = [main, main / "generated", component / "include", component / "src"]
+    # ESP-IDF keeps main's headers from the component, so they lie beside main's sources instead.
+    private = project / "build" / "main"
+    shutil.rmtree(private, ignore_errors=True)
+    private.mkdir(parents=True)
+    for path in main.rglob("*.[ch]"):
+        shutil.copy(path, private)
+    folders = [component / "include", component / "src"]
     image = find_toolchain(load_target(chip)).build(
         Program(
-            sources=(*(component / name for name in listed), *sorted(main.rglob("*.c"))),
+            sources=(*(component / name for name in listed), *sorted(private.glob("*.c"))),
             include_dirs=(*folders, Path(__file__).with_name("include")),
             defines=tuple(defines),
             flags=tuple(words_of("kemgen_flags", component / "CMakeLists.txt")),
@@ -39,7 +46,6 @@ def build(project, chip):
         return f"esp-idf/{library}/lib{library}.a({match[1]}.obj)"
 
     link_map = image.with_suffix(".map").read_text()
-    (project / "build").mkdir(exist_ok=True)
     (project / "build" / "firmware.map").write_text(
         re.sub(r"(?<= )/\S+/(\w+\.[cS])\.\w{8}\.o", as_archive_member, link_map)
     )
