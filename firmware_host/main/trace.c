@@ -64,7 +64,8 @@ void trace_command(void)
         return;
     }
     reply_begin();
-    for (size_t i = 1; i < counts[core]; i++) {
+    /* Without the second bound GCC warns of a one-mark trace, and ESP-IDF 6 stops at a warning. */
+    for (size_t i = 1; i < counts[core] && i < FIRMWARE_TRACE_MARKS; i++) {
         reply_number(LOAD_MARK(core, i) - LOAD_MARK(core, i - 1));
     }
     reply_end();

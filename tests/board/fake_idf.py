@@ -9,6 +9,8 @@ from pathlib import Path
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, find_toolchain
 
+WARNINGS = ("-Wall", "-Werror")  # as ESP-IDF 6 has them
+
 
 def words_of(variable, script):
     return re.search(rf"set\({variable} (.*)\)", script.read_text())[1].split()
@@ -37,7 +39,7 @@ def build(project, chip):
             sources=(*(component / name for name in listed), *sorted(private.glob("*.c"))),
             include_dirs=(*folders, Path(__file__).with_name("include")),
             defines=tuple(defines),
-            flags=tuple(words_of("kemgen_flags", component / "CMakeLists.txt")),
+            flags=(*WARNINGS, *words_of("kemgen_flags", component / "CMakeLists.txt")),
         )
     )
 
