@@ -11,7 +11,7 @@ STACK_MARGIN_BYTES = 64
 # For the interrupt frames and kernel calls on a worker's stack that no simulator shows.
 INTERRUPT_BYTES = 768
 # For the library code that reaches each engine, which no simulator runs: see docs/engines.md.
-_DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 512}
+_DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 768}
 
 
 def widest(measured: Iterable[RuntimeBytes]) -> RuntimeBytes:

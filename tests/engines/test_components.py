@@ -14,6 +14,7 @@ from kemgen.graph import bignum
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.planner import OverBudget, plan_scheme
+from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
 from kemgen.profile.model import Spread
 from kemgen.profile.timed import timed_scheme
@@ -113,6 +114,11 @@ def test_drivers_get_stack():
     with_engine, without = ciphers(), ciphers(accelerators="off")
     assert with_engine.stack_bytes == without.stack_bytes + 2048
     assert with_engine.ram_bytes == without.ram_bytes + 2048
+
+
+def test_the_allowance_for_products_holds_the_real_drivers_frames():
+    measured = shipped_profile("saber").runtime_bytes
+    assert Ram(measured, frozenset({"bignum"})).task_stack - Ram(measured).task_stack >= 640
 
 
 def test_a_budget_without_room_for_the_drivers_leaves_the_engines_out():
