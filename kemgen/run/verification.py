@@ -11,9 +11,11 @@ from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import Target
+from kemgen.verify.cases import key_pair
 from kemgen.verify.kem import Kem
+from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, built_in, key_pair, keygen_alone, known_answers
+from kemgen.verify.suites import SuiteResult, built_in, keygen_alone
 from kemgen.verify.vectors import VectorFile
 
 _ROUNDS_AGAINST_ONE_CORE = 20

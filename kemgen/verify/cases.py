@@ -5,12 +5,14 @@ a `ct` with a decapsulation key for decapsulation. Every other value is an input
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kemgen.errors import InputError
 from kemgen.verify.kem import Kem, Rejected
 
 OTHER_SCHEME = "other"
+
+_KEY_PAIR = ("seed", "ek", "dk")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,14 @@ def first_fault(kem: Kem, case: Case) -> str | None:
     except Rejected as error:
         return f"{operation} returned {error}"
     return None
+
+
+def key_pair(case: Case) -> Case:
+    """As much of it as keygen alone can answer."""
+    if "seed" not in case.values:
+        return replace(case, skipped=case.skipped or "only keygen is in this component")
+    values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
+    return replace(case, values=values)
 
 
 def forgery(kem: Kem, label: str, dk: bytes, ct: bytes) -> Case:

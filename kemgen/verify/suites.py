@@ -1,26 +1,20 @@
-"""The suites: the built-in ones, which need no data, and known answers from files.
+"""The built-in suites, which need no data.
 
 Every input is derived from a fixed string, so a failure can be repeated.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256, shake_128
 from io import BytesIO
-from itertools import groupby
-from pathlib import Path
 
-from kemgen.verify.cases import OTHER_SCHEME, Case, difference, first_fault, forgery
+from kemgen.verify.cases import Case, difference, first_fault, forgery, key_pair
 from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.look_alikes import look_alikes
 from kemgen.verify.reference import HasPoints
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
-from kemgen.verify.vectors import VectorFile
-
-_KEY_PAIR = ("seed", "ek", "dk")
 
 _Outcome = tuple[str, str | None]  # a case's label, and its fault if it has one
 _DigestRun = Callable[[Kem], tuple[str, list[Case]]]
@@ -56,7 +50,7 @@ def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResu
             why = "too long for this simulator; the host runs it."
             yield SuiteResult(kem.name, suite, 0, 0, ACCUMULATED_CASES, (), why)
         else:
-            yield _tally(kem.name, suite, outcomes)
+            yield tally(kem.name, suite, outcomes)
 
 
 def first_known_answer(kem: Kem) -> SuiteResult:
@@ -68,68 +62,13 @@ def keygen_alone(kem: Kem) -> SuiteResult:
     """For a component without the other operations: the first key pair of NIST's generator."""
     scheme = SCHEMES[kem.name]
     cases = map(key_pair, _nist_run(scheme, 1, scheme)[1])
-    return _tally(kem.name, "nist-kat (keygen)", (_answer(kem, case) for case in cases))
+    return tally(kem.name, "nist-kat (keygen)", ((c.label, first_fault(kem, c)) for c in cases))
 
 
-def key_pair(case: Case) -> Case:
-    """As much of it as keygen alone can answer."""
-    if "seed" not in case.values:
-        return replace(case, skipped=case.skipped or "only keygen is in this component")
-    values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
-    return replace(case, values=values)
-
-
-def known_answers(kems: Mapping[str, Kem], files: Sequence[VectorFile]) -> Iterator[SuiteResult]:
-    """A row for each file and scheme. A named file or a folder fails if none of it can be run."""
-    for given, group in groupby(files, key=lambda file: file.folder or file.path):
-        members = list(group)
-        cases = [case for file in members for case in file.cases]
-        if not any(case.scheme in kems and not case.skipped for case in cases):
-            yield _nothing_usable(given, cases, kems)
-            continue
-        for file in members:
-            for name in dict.fromkeys(case.scheme for case in file.cases):
-                own = [case for case in file.cases if case.scheme == name]
-                if name in kems:
-                    yield _answers(kems[name], own, file.path)
-                else:
-                    yield SuiteResult(name, str(file.path), 0, 0, len(own), ())
-
-
-def _tally(scheme: str, suite: str, outcomes: Iterable[_Outcome]) -> SuiteResult:
+def tally(scheme: str, suite: str, outcomes: Iterable[_Outcome]) -> SuiteResult:
     results = list(outcomes)
     failures = tuple(f"{label}: {fault}" for label, fault in results if fault)
     return SuiteResult(scheme, suite, len(results) - len(failures), len(failures), 0, failures)
-
-
-def _answers(kem: Kem, cases: Sequence[Case], path: Path) -> SuiteResult:
-    reasons = [case.skipped for case in cases if case.skipped]
-    result = _tally(kem.name, str(path), (_answer(kem, c) for c in cases if not c.skipped))
-    return replace(result, skipped=len(reasons), note="; ".join(dict.fromkeys(reasons)))
-
-
-def _answer(kem: Kem, case: Case) -> _Outcome:
-    """A second opinion on a failure tells a wrong file from wrong code."""
-    fault = first_fault(kem, case)
-    if fault and first_fault(SCHEMES[case.scheme], case):
-        fault += " (the independent implementation fails this case too: suspect the file)"
-    return case.label, fault
-
-
-def _nothing_usable(given: Path, cases: Sequence[Case], kems: Collection[str]) -> SuiteResult:
-    found = list(dict.fromkeys(case.scheme for case in cases))
-    held = ", ".join("another scheme" if name == OTHER_SCHEME else name for name in found)
-    why = (
-        f"its vectors are for {held}, and the code under test is {', '.join(kems)}"
-        if cases
-        else "it holds no .rsp case and no ACVP test"
-    )
-    why = next((case.skipped for case in cases if case.scheme in kems), why)
-    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in set(kems) - {a}]
-    if twins:
-        why += "; {} has the sizes of {}, but they do not interoperate".format(*twins[0])
-    scheme = found[0] if len(found) == 1 else OTHER_SCHEME
-    return SuiteResult(scheme, str(given), 0, 1, len(cases), (f"no usable case: {why}",))
 
 
 def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterator[_Outcome]:

@@ -24,7 +24,8 @@ from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.kem import EmittedKem
 from kemgen.run.measure import measure_profile
 from kemgen.targets.description import load_target
-from kemgen.verify.suites import built_in, known_answers
+from kemgen.verify.known_answers import known_answers
+from kemgen.verify.suites import built_in
 from kemgen.verify.vectors import read_vectors
 from tests.deep.components import faults, subject_of
 from tests.emit.test_component import STRICT, tool

@@ -11,6 +11,7 @@ from kemgen.targets.description import load_target
 from kemgen.verify import fourq_curve as curve
 from kemgen.verify import suites
 from kemgen.verify.kem import Rejected
+from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.vectors import read_vectors
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned
@@ -48,7 +49,7 @@ def test_a_scalar_that_gives_the_neutral_element_is_refused(forms, scalar):
 
 def test_it_passes_the_published_vectors(forms):
     files = read_vectors([shared("vectors/fourq.json")])
-    assert counts(suites.known_answers({"fourq": forms[0]}, files)) == [(6, 0, 0)]
+    assert counts(known_answers({"fourq": forms[0]}, files)) == [(6, 0, 0)]
 
 
 def test_a_thousand_exchanges_in_a_chain_end_where_fourqlib_does(forms):

@@ -6,8 +6,8 @@ from hashlib import shake_128
 from types import SimpleNamespace
 
 from kemgen.verify.drbg import Drbg
+from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES, flip_bit
-from kemgen.verify.suites import known_answers
 from kemgen.verify.vectors import read_vectors
 
 GOOD = SCHEMES["ml-kem-512"]

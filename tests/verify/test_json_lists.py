@@ -6,6 +6,7 @@ from kemgen.deep import edges
 from kemgen.errors import InputError
 from kemgen.verify import suites
 from kemgen.verify.kem import Rejected
+from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.vectors import read_vectors
 from tests.verify.fixtures import broken, counts
@@ -18,7 +19,7 @@ GOOD = {"scalar": NINE.hex(), "input": NINE.hex(), "output": ONCE.hex()}
 
 def run(folder, document):
     (folder / "v.json").write_text(document if isinstance(document, str) else json.dumps(document))
-    return list(suites.known_answers({"x25519": X25519}, read_vectors([folder])))
+    return list(known_answers({"x25519": X25519}, read_vectors([folder])))
 
 
 def test_a_wrong_answer_fails_under_the_files_own_name(tmp_path):

@@ -2,8 +2,8 @@ import pytest
 
 from kemgen.errors import InputError
 from kemgen.verify import vectors
+from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import known_answers
 from tests.support import shared
 from tests.verify.fixtures import acvp_documents, counts, rsp_text, run, save
 

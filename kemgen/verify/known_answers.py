@@ -1,0 +1,60 @@
+"""Runs the cases of vector files, and accounts for every one that is not run."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from kemgen.verify.cases import OTHER_SCHEME, Case, first_fault
+from kemgen.verify.kem import Kem
+from kemgen.verify.look_alikes import look_alikes
+from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.suites import SuiteResult, tally
+from kemgen.verify.vectors import VectorFile
+
+
+def known_answers(kems: Mapping[str, Kem], files: Sequence[VectorFile]) -> Iterator[SuiteResult]:
+    """A row for each file and scheme. A named file or a folder fails if none of it can be run."""
+    for given, group in groupby(files, key=lambda file: file.folder or file.path):
+        members = list(group)
+        cases = [case for file in members for case in file.cases]
+        if not any(case.scheme in kems and not case.skipped for case in cases):
+            yield _nothing_usable(given, cases, kems)
+            continue
+        for file in members:
+            for name in dict.fromkeys(case.scheme for case in file.cases):
+                own = [case for case in file.cases if case.scheme == name]
+                if name in kems:
+                    yield _answers(kems[name], own, file.path)
+                else:
+                    yield SuiteResult(name, str(file.path), 0, 0, len(own), ())
+
+
+def _answers(kem: Kem, cases: Sequence[Case], path: Path) -> SuiteResult:
+    reasons = [case.skipped for case in cases if case.skipped]
+    result = tally(kem.name, str(path), (_answer(kem, c) for c in cases if not c.skipped))
+    return replace(result, skipped=len(reasons), note="; ".join(dict.fromkeys(reasons)))
+
+
+def _answer(kem: Kem, case: Case) -> tuple[str, str | None]:
+    """A second opinion on a failure tells a wrong file from wrong code."""
+    fault = first_fault(kem, case)
+    if fault and first_fault(SCHEMES[case.scheme], case):
+        fault += " (the independent implementation fails this case too: suspect the file)"
+    return case.label, fault
+
+
+def _nothing_usable(given: Path, cases: Sequence[Case], kems: Collection[str]) -> SuiteResult:
+    found = list(dict.fromkeys(case.scheme for case in cases))
+    held = ", ".join("another scheme" if name == OTHER_SCHEME else name for name in found)
+    why = (
+        f"its vectors are for {held}, and the code under test is {', '.join(kems)}"
+        if cases
+        else "it holds no .rsp case and no ACVP test"
+    )
+    why = next((case.skipped for case in cases if case.scheme in kems), why)
+    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in set(kems) - {a}]
+    if twins:
+        why += "; {} has the sizes of {}, but they do not interoperate".format(*twins[0])
+    scheme = found[0] if len(found) == 1 else OTHER_SCHEME
+    return SuiteResult(scheme, str(given), 0, 1, len(cases), (f"no usable case: {why}",))
