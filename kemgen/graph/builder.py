@@ -8,7 +8,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import permutations
 
-from kemgen.graph.compose import binding_faults, hides_public_values, moved
+from kemgen.graph.compose import (
+    binding_faults,
+    hides_public_values,
+    moved,
+    public_parts,
+    with_public_parts,
+)
 from kemgen.graph.dependencies import check_data_flow
 from kemgen.graph.engines import check_jobs
 from kemgen.graph.model import (
@@ -52,6 +58,7 @@ class Graph:
         self._origin = origin()
         self._buffers: dict[str, Buffer] = {}
         self._tasks: dict[str, Task] = {}
+        self._included_public: list[tuple[str, PublicPart]] = []
 
     def input(
         self,
@@ -157,6 +164,7 @@ class Graph:
         for fault in binding_faults(inner, bound):
             raise refusal(f"{label!r} {fault}")
 
+        self._included_public += public_parts(label, inner, bound)
         hidden = hides_public_values(inner, bound)
         for buffer in (buffer for buffer in inner.buffers if buffer.role is Role.SCRATCH):
             name, secret = f"{identifier(label)}_{buffer.name}", buffer.secret or hidden
@@ -191,7 +199,7 @@ class Graph:
                 raise task.error("may ask for a rerun, but the graph draws no random bytes")
         check_data_flow(graph, self._origin)
         check_jobs(graph)
-        return graph
+        return with_public_parts(graph, self._included_public)
 
     def _declare(
         self, name: str, role: Role, count: int, ctype: str, secret: bool, **marks: bool

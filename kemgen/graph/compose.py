@@ -1,9 +1,11 @@
 """What must hold of the slices that stand for the parameters of a graph within another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import permutations
 
-from kemgen.graph.model import Buffer, Slice, TaskGraph
+from kemgen.graph.model import Buffer, PublicPart, Role, Slice, TaskGraph
+from kemgen.graph.rewrite import with_slices
 
 
 def binding_faults(inner: TaskGraph, bound: Mapping[str, Slice]) -> Iterator[str]:
@@ -39,6 +41,37 @@ def hides_public_values(inner: TaskGraph, bound: Mapping[str, Slice]) -> bool:
         for buffer in inner.parameters
         for span in _public_spans(buffer)
     )
+
+
+def public_parts(
+    label: str, inner: TaskGraph, bound: Mapping[str, Slice]
+) -> Iterator[tuple[str, PublicPart]]:
+    """The public parts of the inner graph's secret inputs, with the outer inputs that hold them.
+
+    Such a part belongs to the value's format, as ek does to dk. An input that is public as a whole
+    passes nothing on: giving it a secret is a leak, which `verify --deep` must still find.
+    """
+    for buffer in inner.parameters:
+        whole = bound[buffer.name]
+        if whole.buffer.role is Role.INPUT and whole.buffer.secret:
+            for part in buffer.public:
+                start, stop = whole.start + part.start, whole.start + part.stop
+                yield whole.buffer.name, PublicPart(f"{label}: {part.name}", start, stop)
+
+
+def with_public_parts(graph: TaskGraph, parts: Iterable[tuple[str, PublicPart]]) -> TaskGraph:
+    buffers = {buffer.name: buffer for buffer in graph.buffers}
+    for name, part in parts:
+        known = buffers[name].public
+        if not any(one.start <= part.start and part.stop <= one.stop for one in known):
+            buffers[name] = replace(buffers[name], public=(*known, part))
+    if tuple(buffers.values()) == graph.buffers:
+        return graph
+    tasks = (
+        with_slices(task, lambda part: replace(part, buffer=buffers[part.buffer.name]))
+        for task in graph.tasks
+    )
+    return replace(graph, buffers=tuple(buffers.values()), tasks=tuple(tasks))
 
 
 def _public_spans(buffer: Buffer) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from kemgen import Graph, built_in
 from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.dependencies import dag
-from kemgen.graph.model import GraphError
+from kemgen.graph.model import GraphError, PublicPart
 from tests.toys import make, move
 
 
@@ -48,6 +48,25 @@ def test_what_was_public_is_wiped_if_it_now_comes_from_a_secret(marks, wiped):
     g = Graph("g")
     g.include("in", relay(), out=g.output("out", 4), given=g.input("data", 10, **marks)[2:])
     assert g.finish().buffers[-1].secret == wiped
+
+
+def test_public_parts_of_an_input_stay_public_through_every_level():
+    middle = Graph("middle")
+    middle.include("in", relay(), out=middle.output("out", 4), given=middle.input("data", 10)[2:])
+    g = Graph("g")
+    key = g.input("key", 12, public={"head": slice(0, 1)})
+    g.include("mid", middle, out=g.output("out", 4), data=key[1:11])
+    graph = g.finish()
+    [key] = (buffer for buffer in graph.buffers if buffer.name == "key")
+    assert key.public == (PublicPart("head", 0, 1), PublicPart("mid: in: half", 7, 11))
+    assert graph.tasks[0].reads[0].buffer == key
+
+
+def test_a_secret_given_for_a_public_input_stays_secret():
+    g = Graph("g")
+    ss, ct, dk = g.output("ss", 32), g.input("ct", 32), g.input("dk", 32)
+    g.include("ec", built_in("x25519", "decaps"), ss=ss, ct=ct, dk=dk)
+    assert all(buffer.secret and not buffer.public for buffer in g.finish().parameters)
 
 
 @pytest.mark.parametrize(
