@@ -36,9 +36,14 @@ class StackOverflow(CheckError):
     """On a chip whose stack has only what its data leave."""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one as a hint."""
+def unknown(
+    kind: str, name: str, known: Iterable[str], likely: Iterable[str] | None = None
+) -> InputError:
+    """The error for a name that is not among `known`.
+
+    Its hint is the nearest of the `likely` names, which by default are all the known ones.
+    """
     choices = list(known)
-    nearest = get_close_matches(name.lower(), choices, n=1)
+    nearest = get_close_matches(name.lower(), choices if likely is None else list(likely), n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
     return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")

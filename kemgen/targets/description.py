@@ -2,7 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Literal
 
 from kemgen.errors import unknown
@@ -71,11 +73,25 @@ def target_names() -> list[str]:
     return sorted(path.stem for path in _CHIPS.glob("*.toml"))
 
 
+def _may_be_misspelt(typed: str, known: str) -> bool:
+    """Whether the names have much the same first letters, and then the same model, such as 32c3.
+
+    Chips whose names differ by one character, as esp32s3 and esp32c3 do, may share no instruction.
+    So the model's characters may be out of order, but none may be another.
+    """
+    models = [name.lstrip(ascii_lowercase) for name in (typed, known)]
+    family, known_family = typed.removesuffix(models[0]), known.removesuffix(models[1])
+    return sorted(models[0]) == sorted(models[1]) and bool(
+        get_close_matches(family, [known_family])
+    )
+
+
 def load_target(name: str) -> Target:
     """The target called `name`, whatever its case and dashes."""
     plain = name.lower().replace("-", "").replace("_", "")
     if plain not in target_names():
-        raise unknown("target", name, target_names())
+        likely = [known for known in target_names() if _may_be_misspelt(plain, known)]
+        raise unknown("target", name, target_names(), likely)
     fields = tomllib.loads((_CHIPS / f"{plain}.toml").read_text(encoding="utf-8"))
     return Target(
         name=plain,

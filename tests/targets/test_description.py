@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kemgen.errors import InputError
@@ -21,3 +23,21 @@ def test_only_simulated_targets_carry_a_model(name):
     simulated = target.source == "simulated" and target.isa != "avr"  # simavr is exact
     assert all(vars(target.sync).values()) == simulated
     assert any(vars(target.timing).values()) == simulated
+
+
+def suggestion(name):
+    with pytest.raises(InputError) as refusal:
+        load_target(name)
+    return "".join(re.findall(r"Did you mean (\w+)", str(refusal.value)))
+
+
+def test_another_chip_is_never_taken_for_a_slip():
+    models = ["h2", "c2", "c5", "c61", "s2", "s31", "h4", "h21", "c", "s", "3", "-C3-mini"]
+    others = ["stm32", "pic32", "efm32", "esp8266", "rp2350", "atmega328p", "arm"]
+    for name in [*(f"esp32{model}" for model in models), *others]:
+        assert suggestion(name) == "", name
+
+
+def test_a_slip_gets_the_chip_that_was_meant():
+    meant = {"esp23": "esp32", "EPS32-C3": "esp32c3", "sp32s3": "esp32s3", "wams": "wasm"}
+    assert {typed: suggestion(typed) for typed in meant} == meant
