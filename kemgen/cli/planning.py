@@ -119,14 +119,17 @@ def plain_graphs(
     other_flags: list[str],
 ) -> bool:
     """Schedules and reports them, if that is what `names` are."""
+    from kemgen.graph.catalogue import scheme_name
     from kemgen.plain import is_plain_graph, read_graphs
     from kemgen.plan.plain import plan_plain
     from kemgen.report.plain import plain_row, show_plain
 
     if not any(map(is_plain_graph, names)):
         return False
-    if not all(map(is_plain_graph, names)):
-        raise InputError("plain task graphs give no code, so schedule them apart from schemes.")
+    if others := [scheme_name(name) for name in names if not is_plain_graph(name)]:
+        raise InputError(
+            f"plain task graphs give no code, so schedule them apart from schemes like {others[0]}."
+        )
     if other_flags:
         raise InputError(
             f"{other_flags[0]} is for schemes and .py graphs, not for plain task graphs."

@@ -1,6 +1,7 @@
 """Finding schemes: ours by name in the graphs folder, and the user's in a Python file."""
 
 import importlib.util
+import os
 import pkgutil
 import re
 import sys
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kemgen.errors import KemgenError, unknown
+from kemgen.errors import InputError, KemgenError, unknown
 from kemgen.files import MEGABYTE, read_text
 from kemgen.graph.builder import Graph
 from kemgen.graph.model import GraphError, Operation, Scheme, TaskGraph, identifier
@@ -70,6 +71,12 @@ def scheme_name(name: str) -> str:
     if name.lower().endswith(".py"):
         return identifier(Path(name).stem)
     known = canonical_name(name)
+    if known is None and os.path.isfile(name):  # noqa: PTH113 - Path's raises for too long a name
+        raise InputError(
+            f"{name} is not in a format that this command reads. A graph that gives code is "
+            "Python (.py). `schedule` and `compare` also read plain task graphs in DOT (.dot, "
+            ".gv), STG (.stg) and JSON (.json)."
+        )
     if known is None:
         raise unknown("scheme", name, _catalogue().builders)
     return known
