@@ -3,14 +3,14 @@
 import codecs
 import io
 import json
-import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO
 
 from kemgen.errors import InputError
+from kemgen.scratch import remove_abandoned, scratch_folder
 
 MEGABYTE = 1 << 20
 
@@ -91,24 +91,32 @@ def read_json(path: Path, limit_bytes: int) -> Any:
     return parse_json(read_text(path, limit_bytes), path)
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else encode_text(content)
+
+
+def holds(path: Path, content: str | bytes) -> bool:
+    return path.is_file() and path.read_bytes() == as_bytes(content)
+
+
 def write_files(files: Mapping[Path, str | bytes]) -> None:
     """Write every file beside its place first, so that a failure there changes none of them."""
+    scratch: dict[Path, Path] = {}
     staged: dict[Path, Path] = {}
     try:
-        for path, text in files.items():
-            content = text if isinstance(text, bytes) else encode_text(text)
-            if path.is_dir():
-                raise InputError(f"cannot write {path}: it is a folder.")
-            if path.is_file() and path.read_bytes() == content:
-                continue  # an untouched file does not trigger the user's rebuild
-            path.parent.mkdir(parents=True, exist_ok=True)
-            staged[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-            staged[path].write_bytes(content)
-        for path, temporary in staged.items():
-            temporary.replace(path)
+        with ExitStack() as held:
+            for path, content in files.items():
+                if path.is_dir():
+                    raise InputError(f"cannot write {path}: it is a folder.")
+                if holds(path, content):
+                    continue  # an untouched file does not trigger the user's rebuild
+                if path.parent not in scratch:
+                    scratch[path.parent] = held.enter_context(scratch_folder(path.parent))
+                staged[path] = scratch[path.parent] / str(len(staged))
+                staged[path].write_bytes(as_bytes(content))
+            for path, temporary in staged.items():
+                temporary.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from error
-    finally:
-        for temporary in staged.values():
-            with suppress(OSError):
-                temporary.unlink()
+    for untouched in {path.parent for path in files} - scratch.keys():
+        remove_abandoned(untouched)

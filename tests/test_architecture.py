@@ -11,7 +11,7 @@ from tests.support import ROOT
 
 # Each may import only from those before it.
 ORDER = (
-    *("version", "errors", "extras", "locations", "files", "records", "outputs"),
+    *("version", "errors", "extras", "locations", "scratch", "files", "records", "outputs"),
     *("targets", "verify", "asm"),
     *("graph", "profile", "schedule", "plain", "plan", "check", "emit", "run", "tune"),
     *("deep", "energy", "report", "cli", "__init__", "__main__"),

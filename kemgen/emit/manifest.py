@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kemgen.errors import InputError
-from kemgen.files import encode_text
+from kemgen.files import as_bytes
 from kemgen.graph.model import PublicPart, Scheme, Slice
 from kemgen.records import ADDED_LATER, load_record
 
 FORMAT = 1
 FILE_NAME = "kemgen.json"
+JOURNAL_NAME = ".kemgen-unfinished.json"  # lies beside it while the component is being replaced
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,20 @@ def revealed_by(scheme: Scheme) -> tuple[Revealed, ...]:
 
 
 def file_digest(content: str | bytes) -> str:
-    raw = content if isinstance(content, bytes) else encode_text(content)
-    return hashlib.sha256(raw).hexdigest()[:16]
+    return hashlib.sha256(as_bytes(content)).hexdigest()[:16]
 
 
 def load_manifest(folder: Path) -> Manifest:
+    """Refuses a component that is half written, since its manifest may describe other files."""
+    if os.path.isfile(folder / JOURNAL_NAME):  # noqa: PTH113 - as below
+        raise InputError(
+            f"{folder} is half written: a run of kemgen was stopped there, or is still at work. "
+            "Run `kemgen schedule` again."
+        )
+    return read_manifest(folder)
+
+
+def read_manifest(folder: Path) -> Manifest:
     path = folder / FILE_NAME
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for too long a name
         raise InputError(
