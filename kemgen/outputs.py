@@ -41,7 +41,7 @@ def require_replaceable(path: Path, force: bool) -> None:
     if force or not path.exists():
         return
     with suppress(OSError):
-        if _note("written", path).read_text() == _digest(path.read_bytes()):
+        if _note("written", path).read_bytes() == _digest(path.read_bytes()).encode():
             return
     raise InputError(
         f"{path} exists, and kemgen did not write it or it was edited since. "
