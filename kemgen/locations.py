@@ -15,6 +15,8 @@ SHIPPED_PROFILES = DATA / "profiles"
 TEMPLATES = DATA / "templates"
 KERNELS = TEMPLATES / "kernels"
 
+LOCAL_PROFILES = Path("profiles")  # in the folder where kemgen is run
+
 
 def cache_folder() -> Path:
     """KEMGEN_CACHE, or the platform's usual place. Anything in it can be rebuilt."""

@@ -15,7 +15,8 @@ from kemgen.cli import (
     scheduling,
     tuning,
 )
-from kemgen.cli.pipes import forgiving_pipes
+from kemgen.cli.pipes import guarded_output
+from kemgen.cli.temporaries import own_temporary_folder
 from kemgen.errors import KemgenError, unknown
 from kemgen.version import __version__
 
@@ -24,7 +25,7 @@ _NO_CONFIG = "--no-config"
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
-        with forgiving_pipes():
+        with guarded_output():
             return super().main(*arguments, **settings)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -42,11 +43,16 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         typed = list(ctx.args)
         try:
-            return super().invoke(ctx)
+            with own_temporary_folder():
+                return super().invoke(ctx)
         except KemgenError as error:
             remark = project.blame(str(error), str(ctx.invoked_subcommand), ctx.obj or {}, typed)
             click.echo(f"kemgen: {error}{remark}", err=True)
             ctx.exit(error.exit_status)
+        except OSError as error:  # such as a full disk, which any step may meet
+            where = f"{error.filename}: " if error.filename else ""
+            click.echo(f"kemgen: {where}{error.strerror or error}.", err=True)
+            ctx.exit(KemgenError.exit_status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -51,7 +51,7 @@ def profile(
       kemgen profile --log monitor.txt
     """
     from kemgen.graph.catalogue import load_schemes
-    from kemgen.profile.store import LOCAL_PROFILES
+    from kemgen.locations import LOCAL_PROFILES
     from kemgen.report.measurements import profile_rows, show_profiles
     from kemgen.run.profiles import measure_and_store, write_project
 

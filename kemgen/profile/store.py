@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from kemgen.errors import InputError
-from kemgen.locations import SHIPPED_PROFILES
+from kemgen.locations import LOCAL_PROFILES, SHIPPED_PROFILES
 from kemgen.profile.model import Profile
 from kemgen.records import dump_record, load_record
 
 FORMAT = 1
-LOCAL_PROFILES = Path("profiles")
 SOURCES = ("board", "simulated", "host", "published")
 
 

@@ -1,6 +1,7 @@
 """Help, completion, terminals, pipes, and two runs at once."""
 
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from kemgen import plain
 from kemgen.cli import main
 from kemgen.outputs import exclusive
 
@@ -125,3 +127,44 @@ def test_a_reader_that_leaves_changes_no_status(tmp_path, options, status):
     command = [*KEMGEN, *QUICK, "--explain", *options]
     assert subprocess.run(command, cwd=tmp_path, stdout=pipe, stderr=pipe).returncode == status
     os.close(pipe)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("graph 512 >/dev/full", "No space left on device"),
+        ("--help >/dev/full", "No space left on device"),
+        ("--version >&-", "Bad file descriptor"),
+    ],
+)
+def test_output_that_cannot_be_written_is_one_line(tmp_path, words, reason):
+    command = f"{shlex.join(KEMGEN)} {words}"
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (2, f"kemgen: cannot write the output: {reason}.\n")
+
+
+@pytest.mark.parametrize("words", ["schedule", "schedule one.dot", "compare", "profile", "graph"])
+def test_a_file_of_another_format_is_told_the_formats(kemgen, words):
+    Path("two.tgff").write_text("@TASK_GRAPH 0 {}")
+    message = kemgen.refuses(*words.split(), "two.tgff")
+    assert all(suffix in message for suffix in ("two.tgff", ".py", *plain._READERS))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, only age tells what is abandoned")
+def test_the_next_command_removes_what_a_killed_one_left(tmp_path):
+    (tmp_path / "killed.py").write_text(
+        "import os, subprocess, tempfile\n"
+        "from kemgen.locations import LOCAL_PROFILES, cache_folder\n"
+        "from kemgen.scratch import scratch_folder\n"
+        "tempfile.mkdtemp()\n"
+        "subprocess.run('mktemp')\n"
+        "with scratch_folder(cache_folder()), scratch_folder(LOCAL_PROFILES / 'esp32'):\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+    places = [tmp_path / name for name in ("tmp", "cache", "profiles/esp32")]
+    places[0].mkdir()
+    environment = os.environ | {"TMPDIR": str(places[0]), "KEMGEN_CACHE": str(places[1])}
+    for words, left in ((["graph", "killed.py"], 1), (["completion", "bash"], 0)):
+        subprocess.run([*KEMGEN, *words], cwd=tmp_path, env=environment, capture_output=True)
+        assert [len(list(place.iterdir())) for place in places] == [left] * 3
