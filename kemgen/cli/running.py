@@ -112,7 +112,7 @@ def _from_log(
     metavar="FILE",
     help="A NIST .rsp or ACVP JSON file, or a folder of them. May be repeated.",
 )
-@options.target_option("Where to run.", "host")
+@options.target_option("Run only there.  [default: the host, and the component's own chip]")
 @click.option(
     "--deep",
     is_flag=True,
@@ -125,7 +125,7 @@ def verify(
     names: tuple[str, ...],
     folder: Path | None,
     kat_paths: tuple[Path, ...],
-    target_name: str,
+    target_name: str | None,
     deep: bool,
     port: str | None,
     no_flash: bool,
@@ -134,6 +134,7 @@ def verify(
     """Build the generated files as they lie on disk, and test them.
 
     \b
+    They run on the host and, assembly included, on the simulator of their own chip.
     Without --kat it checks published digests and an independent implementation.
       kemgen verify
       kemgen verify --kat PQCkemKAT_2400.rsp --target esp32
@@ -141,21 +142,21 @@ def verify(
     """
     from kemgen.deep.checks import verify_deeply
     from kemgen.report.measurements import show_verification
-    from kemgen.run.verification import verify_component
+    from kemgen.run.places import verify_at
     from kemgen.verify.vectors import read_vectors
 
-    if port and not _was_typed("target_name"):
+    if (port or no_flash) and not target_name:
         target_name = found_component(folder, DEFAULT_TARGET).manifest.target
-    target = options.place(target_name, port, no_flash)
+    place = options.place(target_name, port, no_flash) if target_name else None
     files = read_vectors(kat_paths)
-    run = verify_deeply if deep else verify_component
-    component = found_component(folder, target.name)
-    suites = run(component, held_names(names, component), target, files)
-    results = _gathered(suites, None if as_json else lambda done: show_verification(target, done))
+    run = verify_deeply if deep else verify_at
+    component = found_component(folder, place.name if place else "host")
+    suites = run(component, held_names(names, component), place, files)
+    results = _gathered(suites, None if as_json else show_verification)
     if as_json:
-        print_json({**asdict(r), "target": target.name, "source": target.source} for r in results)
+        print_json(map(asdict, results))
     else:
-        show_verification(target, results)
+        show_verification(results)
     if any(result.failed for result in results):
         raise SystemExit(1)
 

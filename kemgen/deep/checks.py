@@ -4,38 +4,47 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from kemgen.deep import edges, leaks, races
 from kemgen.deep.driver import write_driver
-from kemgen.deep.outcomes import Job, Outcome, rows
-from kemgen.errors import CheckError
+from kemgen.deep.outcomes import Job, Outcome, at, rows
 from kemgen.run.build import Component
-from kemgen.run.verification import verify_component
-from kemgen.targets.description import Target
+from kemgen.run.places import verify_at
+from kemgen.targets.description import Target, load_target
 from kemgen.verify.suites import SuiteResult
 from kemgen.verify.vectors import VectorFile
 
 
 def verify_deeply(
-    component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile] = ()
+    component: Component,
+    names: Sequence[str],
+    place: Target | None,
+    files: Sequence[VectorFile] = (),
 ) -> Iterator[SuiteResult]:
     chosen = tuple(component.scheme_names(names))
-    try:
-        yield from verify_component(component, chosen, target, files)
-    except CheckError as error:  # the deep checks may well say why
-        yield SuiteResult(chosen[0], "plain suites", 0, 1, 0, (str(error),))
-    with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
-        subject = leaks.Subject(component, chosen, write_driver(component, chosen, Path(folder)))
-        jobs: list[Job] = [
-            *edges.jobs(component, chosen, target),
-            *races.jobs(component, chosen),
-            *leaks.simulator_jobs(subject),
-            *leaks.host_jobs(subject),
-            partial(leaks.beyond_reach, subject),
-        ]
+    yield from verify_at(component, chosen, place, files)
+    with deep_jobs(component, chosen, place) as jobs:
         yield from sorted(rows(run_jobs(jobs)), key=lambda row: chosen.index(row.scheme))
+
+
+@contextmanager
+def deep_jobs(
+    component: Component, names: tuple[str, ...], place: Target | None
+) -> Iterator[list[Job]]:
+    """Every check that `--deep` adds. They can run until the context is left."""
+    host, chip = load_target("host"), load_target(component.manifest.target)
+    with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
+        subject = leaks.Subject(component, names, write_driver(component, names, Path(folder)))
+        yield [
+            *edges.jobs(component, names, place or chip),
+            *at(host, races.jobs(component, names)),
+            *at(chip, leaks.simulator_jobs(subject)),
+            *at(host, leaks.host_jobs(subject)),
+            *at(chip, [partial(leaks.beyond_reach, subject)]),
+        ]
 
 
 def run_jobs(jobs: Iterable[Job]) -> list[Outcome]:

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import shake_128
+from itertools import islice
 
-from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
-from kemgen.errors import CheckError, ToolError
+from kemgen.deep.outcomes import Job, Outcome, at, guarded, skipped
+from kemgen.errors import CheckError
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.kem import KEY_FORMS, EmittedKem
+from kemgen.run.places import missing_tool
+from kemgen.run.verification import as_shipped
 from kemgen.targets.description import Target, load_target
-from kemgen.targets.toolchain import find_toolchain
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.digests import ACCUMULATED
 from kemgen.verify.kem import Kem, Rejected
@@ -19,22 +21,23 @@ from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.suites import accumulated_run, encaps_fault
 
 _RANDOM_KEYS = 8
+_CASES_ON_A_SLOW_CHIP = 16  # of each suite
 
 _Faults = Iterator[tuple[str, str | None]]
 _Suites = Mapping[str, Callable[[Kem], _Faults]]
 
 
 def jobs(component: Component, names: Sequence[str], place: Target) -> Iterator[Job]:
-    """All on the host and at `place`. The sampler is also tried on the component's own chip."""
+    """Every suite runs on the host, on the component's own chip, and at `place`."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     place = chip if place.port else place  # jobs run side by side, and a board has one port
     whole = (name for name in names if "decaps" in component.manifest.schemes[name].operations)
     for scheme in (SCHEMES[name] for name in whole if name in SCHEMES):
-        yield partial(accumulated, component, scheme.name, max(ACCUMULATED[scheme.name]))
+        rounds = max(ACCUMULATED[scheme.name])
+        yield from at(host, [partial(accumulated, component, scheme.name, rounds)])
         for target in dict.fromkeys((host, place, chip)):
-            more = key_suites(scheme) if target in (host, place) else {}
-            if suites := {**sampler_suites(scheme), **more}:
-                yield partial(run_suites, component, scheme.name, target, suites)
+            suites = {**sampler_suites(scheme), **key_suites(scheme)}
+            yield from at(target, [partial(run_suites, component, scheme.name, target, suites)])
 
 
 def sampler_suites(scheme: Scheme) -> _Suites:
@@ -53,21 +56,18 @@ def run_suites(
     component: Component, name: str, target: Target, suites: _Suites
 ) -> Iterator[Outcome]:
     entry = component.manifest.schemes[name]
+    most = _CASES_ON_A_SLOW_CHIP if target.slow else None
 
     def outcomes(suite: str, cases: Callable[[Kem], _Faults]) -> Iterator[Outcome]:
-        with started(image, target) as firmware:
+        for build, firmware in as_shipped(component, [name], target):
             for suffix, form, needed in KEY_FORMS:
-                for label, fault in (
-                    cases(form(firmware, name, entry)) if needed in entry.operations else ()
-                ):
-                    yield Outcome(name, suite, label + suffix, fault)
+                if needed in entry.operations:
+                    for label, fault in islice(cases(form(firmware, name, entry)), most):
+                        yield Outcome(name, suite, label + suffix + build, fault)
 
-    try:
-        find_toolchain(target)
-    except ToolError as error:
-        yield from skipped([name], f"edge vectors ({target.chip})", str(error))
+    if missing := missing_tool(component, target):
+        yield from skipped([name], f"edge vectors ({target.chip})", missing)
         return
-    image = build_firmware(component, target, Build())
     for title, cases in suites.items():
         suite = f"{title} ({target.chip})"
         yield from guarded(name, suite, "the run", outcomes(suite, cases))

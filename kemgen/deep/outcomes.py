@@ -1,9 +1,11 @@
 """What a job reports, case by case, and how that becomes the rows of a report."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from kemgen.errors import CheckError
+from kemgen.targets.description import Target
 from kemgen.verify.suites import SuiteResult
 
 
@@ -15,9 +17,19 @@ class Outcome:
     fault: str | None = None
     skipped: str = ""  # why it was not run
     cases: int = 1
+    place: Target | None = None  # where it ran; `at` says so for a whole job
 
 
 Job = Callable[[], Iterable[Outcome]]
+
+
+def at(place: Target, jobs: Iterable[Job]) -> Iterator[Job]:
+    """The same jobs, whose outcomes say that they ran at `place`."""
+
+    def placed(job: Job) -> Iterator[Outcome]:
+        return (replace(outcome, place=place) for outcome in job())
+
+    return (partial(placed, job) for job in jobs)
 
 
 def skipped(schemes: Iterable[str], suite: str, why: str) -> list[Outcome]:
@@ -33,12 +45,13 @@ def guarded(scheme: str, suite: str, label: str, outcomes: Iterable[Outcome]) ->
 
 
 def rows(outcomes: Iterable[Outcome]) -> Iterator[SuiteResult]:
-    groups: dict[tuple[str, str], list[Outcome]] = {}
+    groups: dict[tuple[str, str, Target | None], list[Outcome]] = {}
     for outcome in outcomes:
-        groups.setdefault((outcome.scheme, outcome.suite), []).append(outcome)
-    for (scheme, suite), group in groups.items():
+        groups.setdefault((outcome.scheme, outcome.suite, outcome.place), []).append(outcome)
+    for (scheme, suite, place), group in groups.items():
         failures = tuple(f"{o.label}: {o.fault}" for o in group if o.fault)
         reasons = [o.skipped for o in group if o.skipped]
         passed = sum(o.cases for o in group if not (o.fault or o.skipped))
         note = " ".join(dict.fromkeys(reasons))
-        yield SuiteResult(scheme, suite, passed, len(failures), len(reasons), failures, note)
+        row = SuiteResult(scheme, suite, passed, len(failures), len(reasons), failures, note)
+        yield row.at(place) if place else row

@@ -94,18 +94,24 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
     say_assumptions(engine for result in results for engine in result.assumed_engines)
 
 
-def show_verification(target: Target, results: Sequence[SuiteResult]) -> None:
-    rows = [[r.scheme, r.suite, r.passed, r.failed, r.skipped] for r in results]
-    places = {"host": host(target.chip), "board": f"an {target.chip} board"}
-    where = places.get(target.source, f"the simulated {target.chip}")
+def show_verification(results: Sequence[SuiteResult]) -> None:
+    def where(result: SuiteResult) -> str:
+        target = load_target(result.target)
+        places = {"host": host(target.chip), "board": f"an {target.chip} board"}
+        return places.get(result.source, f"the simulated {target.chip}")
+
+    ran = [r for r in results if r.passed or r.failed] or results
     show_table(
-        f"Run on {where}", ["scheme", "suite", "passed", "failed", "skipped"], rows, labels=2
+        f"Run on {' and on '.join(dict.fromkeys(map(where, ran)))}",
+        ["scheme", "target", "suite", "passed", "failed", "skipped"],
+        ([r.scheme, r.target, r.suite, r.passed, r.failed, r.skipped] for r in results),
+        labels=3,
     )
     for suite, note in dict.fromkeys((r.suite, r.note) for r in results if r.note):
         say(f"Skipped {suite}: {note}")
     for result in results:
         for failure in result.failures[:_FAILURES_SHOWN]:
-            say(f"FAILED {result.scheme}, {result.suite}: {failure}", "red")
+            say(f"FAILED {result.scheme} on {result.target}, {result.suite}: {failure}", "red")
         if len(result.failures) > _FAILURES_SHOWN:
             say(f"... and {len(result.failures) - _FAILURES_SHOWN} more.", "red")
     passed, failed = sum(r.passed for r in results), sum(r.failed for r in results)

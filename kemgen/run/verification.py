@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kemgen.emit.manifest import SchemeEntry
-from kemgen.errors import InputError
+from kemgen.errors import CheckError, InputError
 from kemgen.run import package
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware, started
@@ -29,6 +29,17 @@ def verify_component(
     chosen = component.scheme_names(names)
     if files and not any(name in SCHEMES for name in chosen):
         raise InputError(f"known-answer files are for KEMs, and {component.folder} holds none.")
+    try:
+        for row in _rows(component, names, target, files):
+            yield row.at(target)
+    except CheckError as error:  # a crash or a hang, after which the firmware answers no more
+        yield SuiteResult(chosen[0], "runs to the end", 0, 1, 0, (str(error),)).at(target)
+
+
+def _rows(
+    component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile]
+) -> Iterator[SuiteResult]:
+    chosen = component.scheme_names(names)
     # A board runs one image at a time. It gets only the schemes named, as it does for `bench`.
     alone = {n: _on_one_core(component, n, target) for n in chosen if not (n in SCHEMES or files)}
 
@@ -41,14 +52,22 @@ def verify_component(
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
 
+    for suffix, firmware in as_shipped(component, names, target):
+        yield from (replace(row, suite=row.suite + suffix) for row in results(firmware))
+
+
+def as_shipped(
+    component: Component, names: Sequence[str], target: Target
+) -> Iterator[tuple[str, Firmware]]:
+    """Start each build that a user would run, and give it with the ending of its suites' names."""
     if package.is_package(component, target):
         for kind in package.BUILDS:
-            with package.loaded(component, chosen, kind) as firmware:
-                yield from (replace(r, suite=f"{r.suite} ({kind})") for r in results(firmware))
+            with package.loaded(component, component.scheme_names(names), kind) as firmware:
+                yield f" ({kind})", firmware
     else:
-        build = Build(schemes=tuple(names) if target.port else ())
+        build = Build(schemes=tuple(names) if target.port or target.ram_bytes else ())
         with started(build_firmware(component, target, build), target) as firmware:
-            yield from results(firmware)
+            yield "", firmware
 
 
 def _forms(firmware: Firmware, entries: _Entries) -> Iterator[tuple[str, dict[str, Kem]]]:

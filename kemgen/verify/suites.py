@@ -4,17 +4,21 @@ Every input is derived from a fixed string, so a failure can be repeated.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256, shake_128
 from io import BytesIO
+from itertools import islice
 
+from kemgen.targets.description import Target
 from kemgen.verify.cases import Case, difference, first_fault, forgery, key_pair
 from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem import Kem, Rejected
 from kemgen.verify.reference import HasPoints
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
+
+_SLOW_STEP = 19  # a slow simulator tries one in so many altered keys and ciphertexts
 
 _Outcome = tuple[str, str | None]  # a case's label, and its fault if it has one
 _DigestRun = Callable[[Kem], tuple[str, list[Case]]]
@@ -29,6 +33,11 @@ class SuiteResult:
     skipped: int
     failures: tuple[str, ...]  # one message for each failed case
     note: str = ""  # why cases were skipped, where that is not plain
+    target: str = ""  # where it ran
+    source: str = ""  # what kind of place that is
+
+    def at(self, place: Target) -> "SuiteResult":
+        return replace(self, target=place.name, source=place.source)
 
 
 def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResult]:
@@ -38,12 +47,13 @@ def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResu
     nist_cases = (max if thorough else min)(NIST[kem.name])
     nist_run = partial(_nist_run, scheme, nist_cases)
     accumulated = partial(accumulated_run, scheme)
+    places = 48 if thorough else 2 if slow else 8
     suites = {
         "nist-kat": _digest(kem, scheme, nist_run, NIST[kem.name][nist_cases]),
         "accumulated": _digest(kem, scheme, accumulated, ACCUMULATED[kem.name][ACCUMULATED_CASES]),
-        "interop": _interop(kem, scheme, rounds=10 if thorough else 2),
-        "implicit-rejection": _implicit_rejection(kem, scheme, places=48 if thorough else 8),
-        "refusals": _refusals(kem, scheme),
+        "interop": _interop(kem, scheme, rounds=10 if thorough else 1 if slow else 2),
+        "implicit-rejection": _implicit_rejection(kem, scheme, places),
+        "refusals": _refusals(kem, scheme, step=_SLOW_STEP if slow else 1),
     }
     for suite, outcomes in suites.items():
         if slow and suite == "accumulated":
@@ -161,7 +171,7 @@ def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outc
         yield case.label, first_fault(kem, case)
 
 
-def _refusals(kem: Kem, scheme: Scheme) -> Iterator[_Outcome]:
+def _refusals(kem: Kem, scheme: Scheme, step: int = 1) -> Iterator[_Outcome]:
     seed, m = _inputs(scheme, "refusals")
     ek, dk = scheme.keygen(seed)
     ct, ss = scheme.encaps(ek, m)
@@ -171,7 +181,7 @@ def _refusals(kem: Kem, scheme: Scheme) -> Iterator[_Outcome]:
         return first_fault(kem, case) if scheme.checks_keys else None
 
     wrong_eks = [(change, key, False) for change, key in _wrong_lengths(ek)]
-    for change, key, valid in (*scheme.altered_eks(ek), *wrong_eks):
+    for change, key, valid in (*islice(scheme.altered_eks(ek), 0, None, step), *wrong_eks):
         fault = key_check("ek", key, valid) or (
             encaps_fault(kem, scheme, key, m)
             if valid
@@ -180,7 +190,8 @@ def _refusals(kem: Kem, scheme: Scheme) -> Iterator[_Outcome]:
         yield f"ek with {change}", fault
     for change, key in (*scheme.invalid_dks(dk), *_wrong_lengths(dk)) if scheme.checks_keys else ():
         yield f"dk with {change}", key_check("dk", key, False)
-    for change, altered, valid in scheme.altered_cts(ct) if isinstance(scheme, HasPoints) else ():
+    altered_cts = scheme.altered_cts(ct) if isinstance(scheme, HasPoints) else ()
+    for change, altered, valid in islice(altered_cts, 0, None, step):
         if valid:
             values = {"dk": dk, "ct": altered, "ss": scheme.decaps(dk, altered)}
             yield f"ct with {change}", first_fault(kem, Case(scheme.name, change, values))

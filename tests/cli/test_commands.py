@@ -77,19 +77,20 @@ def test_the_only_component_is_found_whatever_its_chip(kemgen):
 
 
 def test_verify_tests_the_files_on_disk(kemgen):
-    target_with_compiler("host")
+    target_with_compiler("esp32")
     kemgen(*QUICK)
     tables = Path("generated/esp32/src/mlkem_tables.c")
     tables.write_text(tables.read_text().replace("Z(1729)", "Z(1728)"))
     output = kemgen("verify", "--kat", shared("vectors/rsp/ml-kem-512.rsp"), status=1).stdout
-    assert "count = 0" in output and "0 passed, 10 failed" in output
+    assert "count = 0" in output and "0 passed, 20 failed" in output
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("options", [["--seed-keys"], ["--target", "atmega2560"]])
 def test_a_file_need_not_suit_every_form_of_key(kemgen, options):
     kemgen("schedule", "x25519", "sntrup761", "--strategy", "serial", *options)
-    (row,) = kemgen.rows("verify", "--kat", shared("vectors/rsp/sntrup761.rsp"))
+    kat = shared("vectors/rsp/sntrup761.rsp")
+    (row,) = kemgen.rows("verify", "--kat", kat, "--target", "host")
     assert (row["passed"], row["failed"]) == (10, 0)
 
 

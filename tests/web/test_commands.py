@@ -75,9 +75,9 @@ def test_verify_runs_each_module_as_it_lies_on_disk(copy, kemgen):
 
 def test_a_module_that_is_wrong_or_missing_is_reported(copy, kemgen):
     shutil.copy(copy / SCALAR, copy / SIMD)
-    assert "loaded without SIMD" in kemgen("verify", *WASM, status=1).stderr
+    assert "loaded without SIMD" in kemgen("verify", *WASM, status=1).stdout
     (copy / SIMD).write_bytes(b"junk")
-    assert "LoadError" in kemgen("verify", *WASM, status=1).stderr
+    assert "LoadError" in kemgen("verify", *WASM, status=1).stdout
     (copy / SIMD).unlink()
     assert "simd.wasm is missing" in kemgen.refuses("bench", *WASM)
 

@@ -1,0 +1,106 @@
+"""Where `verify` runs a component when no place is named: on the host, and as what ships.
+
+The host builds the C twins in place of the assembly, and the POSIX port in place of the chip's. So
+a pass there says nothing about either.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kemgen.emit.manifest import file_digest
+from kemgen.errors import ToolError
+from kemgen.files import read_source
+from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.run import package
+from kemgen.run.build import Component
+from kemgen.run.verification import verify_component
+from kemgen.targets import node
+from kemgen.targets.description import Target, load_target
+from kemgen.targets.toolchain import find_toolchain
+from kemgen.verify.cases import Case
+from kemgen.verify.suites import SuiteResult
+from kemgen.verify.vectors import VectorFile
+
+_CASES_ON_A_SLOW_CHIP = 2  # of each scheme in each file
+_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+
+
+def verify_at(
+    component: Component,
+    names: Sequence[str],
+    place: Target | None,
+    files: Sequence[VectorFile] = (),
+) -> Iterator[SuiteResult]:
+    """Run the suites at `place`, or without one, on the host and on the component's own chip."""
+    host, chip = load_target("host"), load_target(component.manifest.target)
+    if place or chip == host:
+        yield from verify_component(component, names, place or host, files)
+        return
+    chosen = component.scheme_names(names)
+    missing = missing_tool(component, chip)
+    if missing and (untested := untested_assembly(component)):
+        raise ToolError(
+            f"{untested[0]} is not the assembly that kemgen has tested, and it cannot be run "
+            f"here: {missing}"
+        )
+    yield from verify_component(component, names, host, files)
+    if missing:
+        why = f"it was not run, and none of its assembly differs from kemgen's own: {missing}"
+        for name in chosen:
+            yield SuiteResult(name, f"code for the {chip.chip}", 0, 0, 1, (), why).at(chip)
+    else:
+        few = [replace(file, cases=tuple(_first_few(file.cases))) for file in files]
+        yield from verify_component(component, names, chip, few if chip.slow else files)
+
+
+def missing_tool(component: Component, target: Target) -> str | None:
+    """Why this machine cannot run the component as `target`, if it cannot."""
+    try:
+        if not package.is_package(component, target):
+            find_toolchain(target)
+        if target.isa == "wasm":
+            node.version()
+        elif target.isa == "avr":
+            from kemgen.targets.simulator.simavr import library
+
+            library()
+    except ToolError as error:
+        return str(error)
+    return None
+
+
+def untested_assembly(component: Component) -> list[Path]:
+    """The assembly files that were edited, added or removed, or that another release wrote."""
+    folder, digests = component.folder, component.manifest.files
+
+    def is_tested(path: Path) -> bool:
+        if not path.is_file():
+            return False
+        if (TEMPLATES / "component" / f"{path.name}.j2").is_file():
+            return file_digest(path.read_bytes()) == digests.get(f"src/{path.name}")
+        own = KERNELS / path.parent.name / path.name
+        return own.is_file() and _instructions(own) == _instructions(path)
+
+    listed = {folder / name for name in digests if name.endswith(".S")}
+    return [path for path in sorted({*listed, *folder.glob("src/**/*.S")}) if not is_tested(path)]
+
+
+def _instructions(path: Path) -> list[list[str]]:
+    """Comments, spacing and line ends make no difference to the machine code."""
+    lines = _COMMENT.sub(" ", read_source(path)).splitlines()
+    return [line.split() for line in lines if line.strip()]
+
+
+def _first_few(cases: Sequence[Case]) -> Iterator[Case]:
+    why = "too long for this simulator; the host runs them, and so does --target."
+    run: list[str] = []
+    for case in cases:
+        if case.skipped:
+            yield case
+        elif case.iterations > 1 or run.count(case.scheme) == _CASES_ON_A_SLOW_CHIP:
+            yield replace(case, skipped=why)
+        else:
+            run.append(case.scheme)
+            yield case
