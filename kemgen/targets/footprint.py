@@ -20,7 +20,8 @@ _PLACED_BY_LLD = re.compile(
 _PLACED_BY_WASM_LD = re.compile(
     r"^ *\S+ +\w+ +(?P<size>[0-9a-f]+) +(?P<path>.+):\((?:\.(?P<kind>[a-z]+))?", re.MULTILINE
 )
-_IN_FLASH = {"text", "literal", "iram", "rodata", "srodata", "data", "sdata", "dram", "progmem"}
+_IN_FLASH = {"text", "literal", "iram", "rodata", "srodata", "data", "sdata", "dram"}
+_IN_FLASH |= {"progmem", "progmemx"}  # an AVR's tables
 _IN_RAM = {"data", "sdata", "dram", "bss", "sbss", "COMMON"}
 
 

@@ -17,27 +17,31 @@ KEMGEN_INLINE void carry(uint32_t *out, const uint32_t *t)
     out[4] = (t[4] & MASK(4)) + (t[3] >> WIDTH(3));
 }
 
-#define DEFINE_GATHER(name, space)                                                                 \
-    void name(uint32_t *out, const space uint32_t *table, const uint32_t *masks, size_t words)     \
-    {                                                                                              \
-        for (; words != 0; words--, table += FOURQ_ENTRIES) {                                      \
-            uint32_t word = 0;                                                                     \
-                                                                                                   \
-            KEMGEN_UNROLL                                                                          \
-            for (size_t entry = 0; entry < FOURQ_ENTRIES; entry++) {                               \
-                word |= table[entry] & masks[entry];                                               \
-            }                                                                                      \
-            *out++ = word;                                                                         \
-        }                                                                                          \
-    }
-
 #ifdef __AVR__
-DEFINE_GATHER(kemgen_fourq_field_gather_constant, KEMGEN_TABLE)
+void kemgen_fourq_field_gather_constant(uint32_t *out, const KEMGEN_TABLE uint32_t *table,
+                                        const uint32_t *masks, size_t words)
+{
+    for (; words != 0; words--, table += FOURQ_ENTRIES) {
+        *out++ = kemgen_table_pick(table, masks, FOURQ_ENTRIES);
+    }
+}
 #endif
 
 #ifndef KEMGEN_ASM_FOURQ_FIELD
 
-DEFINE_GATHER(kemgen_fourq_field_gather, )
+void kemgen_fourq_field_gather(uint32_t *out, const uint32_t *table, const uint32_t *masks,
+                               size_t words)
+{
+    for (; words != 0; words--, table += FOURQ_ENTRIES) {
+        uint32_t word = 0;
+
+        KEMGEN_UNROLL
+        for (size_t entry = 0; entry < FOURQ_ENTRIES; entry++) {
+            word |= table[entry] & masks[entry];
+        }
+        *out++ = word;
+    }
+}
 
 /* a b, not yet carried, by Karatsuba's method on the halves of the limbs. In units of 2^26, a limb
  * gets under 10 from its own column, and up to 6 s from the one below, where a and b are together

@@ -81,13 +81,7 @@ static void look_up(kemgen_f25519 out, const KEMGEN_TABLE uint32_t table[8][COMB
     uint32_t words[8];
 
     for (size_t i = 0; i < 8; i++) {
-        uint32_t word = 0;
-
-        KEMGEN_UNROLL
-        for (size_t entry = 0; entry < COMB_ENTRIES; entry++) {
-            word |= table[i][entry] & masks[entry];
-        }
-        words[i] = word;
+        words[i] = kemgen_table_pick(table[i], masks, COMB_ENTRIES);
     }
     kemgen_f25519_load(out, words);
 }

@@ -169,6 +169,7 @@ KEMGEN_INLINE int run_shares(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job,
 int kemgen_run(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job, const void *arguments,
                const uint8_t *given)
 {
+    KEMGEN_HIDE_TABLE(job);
     if (!is_open(kg)) {
         return KEMGEN_ERR_STATE;
     }

@@ -13,6 +13,7 @@ X, Y, Z = 26, 28, 30
 POINTERS = {X: "X", Y: "Y", Z: "Z"}
 FIRST, SECOND, THIRD, FOURTH, FIFTH = range(24, 14, -2)  # where 16-bit arguments arrive
 MAX_DISPLACEMENT = 63
+FLASH_MACROS = ('#include "kemgen_avr_flash.h"', "")  # opens a file that reads a table
 
 _CALL_SAVED = (*range(2, 18), Y, Y + 1)
 _BRANCH_REACH_WORDS = 63
@@ -87,6 +88,24 @@ class Function:
         halves = _halves(value) if isinstance(value, int) else (f"lo8({value})", f"hi8({value})")
         self.chain("ldi", "ldi", registers(pair, 2), halves)
 
+    def set_rampz(self, register: int) -> None:
+        """Sets the top byte of the flash address that `read_flash` reads from."""
+        self._body.append(f"    SET_RAMPZ(r{register})")
+        self._words += 1
+
+    def read_flash(self, to: Iterable[int]) -> None:
+        """Reads from RAMPZ and Z, and moves both past what was read."""
+        for register in to:
+            self._named.add(register)
+            self._body.append(f"    READ_FLASH(r{register})")
+            self._words += 1
+
+    def point_at_table(self, pair: int, name: str) -> None:
+        """Puts a table's address in RAMPZ and in a pair from r16 up."""
+        self("ldi", pair, f"hh8({name})")
+        self.set_rampz(pair)
+        self.set(pair, name)
+
     def load(self, to: Iterable[int], pointer: int, offset: int | None = None) -> None:
         """From a displacement, or without one, moving the pointer past what was read."""
         for index, register in enumerate(to):
@@ -132,9 +151,10 @@ class Function:
 
 
 def table(name: str, content: bytes) -> list[str]:
-    """In the first 64 KB of flash, which LPM reaches."""
+    """Bytes in flash, at any address."""
     rows = (content[start : start + 12] for start in range(0, len(content), 12))
     return [
+        *FLASH_MACROS,
         f'    .section .progmem.data.{name}, "a", @progbits',
         f"{name}:",
         *(f"    .byte   {', '.join(f'{byte:#04x}' for byte in row)}" for row in rows),

@@ -136,15 +136,16 @@ def _and_not(f: Function, to: int, inverted: int, other: int) -> None:
 
 
 def _iota(f: Function) -> None:
-    progress, constant = 18, registers(20, len(_IOTA_BYTES))
+    progress, page, constant = 18, 19, registers(20, len(_IOTA_BYTES))
     f.note("iota, on the lane and on its column's parity")
     f("movw", X, Z)
     f.load([progress], Y, _PROGRESS)
     f.set(Z, _CONSTANTS)
+    f("ldi", page, f"hh8({_CONSTANTS})")
     f("clr", 1)
-    f.add(registers(Z, 2), [progress, 1])
-    for register in constant:
-        f("lpm", register, "Z+")
+    f.add([Z, Z + 1, page], [progress, 1, 1])
+    f.set_rampz(page)
+    f.read_flash(constant)
     f("movw", Z, X)
     for byte, register in zip(_IOTA_BYTES, constant, strict=True):
         for pointer, offset in ((Z, byte), (Y, _PARITIES + byte)):

@@ -8,7 +8,7 @@ from functools import partial
 from math import gcd
 
 from kemgen.asm import avr
-from kemgen.asm.avr import FIFTH, FIRST, FOURTH, SECOND, THIRD, Function, X, Y, Z, registers
+from kemgen.asm.avr import FIRST, SECOND, THIRD, Function, X, Y, Z, registers
 from kemgen.asm.mlkem.field import NTT_BIAS, POLYNOMIAL_BYTES, N, Q, R
 from kemgen.asm.mlkem.ntt import ZETA
 
@@ -77,7 +77,7 @@ def _transform(name: str, table: str) -> Function:
     _begin(f)
     _constant(f, _INVERSE, _ALMOST_INVERSE)
     f("movw", _START, FIRST)
-    f.set(X, table)
+    f.point_at_table(X, table)
     return f
 
 
@@ -88,8 +88,7 @@ def _layer(f: Function, length: int, butterfly: Callable[[], None]) -> None:
     with f.times(25, N // 2 // length):
         f("movw", Y, Z)
         f("movw", Z, X)
-        for register in _FACTOR:
-            f("lpm", register, "Z+")
+        f.read_flash(_FACTOR)
         f("movw", X, Z)
         f("movw", Z, Y)
         f.advance(Z, 2 * length)
@@ -189,8 +188,7 @@ def _products(f: Function, terms: int, adding: bool) -> None:
             f.advance(X, step)
             f.advance(Y, step)
         subtract_into_b(square, from_zero=True)
-        for register in a1:
-            f("lpm", register, "Z+")
+        f.read_flash(a1)
         _multiply(f, constant, b, a1, adding=True)
         f("movw", a1[0], Z)
         f("movw", Z, 22)
@@ -218,21 +216,24 @@ def dot() -> list[str]:
     for terms in range(1, 5):
         f = Function(f"kemgen_mlkem_dot{terms}")
         _take_operands(f)
-        f.set(Z, "kemgen_mlkem_gammas")
+        f.point_at_table(Z, "kemgen_mlkem_gammas")
         f("ldi", 24, str(N // 2))
         _products(f, terms, adding=False)
         lines += ["", *f.definition()]
-    return lines[1:]
+    return [*avr.FLASH_MACROS, *lines[1:]]
 
 
 def multiply_add_pairs() -> list[str]:
     """Products in the NTT domain (FIPS 203, algorithm 12), added to a sum. Gammas are in flash."""
     f = Function("kemgen_mlkem_multiply_add_pairs")
+    gammas, pairs, spare = 16, 14, 19  # a pointer to flash has 3 bytes, and takes 4 registers
+    f("mov", spare, pairs)
     _take_operands(f)
-    f("movw", Z, FOURTH)
-    f("mov", 24, FIFTH)
+    f("movw", Z, gammas)
+    f.set_rampz(gammas + 2)
+    f("mov", 24, spare)
     _products(f, 1, adding=True)
-    return f.definition()
+    return [*avr.FLASH_MACROS, *f.definition()]
 
 
 def _pack(f: Function, d: int, value: Callable[[], Sequence[int]]) -> None:
