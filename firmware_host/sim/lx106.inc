@@ -64,9 +64,33 @@ define_calls 12, 3
 .Lbody\@:
 .endm
 
+/* A body of more than 256 bytes. As Espressif's assembler does, it sets the loop's registers by hand,
+ * and then gives the count back. */
+.macro long_loop r, as, end
+    .if \r == 9
+        beqz \as, \end
+    .elseif \r == 10
+        blti \as, 1, \end
+    .endif
+    addi \as, \as, -1
+    wsr \as, lcount
+    movi \as, .Lbody\@
+    wsr \as, lbeg
+    movi \as, \end
+    wsr \as, lend
+    isync
+    rsr \as, lcount
+    addi \as, \as, 1
+.Lbody\@:
+.endm
+
 .macro define_loop name, r
     .macro \name as, end
-        zero_overhead_loop \r, \as, \end
+        .ifdef .Lkemgen_long_loops
+            long_loop \r, \as, \end
+        .else
+            zero_overhead_loop \r, \as, \end
+        .endif
     .endm
 .endm
 define_loop loop, 8

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from kemgen.check.scheme import check_room, check_scheme
-from kemgen.emit import arduino, attempts, manifest, npm
+from kemgen.emit import arduino, attempts, manifest, npm, psram
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.contents import copied_files, kernel_files, rendered_files
 from kemgen.emit.describe import describe
@@ -62,6 +62,8 @@ def component_files(
     files = copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
     sources = [*(name for name in files if name.endswith((".c", ".S")))]
     sources += ["src/self_tests.c"] if answers else []
+    guarded = psram.guarded_files(target, assembly, kernels)
+    sources += [psram.FILE_NAME] if guarded else []
     example = _example(examples)
     context = {
         "allowances": _ALLOWANCES,
@@ -78,6 +80,7 @@ def component_files(
         "known_answers": answers,
         "maxima": _maxima(schemes, least_cores),
         "most_runs": attempts.MOST_RUNS if attempts.HEADER in kernels else None,
+        "psram_guarded": guarded,
         "ram_bytes": ram_bytes,
         "schemes": schemes,
         "signal_count": len(signals),
@@ -93,6 +96,8 @@ def component_files(
         files[name] = render("component", template, c=context)
     if packaging == "npm":
         files |= npm.package_files(plans, (example or schemes[0]).plan, context)
+    if guarded:
+        files[psram.FILE_NAME] = render("component", "psram_workaround.S.j2", c=context)
     if answers:
         files["src/self_tests.c"] = render("component", "self_tests.c.j2", c=context)
     for scheme in schemes:

@@ -1,7 +1,9 @@
-/* The assembly needs these features, and some Xtensa cores, such as the ESP32-S2's, lack them. */
+/* The assembly needs these features, and some Xtensa cores, such as the ESP32-S2's, lack them.
+ * With the PSRAM workaround it has long loops, for which we rely on the GNU assembler. */
 #if defined(__XTENSA__) && defined(ESP_PLATFORM) && !defined(KEMGEN_FORCE_C)
 #include "xtensa/config/core-isa.h"
-#if XCHAL_HAVE_LOOPS && XCHAL_HAVE_MUL32_HIGH && defined(__XTENSA_WINDOWED_ABI__)
+#if XCHAL_HAVE_LOOPS && XCHAL_HAVE_MUL32_HIGH && defined(__XTENSA_WINDOWED_ABI__) && \
+    !(defined(CONFIG_SPIRAM_CACHE_WORKAROUND) && defined(__clang__))
 #define KEMGEN_ASSEMBLY 1
 #endif
 #endif
