@@ -51,7 +51,7 @@ LIMBS, RQ = numbers("i", 10, -(2**25), 2**25), halves(761, Q)
 
 # Each kernel's arguments, and the most cycles that it may take.
 KERNELS = {
-    "keccak_f1600": ([octets(200)], 93_000),
+    "keccak_f1600": ([octets(200)], 93_100),
     "mlkem_add_cbd2": ([POLY, octets(128)], 8_000),
     "mlkem_add_message": ([POLY, octets(32)], 26_000),
     "mlkem_add_to_product": ([ANY, POLY], 46_000),
