@@ -82,7 +82,7 @@ def test_verify_tests_the_files_on_disk(kemgen):
     tables = Path("generated/esp32/src/mlkem_tables.c")
     tables.write_text(tables.read_text().replace("Z(1729)", "Z(1728)"))
     output = kemgen("verify", "--kat", shared("vectors/rsp/ml-kem-512.rsp"), status=1).stdout
-    assert "count = 0" in output and "0 passed, 20 failed" in output
+    assert "count = 0" in output and "10 passed, 10 failed" in output  # the assembly has its own
 
 
 @pytest.mark.full
