@@ -7,6 +7,7 @@ the draft's is that without its last bit.
 from enum import Enum
 
 from kemgen import Graph, Library, length, reads, updates, value, writes
+from kemgen.graph.key_checks import refuse_blank_key, refuse_if
 from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
@@ -65,7 +66,6 @@ is_neutral = _library.kernel(
     stage="check_secret",
     reveals="verdict",
 )
-refuse_if = _kernel("refuse_if", "check_secret", may_fail=True, verdict=reads(count=1))
 
 
 class Variant(Enum):
@@ -118,7 +118,7 @@ def shared_secret(g: Graph, variant: Variant, out: Slice, scalar: Slice, encoded
         g.task("high digits", multiply, rest, table, digits[LOW_DIGITS:], LOW_DIGITS)
         g.task("add the digits", add, total, rest)
     g.task("is it neutral", is_neutral, verdict := g.buffer("verdict", 1, secret=False), total)
-    g.task("refuse the neutral point", refuse_if, verdict)
+    g.task("refuse the neutral point", refuse_if, verdict, stage="check_secret")
     g.task("compress the secret", compress, out, total)
 
 
@@ -144,7 +144,9 @@ def encaps(variant: Variant) -> Graph:
 def decaps(variant: Variant) -> Graph:
     g = Graph("decaps", variant.value)
     ss, ct = g.output("ss", BYTES), g.input("ct", BYTES, secret=False, untrusted=True)
-    shared_secret(g, variant, ss, g.input("dk", BYTES, key=True), ct)
+    dk = g.input("dk", BYTES, key=True)
+    refuse_blank_key(g, dk)
+    shared_secret(g, variant, ss, dk, ct)
     return g
 
 

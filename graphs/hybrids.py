@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from kemgen import Graph, Library, reads, writes
 from kemgen.graph.catalogue import load_scheme
+from kemgen.graph.key_checks import refuse_blank_key
 from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import SHA3_FILES, copy
 from kemgen.graph.model import Operation, Scheme, Slice, TaskGraph
@@ -71,7 +72,9 @@ def tls_check_ek(g: Graph, lattice: TaskGraph) -> None:
 
 
 def tls_check_dk(g: Graph, lattice: TaskGraph) -> None:
-    g.include(LATTICE, lattice, dk=own_key(g, untrusted=True)[: P.dk_bytes])
+    dk = own_key(g, untrusted=True)
+    g.include(LATTICE, lattice, dk=dk[: P.dk_bytes])
+    refuse_blank_key(g, dk[P.dk_bytes :])
 
 
 def expanded(g: Graph, dk: Slice) -> Slice:
@@ -98,7 +101,9 @@ def x_wing_encaps(g: Graph, lattice: TaskGraph) -> None:
 
 def x_wing_decaps(g: Graph, from_seed: TaskGraph) -> None:
     ss, ct = g.output("ss", 32), peer(g, "ct", CT_BYTES)
-    seed = expanded(g, g.input("dk", 32, key=True))
+    dk = g.input("dk", 32, key=True)
+    refuse_blank_key(g, dk)
+    seed = expanded(g, dk)
     ss_m, ss_x = (secrets := g.buffer("secrets", 64)).split(2)
     ek_x = g.buffer("ek_x", x25519.BYTES)
     g.include(LATTICE, from_seed, ss=ss_m, ct=ct[:-32], seed=seed[:-32])
@@ -121,14 +126,17 @@ def operation(
 
 
 def tls() -> Scheme:
-    refuses = "It refuses an X25519 share of small order"
+    recovers = (
+        "Recovers the shared secret. It refuses an X25519 share of small order, but no other ct. "
+        "A dk that is erased, zeroed, shifted or unreduced is refused."
+    )
     operations = (
         replace(
             operation("keygen", tls_keygen),
             derand_note="It is d, z, then the scalar, and as secret as dk.",
         ),
         operation("encaps", tls_encaps),
-        operation("decaps", tls_decaps, f"Recovers the shared secret. {refuses}, but no other."),
+        operation("decaps", tls_decaps, recovers),
         operation("check_ek", tls_check_ek),
         operation("check_dk", tls_check_dk),
     )

@@ -7,9 +7,9 @@ from kemgen import Graph
 from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.model import Operation, Scheme
 
-DECAPS_SUMMARY = (
-    "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error."
-)
+REFUSES_BLANK_DK = "A dk that is erased or zeroed is refused."
+FORGERIES = "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error."
+DECAPS_SUMMARY = f"{FORGERIES} {REFUSES_BLANK_DK}"
 
 
 def operation(graphs: Iterable[Graph], summary: str) -> Operation:
@@ -37,7 +37,7 @@ def diffie_hellman(
             encapses,
             f"Makes an ephemeral public key and its shared secret. {refusal.format('an ek')}",
         ),
-        operation(decapses, f"{function}(dk, ct). {refusal.format('a ct')}"),
+        operation(decapses, f"{function}(dk, ct). {refusal.format('a ct')} {REFUSES_BLANK_DK}"),
     )
     found = {buffer.name: buffer.size_bytes for one in operations for buffer in one.parameters}
     sizes = {value: found[value] for value in ("ek", "dk", "ct", "ss", "seed")}

@@ -2,7 +2,7 @@
 
 Neither is a standard, and neither interoperates with ML-KEM. They share its public-key encryption
 and its key generation, and differ in their hashes and in the transform below: m is hashed before
-use, the shared secret also depends on H(c), and no key is checked.
+use, the shared secret also depends on H(c), and ek is not checked.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from kemgen.graph.library import select
 from kemgen.graph.model import Scheme, Slice
 
 from . import ml_kem
-from .kem import DECAPS_SUMMARY, not_a_standard, operation
+from .kem import not_a_standard, operation
 from .kyber_symmetric import Round3, Sha2Aes, Sha2AesInSteps
 from .ml_kem import Parameters
 from .ml_kem_steps import Variant
@@ -69,7 +69,7 @@ def scheme(name: str, p: Parameters, other_way: Symmetric | None = None) -> Sche
     operations = (
         ml_kem.keygen_operation(p, special),
         operation(variants(encaps), "Makes a shared secret and its ciphertext."),
-        operation(variants(decaps), DECAPS_SUMMARY),
+        operation(variants(decaps), ml_kem.DECAPS_SUMMARY),
     )
     title = name.capitalize()
     return with_key_forms(Scheme(name, title, operations, p.sizes, caveat=not_a_standard(title)))

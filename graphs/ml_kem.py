@@ -11,12 +11,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from kemgen import Graph
+from kemgen.graph import key_checks
 from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import compare, copy, require_equal, select
 from kemgen.graph.model import Operation, Scheme, Slice
 
 from . import ml_kem_kernels as kernels
-from .kem import DECAPS_SUMMARY, operation
+from .kem import FORGERIES, operation
 from .ml_kem_steps import (
     Variant,
     Vector,
@@ -27,6 +28,8 @@ from .ml_kem_steps import (
     row_in_two_parts,
 )
 from .ml_kem_symmetric import SHA3, Noise, Symmetric, in_blocks
+
+DECAPS_SUMMARY = f"{FORGERIES} A dk that is erased, zeroed, shifted or unreduced is refused."
 
 
 @dataclass(frozen=True)
@@ -208,10 +211,24 @@ def encrypt_to(
         g.task(f"compress {name}", kernels.compress[d], out, f)  # 14: 22-23
 
 
+def refuse_damaged_dk(g: Graph, p: Parameters, dk: Slice) -> None:
+    """The checks that are cheap enough for every call. They are not in the standard.
+
+    z may be all zero, as it is in published keys. Of t_hat, the last row is the one that a wipe
+    from the start of dk reaches last.
+    """
+    _, ek, h, z = p.split_dk(dk)
+    t_bytes, _ = p.split_ek(ek)
+    key_checks.refuse(g, "a damaged s", kernels.find_damage, dk[: 384 * p.k], t_bytes[-1], p.eta_1)
+    key_checks.refuse_blank_hash(g, h)
+    key_checks.refuse_erased_end(g, z)
+
+
 def encrypt_again(
     g: Graph, p: Parameters, variant: Variant, c: Slice, dk: Slice
 ) -> tuple[Slice, Slice]:
     """Algorithm 18 up to its comparison: K', and words that are all 0 if and only if c' = c."""
+    refuse_damaged_dk(g, p, dk)
     s_bytes, ek, h, _ = p.split_dk(dk)  # 1-3
     m = decrypt(g, p, variant, s_bytes, c)  # 5
     key, r = g.buffer("key", 32), g.buffer("r", 32)
@@ -219,7 +236,7 @@ def encrypt_again(
 
     # c' is never held whole: each part is compressed where it lies, and compared.
     differences = g.buffer("differences", p.k + 1, "uint32_t")
-    parts = encrypt(g, p, variant, ek, m, r, check_ek=False)  # 8
+    parts = encrypt(g, p, variant, ek, m, r, check_ek=True)  # 8
     for (name, f, d), given, difference in zip(parts, p.split_ct(c), differences, strict=True):
         compressed = f.as_bytes()[: 32 * d]
         g.task(f"compress {name}", kernels.compress[d], compressed, f)
@@ -280,9 +297,20 @@ def check_ek(p: Parameters) -> Graph:
 
 
 def check_dk(p: Parameters) -> Graph:
-    """Section 7.3, the hash check."""
+    """Section 7.3's hash check, all that decaps checks, and that every coefficient of s is small.
+
+    One changed value of s_hat changes 128 coefficients of s, by amounts that cannot all be small.
+    """
     g = Graph("check_dk")
-    _, ek, h, _ = p.split_dk(g.input("dk", p.dk_bytes, untrusted=True, public=public_in_dk(p)))
+    dk = g.input("dk", p.dk_bytes, untrusted=True, public=public_in_dk(p))
+    s_bytes, ek, h, _ = p.split_dk(dk)
+    refuse_damaged_dk(g, p, dk)
+    f = polynomials(g, "row")
+    for i, (s_row, t_row) in enumerate(zip(s_bytes, p.split_ek(ek)[0], strict=True)):
+        g.task(f"t[{i}]", kernels.decode12[True], f, t_row)
+        g.task(f"s[{i}]", kernels.decode12[False], f, s_row)
+        g.task(f"inverse NTT s[{i}]", kernels.inverse_ntt, f)
+        key_checks.refuse(g, f"a large s[{i}]", kernels.find_large, f, p.eta_1)
     test = g.buffer("test", 32, secret=False)
     p.symmetric.h(g, "H", test, in_blocks(ek))
     g.task("compare h", require_equal, test, h)
@@ -305,7 +333,7 @@ def keygen_operation(p: Parameters, special: Graph) -> Operation:
 def scheme(name: str, p: Parameters) -> Scheme:
     checks = (
         operation([check_ek(p)], "Checks ek, as encaps also does."),
-        operation([check_dk(p)], "Checks an imported dk; decaps does not."),
+        operation([check_dk(p)], "Checks an imported dk more closely than decaps does."),
     )
     operations = (
         keygen_operation(p, keygen(p, Variant.ROWS, early_hash=True)),

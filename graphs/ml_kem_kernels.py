@@ -4,6 +4,7 @@ Stages carry the names that the reference implementation and the papers give the
 """
 
 from kemgen import Library, length, reads, updates, value, writes
+from kemgen.graph import key_checks
 from kemgen.graph.library import RATE_256, SHA3_FILES, with_lane
 from kemgen.graph.model import Kernel, Parameter
 from kemgen.locations import KERNELS
@@ -133,6 +134,25 @@ decode_multiply_add = {
     )
     for checked in (False, True)
 }
+
+find_damage = _library.kernel(
+    "kemgen_mlkem_find_damage",
+    {
+        "verdict": key_checks.VERDICT,
+        "s_hat": reads(),
+        "length": length("s_hat"),
+        "t_hat_row": reads(count=384),
+        "eta": value(),
+    },
+    stage=key_checks.STAGE,
+    reveals="verdict",
+)
+find_large = _library.kernel(
+    "kemgen_mlkem_find_large",
+    {"verdict": key_checks.VERDICT, "f": _poly, "eta": value()},
+    stage=key_checks.STAGE,
+    reveals="verdict",
+)
 
 compress = {
     d: _kernel(f"compress{d}", "polyvec_compress", in_place=True, out=writes(count=32 * d), f=_poly)

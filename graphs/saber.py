@@ -10,6 +10,7 @@ from enum import Enum
 from functools import partial
 
 from kemgen import Graph
+from kemgen.graph import key_checks
 from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import STATE_WORDS, compare, copy, select
 from kemgen.graph.model import Scheme, Slice, identifier
@@ -21,6 +22,8 @@ from .saber_products import Kronecker, Multiplier, Ntt, polynomial
 
 EPSILON_Q, EPSILON_P = 13, 10
 Q_BYTES, P_BYTES = 32 * EPSILON_Q, 32 * EPSILON_P  # of a polynomial
+# These bytes of s hold 39 coefficients, which are all 0 or all -1 in under one key in 2^64.
+CHECKED_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -206,6 +209,9 @@ def decaps(p: Parameters, variant: Variant) -> Graph:
     c = g.input("ct", p.ct_bytes, secret=False, untrusted=True)
     public = {"ek": slice(Q_BYTES * p.rank, -64), "H(ek)": slice(-64, -32)}
     s_bytes, ek, h, z = p.split_dk(g.input("dk", p.dk_bytes, key=True, public=public))
+    key_checks.refuse_blank_secret(g, s_bytes[0][:CHECKED_BYTES])
+    key_checks.refuse_blank_hash(g, h)
+    key_checks.refuse_erased_end(g, z)
 
     m = decrypt(g, p, variant, s_bytes, c)
     key, r = g.buffer("key", 32), g.buffer("r", 32)

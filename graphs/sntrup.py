@@ -5,6 +5,7 @@ from enum import Enum
 from functools import cached_property
 
 from kemgen import Graph
+from kemgen.graph import key_checks
 from kemgen.graph.key_forms import with_prepared_keys
 from kemgen.graph.library import compare, copy, select
 from kemgen.graph.model import Kernel, Scheme, Slice, identifier
@@ -162,6 +163,8 @@ def decaps(variant: Variant) -> Graph:
     shared = g.output("ss", HASH_BYTES)
     c = g.input("ct", CT_BYTES, secret=False, untrusted=True)
     dk = g.input("dk", DK_BYTES, key=True, public={"ek": _EK, "H(ek)": _CACHE})
+    key_checks.refuse_blank_secret(g, dk[_F])
+    key_checks.refuse_blank_hash(g, dk[_CACHE])
 
     ring = Multiplier(g, variant)
     rounded = g.buffer("c", P, HALF, secret=False)

@@ -1,6 +1,7 @@
 """X25519 (RFC 7748) as a KEM: a ciphertext is an ephemeral public key, and the secret is raw."""
 
 from kemgen import Graph, Library, reads, updates, value, writes
+from kemgen.graph.key_checks import refuse_blank_key
 from kemgen.graph.library import BYTES_FILES, copy
 from kemgen.graph.model import Kernel, Parameter, Scheme, Slice, identifier
 from kemgen.locations import KERNELS
@@ -85,9 +86,13 @@ def encaps(*, checked: bool = True) -> Graph:
 
 
 def decaps(*, checked: bool = True) -> Graph:
+    """Unless `checked`, it refuses neither a point of small order nor a blank scalar."""
     g = Graph("decaps")
     ss, ct = g.output("ss", BYTES), g.input("ct", BYTES, secret=False, untrusted=True)
-    shared_secret(g, ss, g.input("dk", BYTES, key=True), ct, checked=checked)
+    dk = g.input("dk", BYTES, key=True)
+    if checked:
+        refuse_blank_key(g, dk)
+    shared_secret(g, ss, dk, ct, checked=checked)
     return g
 
 

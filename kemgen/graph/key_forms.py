@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from kemgen.graph.key_checks import trusting
 from kemgen.graph.model import KEM_OPERATIONS, Operation, Scheme, TaskGraph
 from kemgen.graph.prepared import OPTION, prepared_operations
 from kemgen.graph.rewrite import chain, share_work, skip_copies, trim
 
 SEED_OPTION = "seed-keys"
+_KEY_PAIR = ("ek", "dk")
 
 
 def _fast_to_small(operation: Operation) -> list[TaskGraph]:
@@ -22,7 +24,7 @@ def with_prepared_keys(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
     both = share_work(chain("keygen_prepared", keygen.variants[0], prepare_dk.variants[0]))
     keygen_prepared = replace(
         keygen,
-        variants=(both,),
+        variants=(trim(trusting(both, _KEY_PAIR)),),
         summary=f"keygen and prepare_dk together{saving}.",
         option=OPTION,
     )
@@ -35,15 +37,18 @@ def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
     keygen, decaps = map(scheme.operation, ("keygen", "decaps"))
 
     def from_seed(first: TaskGraph, second: TaskGraph, shared: bool) -> TaskGraph:
-        graph = chain("decaps_seed", first, second, hidden=("ek", "dk"), given=("seed",))
-        return trim(skip_copies(share_work(graph) if shared else graph))
+        graph = chain("decaps_seed", first, second, hidden=_KEY_PAIR, given=("seed",))
+        # Where dk is a copy of the seed, its checks come to read the seed itself, and so they stay.
+        direct = skip_copies(share_work(graph) if shared else graph)
+        return trim(trusting(direct, _KEY_PAIR))
 
     # Only the fastest variant keeps the matrix from one half for the other.
     pairs = zip(_fast_to_small(keygen), _fast_to_small(decaps), strict=True)
     halves = {second.variant: (first, second) for first, second in pairs}.values()
     decaps_seed = Operation(
         tuple(from_seed(*pair, shared=number == 0) for number, pair in enumerate(halves)),
-        "decaps with the seed that keygen_derand was given, in place of dk.",
+        "decaps with the seed that keygen_derand was given, in place of dk. "
+        "An erased seed is refused.",
         decaps.failure,
         option=SEED_OPTION,
     )

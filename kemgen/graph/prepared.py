@@ -65,10 +65,12 @@ def split(graph: TaskGraph, key: str, struct: str) -> tuple[TaskGraph, TaskGraph
         raise GraphError(f"{graph.operation} has a key, so no buffer may be named {_NAME!r}.")
 
     fields = _fields(graph, key, early, late)
-    size = max((_aligned(f.offset + f.part.size_bytes) for f in fields), default=_MARK_BYTES)
+    end = max((_aligned(f.offset + f.part.size_bytes) for f in fields), default=_MARK_BYTES)
+    size = end + _MARK_BYTES
+    marks = (PublicPart("mark", 0, _MARK_BYTES), PublicPart("end mark", end, size))
     secret = any(field.part.buffer.secret for field in fields)
     written = Buffer(_NAME, Role.OUTPUT, "uint32_t", size, secret, opaque_type=struct)
-    read = replace(written, role=Role.INPUT, public=(PublicPart("mark", 0, _MARK_BYTES),))
+    read = replace(written, role=Role.INPUT, public=marks)
 
     def kept(part: Slice, struct_buffer: Buffer) -> Slice:
         for field in fields:
@@ -80,8 +82,9 @@ def split(graph: TaskGraph, key: str, struct: str) -> tuple[TaskGraph, TaskGraph
     def while_preparing(part: Slice) -> Slice:
         return part if part.buffer.name == key else kept(part, written)
 
-    # A failed prepare leaves zeroes, which would be a valid and useless key. The mark tells them
-    # from a prepared key, and also from one that another release laid out differently.
+    # A failed prepare leaves zeroes, which would be a valid and useless key. The marks tell them
+    # from a prepared key, and also from one that another release laid out differently. The one at
+    # the end is missing from a copy that was cut short.
     layout = [(str(field.part), field.offset) for field in fields]
     tag = zlib.crc32(repr((struct, layout, [task.work for task in early])).encode()) >> 1 | 1
     preparing = (
@@ -91,11 +94,14 @@ def split(graph: TaskGraph, key: str, struct: str) -> tuple[TaskGraph, TaskGraph
             for field in fields
             if field.part.buffer.name == key
         ),
-        Task("mark", mark, (Slice.whole(written)[0], tag), mark.stage),
+        *(Task(one.name, mark, (_word(written, one), tag), mark.stage) for one in marks),
     )
     preparing += tuple(_padding(written, preparing))
     using = (
-        Task("check the mark", require_mark, (Slice.whole(read)[0], tag), require_mark.stage),
+        *(
+            Task(f"check the {one.name}", require_mark, (_word(read, one), tag), require_mark.stage)
+            for one in marks
+        ),
         *(with_slices(task, lambda part: kept(part, read)) for task in late),
     )
     for_preparing = (b for b in graph.buffers if b.name == key or b.role is Role.SCRATCH)
@@ -104,6 +110,10 @@ def split(graph: TaskGraph, key: str, struct: str) -> tuple[TaskGraph, TaskGraph
         trim(TaskGraph(f"prepare_{key}", graph.variant, (written, *for_preparing), preparing)),
         trim(TaskGraph(f"{graph.operation}_prepared", graph.variant, tuple(for_using), using)),
     )
+
+
+def _word(struct: Buffer, place: PublicPart) -> Slice:
+    return Slice(struct, place.start, place.stop, struct.ctype)
 
 
 def _depend_on_key_alone(graph: TaskGraph, key: str) -> set[int]:

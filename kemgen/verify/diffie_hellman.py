@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 
 from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import require_length
+from kemgen.verify.reference import refuse_blank_key, require_length
 
 Edges = Iterator[tuple[str, bytes, bool]]  # what a value is, the value, and whether it is valid
 
@@ -41,10 +41,12 @@ class DiffieHellman(ABC):
         return self.public_key(seed), seed
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        return self.public_key(m), self.decaps(m, ek)
+        require_length(ek, self.sizes["ek"])
+        return self.public_key(m), self.exchange(m, ek)
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
         require_length(ct, self.sizes["ct"])
+        refuse_blank_key(dk)
         return self.exchange(dk, ct)
 
     def check_ek(self, ek: bytes) -> bool:

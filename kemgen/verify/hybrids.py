@@ -7,7 +7,7 @@ from itertools import islice
 from kemgen.verify.diffie_hellman import X25519, Edges
 from kemgen.verify.kem import Rejected
 from kemgen.verify.kyber import MlKem
-from kemgen.verify.reference import require_length
+from kemgen.verify.reference import ends_erased, is_blank, refuse_blank_key, require_length
 
 _LATTICE, _CURVE = MlKem(3), X25519()
 
@@ -41,6 +41,7 @@ class X25519MlKem768:
         return ct + _CURVE.public_key(m[32:]), ss + self._exchange(m[32:], ek[-32:])
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
+        refuse_blank_key(dk[-32:])
         return _LATTICE.decaps(dk[:-32], ct[:-32]) + self._exchange(dk[-32:], ct[-32:])
 
     def check_ek(self, ek: bytes) -> bool:
@@ -51,7 +52,8 @@ class X25519MlKem768:
         return True
 
     def check_dk(self, dk: bytes) -> bool:
-        return _LATTICE.check_dk(dk[:-32])
+        lattice, scalar = _halves(dk)
+        return _LATTICE.check_dk(lattice) and not (is_blank(scalar) or ends_erased(scalar))
 
     def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
         return draw(self.sizes["seed"]), draw(self.sizes["m"])
@@ -124,6 +126,7 @@ class XWing(X25519MlKem768):
         return ct, self._combined(secrets, ct, ek)
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
+        refuse_blank_key(dk)
         ek, whole = super().keygen(_expanded(dk))
         return self._combined(super().decaps(whole, ct), ct, ek)
 

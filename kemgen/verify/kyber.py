@@ -10,7 +10,7 @@ from typing import Any
 
 from kemgen.verify.drbg import aes_256_ctr
 from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import flip_bit, require_length
+from kemgen.verify.reference import flip_bit, refuse_blank_ending, refuse_if, require_length
 
 Q = 3329
 _POLYNOMIAL_BYTES = 384
@@ -20,7 +20,7 @@ _XOF_BYTES = 840  # kyber-py samples an entry of the matrix from one string of t
 
 @dataclass(frozen=True)
 class Kyber:
-    """Version 3.02 of the specification. Any key of the right length is valid."""
+    """Version 3.02 of the specification. Any ek of the right length is valid."""
 
     k: int
 
@@ -49,13 +49,19 @@ class Kyber:
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
         require_length(ct, self.sizes["ct"])
+        self._refuse_damaged(dk, inspected=2)
         return bytes(self._call("decaps", dk, ct))
 
     def check_ek(self, ek: bytes) -> bool:
         return len(ek) == self.sizes["ek"] and self._accepts("encaps", ek)
 
     def check_dk(self, dk: bytes) -> bool:
-        return len(dk) == self.sizes["dk"] and self._accepts("decaps", dk, bytes(self.sizes["ct"]))
+        try:
+            require_length(dk, self.sizes["dk"])
+            self._refuse_damaged(dk, inspected=256)
+        except Rejected:
+            return False
+        return self._accepts("decaps", dk, bytes(self.sizes["ct"]))
 
     def draw_inputs(self, draw: Callable[[int], bytes]) -> tuple[bytes, bytes]:
         return draw(32) + draw(32), draw(32)
@@ -101,6 +107,22 @@ class Kyber:
     @property
     def _vector_bytes(self) -> int:
         return _POLYNOMIAL_BYTES * self.k
+
+    def _refuse_damaged(self, dk: bytes, inspected: int) -> None:
+        """kemgen's own checks, which look at so many coefficients of each secret polynomial."""
+        refuse_blank_ending(dk)
+        rows = [_decoded(dk[_POLYNOMIAL_BYTES * row :]) for row in range(2 * self.k)]
+        refuse_if(max(map(max, rows)) >= Q)
+        kyber = self._implementation()
+
+        def is_large(row: list[int], terms: int) -> bool:
+            f = kyber.R(list(row), is_ntt=True).from_ntt().coeffs
+            return any(kyber.eta_1 < x % Q < Q - kyber.eta_1 for x in f[:terms])
+
+        s_hat, last_of_t = rows[: self.k], rows[-1]
+        refuse_if(*(is_large(row, inspected) for row in s_hat))
+        # Where s is really 0, t is the error alone.
+        refuse_if([0] * 256 in s_hat and is_large(last_of_t, 2))
 
     def _implementation(self) -> Any:
         from kyber_py import kyber
@@ -194,6 +216,12 @@ class MlKemDraft(MlKem):
 
     def matrix_seed(self, seed: bytes) -> bytes:
         return Kyber(self.k).matrix_seed(seed)
+
+
+def _decoded(data: bytes) -> list[int]:
+    """The 12-bit values of the polynomial that `data` starts with."""
+    packed = int.from_bytes(data[:_POLYNOMIAL_BYTES], "little")
+    return [packed >> 12 * index & 0xFFF for index in range(256)]
 
 
 def _with_coefficient(ek: bytes, index: int, value: int) -> bytes:

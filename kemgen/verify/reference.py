@@ -5,13 +5,15 @@ from typing import Protocol, runtime_checkable
 
 from kemgen.verify.kem import Kem, Rejected
 
+KEY_END_BYTES = 8  # the shortest erased end of a private key that must be noticed
+
 
 class Scheme(Kem, Protocol):
     """Its `sizes` also give those of `seed` and `m`."""
 
     @property
     def checks_keys(self) -> bool:
-        """If not, the scheme has no check_ek or check_dk, and any key of its length is valid."""
+        """If not, the scheme has no check_ek or check_dk, and takes any ek of its length."""
 
     @property
     def rare_path(self) -> str:
@@ -49,6 +51,30 @@ class HasPoints(Protocol):
 def require_length(value: bytes, length: int) -> None:
     if len(value) != length:
         raise Rejected(-1)
+
+
+def is_blank(part: bytes) -> bool:
+    """Whether it is as wiped memory or erased flash would be."""
+    return set(part) in ({0x00}, {0xFF})
+
+
+def ends_erased(key: bytes) -> bool:
+    return key.endswith(b"\xff" * KEY_END_BYTES)
+
+
+def refuse_if(*faults: bool) -> None:
+    if any(faults):
+        raise Rejected(-1)
+
+
+def refuse_blank_key(key: bytes) -> None:
+    """All that can be checked in a scalar or a seed."""
+    refuse_if(is_blank(key), ends_erased(key))
+
+
+def refuse_blank_ending(dk: bytes) -> None:
+    """For a dk that ends in H(ek) and z. Published keys have z = 0, but no hash ends blank."""
+    refuse_if(is_blank(dk[:-32][-KEY_END_BYTES:]), ends_erased(dk))
 
 
 def counting(size: int) -> bytes:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha3_256, sha3_512, shake_128
 from struct import Struct
 
-from kemgen.verify.reference import require_length
+from kemgen.verify.reference import is_blank, refuse_blank_ending, refuse_if, require_length
 
 _N = 256
 _Q_BITS, _P_BITS = 13, 10
@@ -22,7 +22,7 @@ _Polynomial = list[int]
 
 @dataclass(frozen=True)
 class Saber:
-    """Any key of the right length is valid."""
+    """Any ek of the right length is valid, and any dk that is not erased or zeroed."""
 
     name: str
     rank: int  # the specification's l
@@ -51,6 +51,8 @@ class Saber:
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
         require_length(ct, self.sizes["ct"])
+        refuse_if(is_blank(dk[:64]))
+        refuse_blank_ending(dk)
         s, ek, h, z = dk[: self._s_bytes], dk[self._s_bytes : -64], dk[-64:-32], dk[-32:]
         again, key = self._encrypt(ek, h, self._decrypt(s, ct))
         return _shared_secret(key if again == ct else z, ct)

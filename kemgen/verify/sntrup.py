@@ -8,7 +8,7 @@ from hashlib import sha512
 from struct import Struct
 
 from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import require_length
+from kemgen.verify.reference import KEY_END_BYTES, is_blank, refuse_if, require_length
 
 P, Q, W = 761, 4591, 286
 _HALF_Q = Q // 2
@@ -25,7 +25,7 @@ _Polynomial = list[int]
 
 
 class Sntrup761:
-    """Any key of the right length is valid. A seed whose g has no inverse is refused."""
+    """It refuses a dk that is erased or zeroed, and a seed whose g has no inverse."""
 
     name = "sntrup761"
     checks_keys = False
@@ -55,6 +55,7 @@ class Sntrup761:
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
         require_length(ct, self.sizes["ct"])
+        refuse_if(is_blank(dk[:_SMALL_BYTES]), is_blank(dk[-KEY_END_BYTES:]))
         f, v = _decode_small(dk), _decode_small(dk[_SMALL_BYTES:])
         ek, rho = dk[2 * _SMALL_BYTES :][:_EK_BYTES], dk[-32 - _SMALL_BYTES : -32]
         c = [3 * x - _HALF_Q for x in decode(ct[:_ROUNDED_BYTES], [(Q + 2) // 3] * P)]

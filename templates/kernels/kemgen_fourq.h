@@ -44,9 +44,4 @@ void kemgen_fourq_compress(uint8_t *encoded, const uint32_t *point);
 /* 1 for the neutral element, and 0 for a point of prime order. */
 void kemgen_fourq_is_neutral(uint8_t *verdict, const uint32_t *point);
 
-static inline int kemgen_fourq_refuse_if(const uint8_t *verdict)
-{
-    return *verdict;
-}
-
 #endif

@@ -97,6 +97,15 @@ void kemgen_mlkem_decompress5(uint16_t f[KEMGEN_N], const uint8_t in[160]);
 void kemgen_mlkem_decompress10(uint16_t f[KEMGEN_N], const uint8_t in[320]);
 void kemgen_mlkem_decompress11(uint16_t f[KEMGEN_N], const uint8_t in[352]);
 
+/* Checks of a decapsulation key. Each sets *verdict to 1 if the key is damaged, else to 0. */
+
+/* From the `length` encoded bytes of s_hat and any one row of t_hat: whether s_hat holds a value of
+ * q or more, has a polynomial whose first two coefficients are not within eta of 0, or was wiped. */
+void kemgen_mlkem_find_damage(uint8_t *verdict, const uint8_t *s_hat, size_t length,
+                              const uint8_t t_hat_row[384], uint32_t eta);
+/* Whether a coefficient of f / R, as the inverse NTT leaves it, is not within eta of 0. */
+void kemgen_mlkem_find_large(uint8_t *verdict, const uint16_t f[KEMGEN_N], uint32_t eta);
+
 /* Steps on part of a polynomial, so that the start of a row can be hashed before its end exists */
 
 #define KEMGEN_PAUSED_XOF_WORDS 51 /* a sponge, and how many coefficients are still missing */

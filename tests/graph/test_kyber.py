@@ -14,11 +14,13 @@ def test_variants_give_a_name_one_meaning(name):
 
 
 @pytest.mark.parametrize("name", ["kyber768", "kyber768-90s"])
-def test_it_says_that_it_is_no_standard_and_checks_no_key(name):
+def test_it_says_that_it_is_no_standard_and_does_not_check_ek(name):
     scheme = load_scheme(name)
     assert "not a standard" in scheme.caveat
-    failing = {task.name for graph in scheme.graphs for task in graph.tasks if task.kernel.may_fail}
-    assert failing == {"check the mark"}
+    graphs = (
+        g for operation in ("encaps", "prepare_ek") for g in scheme.operation(operation).variants
+    )
+    assert not any(task.kernel.may_fail for graph in graphs for task in graph.tasks)
 
 
 def test_an_engine_can_take_all_of_the_symmetric_work():

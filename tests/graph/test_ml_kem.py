@@ -51,9 +51,10 @@ def test_variants_give_a_name_one_meaning():
 
 
 def test_only_values_of_the_public_key_and_ciphertext_go_unwiped():
-    """A public buffer may be written only by tasks that read nothing secret, but for ek and ct."""
+    """A public buffer may be written only by tasks that read nothing secret, but for ek, ct and
+    the verdicts on a key."""
     for graph in load_scheme("768").graphs:
-        for task in graph.tasks:
+        for task in (task for task in graph.tasks if task.kernel.reveals != "verdict"):
             public = [
                 p.buffer for p in task.writes if p.buffer.in_workspace and not p.buffer.secret
             ]

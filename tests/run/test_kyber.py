@@ -40,14 +40,12 @@ def exchange(name):
     ek, dk = reference.keygen(seed)
     ct, ss = reference.encaps(ek, m)
     forged = flip_bit(ct, 8 * len(ct) - 1)
-    # Round 3 checks no key, so 4095 is a valid coefficient of t and of s, and stands for 766.
+    # Round 3 does not check ek, so 4095 is a valid coefficient of t, and stands for 766.
     wide_ek = b"\xff" * (len(ek) - 32) + ek[-32:]
-    wide_dk = b"\xff" * (len(ek) - 32) + wide_ek + dk[-64:]
     return (
         (seed, (ek, dk)),
         {(ek, m): (ct, ss), (wide_ek, m): reference.encaps(wide_ek, m)},
         {(dk, ct): ss, (dk, forged): reference.decaps(dk, forged)},
-        {(wide_dk, ct): reference.decaps(wide_dk, ct)},
     )
 
 
@@ -56,13 +54,12 @@ def assert_exchanges(component, place, forms=(EmittedKem,)):
     build = Build(flags=WARNINGS, trace_marks=16)  # GCC warns of the firmware's array of one
     with started(build_firmware(component, target, build), target) as firmware:
         for name, entry in component.manifest.schemes.items():
-            (seed, keys), sent, received, unreduced = exchange(name)
+            (seed, keys), sent, received = exchange(name)
             for form in forms:
                 kem = form(firmware, name, entry)
                 assert kem.keygen(seed) == keys
                 assert {given: kem.encaps(*given) for given in sent} == sent
-                cases = received if form is SeedKem else received | unreduced
-                assert {given: kem.decaps(*given) for given in cases} == cases
+                assert {given: kem.decaps(*given) for given in received} == received
 
 
 def verified(files=()):

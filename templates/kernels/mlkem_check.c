@@ -1,0 +1,95 @@
+/* Checks of a decapsulation key's secret vector, which FIPS 203 takes on trust.
+ *
+ * Every coefficient of s lies within eta of 0, and two of each polynomial can be had without an
+ * inverse NTT. The NTT holds the remainders of f by X^2 - gamma, for the 128 roots gamma of
+ * Y^128 + 1, and the powers 1 to 127 of those roots each sum to 0. So the NTT's even coefficients
+ * sum to 128 f[0], and its odd ones to 128 f[1]. Of polynomials that are shifted or overwritten,
+ * about one in 440,000 passes for small when eta is 2, and one in 230,000 when it is 3. */
+#include "kemgen_mlkem.h"
+#include "kemgen_mlkem_field.h"
+
+#define ROW_BYTES 384
+#define INVERSE_OF_128 3303 /* modulo q */
+
+/* A pair is three encoded bytes: an even coefficient, and from bit 12 on an odd one. */
+#define PAIR_MASK UINT32_C(0xFFFFFF)
+#define LARGEST_PAIR ((KEMGEN_Q - 1) << 12 | (KEMGEN_Q - 1))
+
+/* What `survey` may find in an encoded polynomial, as the numbers of bits in its result. */
+enum { UNREDUCED, LARGE, ZERO };
+
+typedef struct {
+    uint32_t pairs, evens; /* sums, under 2^31 and 2^19 */
+    uint32_t borrows;      /* bit 12 or 24 is set if a coefficient is q or more */
+} tally_t;
+
+/* Bits 12 and 24 of LARGEST_PAIR are 0, so there the difference and the pair differ by a borrow. */
+KEMGEN_INLINE void add_pair(tally_t *tally, uint32_t pair)
+{
+    tally->pairs += pair;
+    tally->evens += pair & 0xFFF;
+    tally->borrows |= (LARGEST_PAIR - pair) ^ pair;
+}
+
+/* 1 if value > limit, else 0, for numbers under 2^31. */
+KEMGEN_INLINE uint32_t exceeds(uint32_t value, uint32_t limit)
+{
+    return kemgen_opaque(limit - value) >> 31;
+}
+
+/* 1 unless `sum` is 128 times a number within eta of 0, modulo q. */
+KEMGEN_INLINE uint32_t is_large_sum(uint32_t sum, uint32_t eta)
+{
+    return exceeds(kemgen_times(sum + 128 * eta, KEMGEN_FACTOR(INVERSE_OF_128)), 2 * eta);
+}
+
+static KEMGEN_NOINLINE uint32_t survey(const uint8_t *row, uint32_t eta)
+{
+    const uint8_t *const end = row + ROW_BYTES;
+    tally_t tally = {0, 0, 0};
+
+    if (KEMGEN_WORDWISE((uintptr_t)row)) {
+        for (; row != end; row += 12) {
+            const kemgen_word *const words = kemgen_words_at(row);
+            const uint32_t w0 = words[0], w1 = words[1], w2 = words[2];
+
+            add_pair(&tally, w0 & PAIR_MASK);
+            add_pair(&tally, w0 >> 24 | (w1 & 0xFFFF) << 8);
+            add_pair(&tally, w1 >> 16 | (w2 & 0xFF) << 16);
+            add_pair(&tally, w2 >> 8);
+        }
+    }
+    for (; row != end; row += 3) {
+        add_pair(&tally, row[0] | (uint32_t)row[1] << 8 | (uint32_t)row[2] << 16);
+    }
+    const uint32_t odds = (tally.pairs - tally.evens) >> 12;
+    const uint32_t unreduced = (tally.borrows >> 12 | tally.borrows >> 24) & 1;
+    const uint32_t large = is_large_sum(tally.evens, eta) | is_large_sum(odds, eta);
+
+    return unreduced << UNREDUCED | large << LARGE | exceeds(1, tally.pairs) << ZERO;
+}
+
+/* Published test keys have s = 0, so zeroes alone do not show that s was wiped. But those keys have
+ * t = A s + e = e, which is small, and the t of any other key is not. */
+void kemgen_mlkem_find_damage(uint8_t *verdict, const uint8_t *s_hat, size_t length,
+                              const uint8_t t_hat_row[384], uint32_t eta)
+{
+    uint32_t in_s = 0;
+
+    for (size_t at = 0; at < length; at = kemgen_opaque((uint32_t)at + ROW_BYTES)) {
+        in_s |= survey(s_hat + at, eta);
+    }
+    const uint32_t wiped = in_s >> ZERO & survey(t_hat_row, eta) >> LARGE;
+
+    *verdict = (uint8_t)((in_s >> UNREDUCED | in_s >> LARGE | wiped) & 1);
+}
+
+void kemgen_mlkem_find_large(uint8_t *verdict, const uint16_t f[KEMGEN_N], uint32_t eta)
+{
+    uint32_t large = 0;
+
+    for (size_t i = 0; i < KEMGEN_N; i++) {
+        large |= exceeds(kemgen_reduce(f[i] + eta * KEMGEN_R), 2 * eta);
+    }
+    *verdict = (uint8_t)large;
+}
