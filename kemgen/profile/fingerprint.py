@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from pathlib import Path
 
 from kemgen.files import encode_text, read_source
 from kemgen.graph.model import Scheme
@@ -15,12 +16,20 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 def fingerprint(scheme: Scheme, isa: str) -> str:
     """Comments, spacing and line ends do not count."""
     digest = hashlib.sha256()
-    runtime = TEMPLATES / "runtime" / "runtime.c"
     by_name = sorted(scheme.files, key=lambda path: path.name)
     assembly = assembly_for(scheme.files, isa)
-    for path in (runtime, *by_name, *assembly, *headers_beside(assembly)):
+    for path in (*_runtime_files(), *by_name, *assembly, *headers_beside(assembly)):
         digest.update(encode_text(" ".join(_COMMENT.sub(" ", read_source(path)).split())))
     for graph in timed_scheme(scheme).graphs:
         for task in graph.tasks:
             digest.update(encode_text(f"{graph.operation} {task.name} {task.work}\n"))
     return digest.hexdigest()[:16]
+
+
+def _runtime_files() -> list[Path]:
+    """The files that decide the size of a context, and the frames above a task."""
+    runtime = sorted((TEMPLATES / "runtime").iterdir())
+    return [
+        *(path for path in runtime if not path.name.startswith(("port_", "random_"))),
+        *(TEMPLATES / "component" / name for name in ("kemgen.h.j2", "scheme.c.j2")),
+    ]

@@ -1,12 +1,13 @@
 """What was measured on one target for one scheme. Times are cycles; on the host, nanoseconds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from kemgen.graph.lanes import in_lanes
 from kemgen.graph.model import Scheme, Task, TaskGraph
 from kemgen.profile.timed import timed_scheme
+from kemgen.records import ADDED_LATER
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Profile:
     runtime_cycles: RuntimeCycles
     runtime_bytes: RuntimeBytes
     tasks: Mapping[str, Mapping[str, Spread]]  # by operation, then by task
+    c_twins: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)  # timed in place of assembly
 
     def missing_task(self, scheme: Scheme) -> str | None:
         for graph in timed_scheme(scheme).graphs:

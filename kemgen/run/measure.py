@@ -62,7 +62,8 @@ class Probe:
     def of(cls, scheme: Scheme, target: Target, choices: BuildChoices | None = None) -> "Probe":
         choices = choices or BuildChoices.usual(target)
         plan = probe_plan(scheme, target)
-        plan = replace(plan, profile=replace(plan.profile, flags=choices.flags))
+        blank = replace(plan.profile, flags=choices.flags, c_twins=choices.c_twins)
+        plan = replace(plan, profile=blank)
         files = component_files(
             [plan], target, "", choices=choices, traced=True, least_cores=min(target.cores, 2)
         )

@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
 from kemgen.plan.fitted import fitted_to
-from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_profile, find_file, load_profile, local_path
+from kemgen.run.stale import difference_from, refreshed
 from kemgen.targets.description import Target
 
 
@@ -30,6 +31,8 @@ def measure_and_store(
         logged = {log: "".join(text for _, text in results)} if log else {}
         write_files(profile_files([profile for profile, _ in results]) | logged)
 
+    for scheme in schemes:  # before the wait
+        _keep_boards_profile(target.name, scheme.name, target.source)
     results = []
     if target.source == "board":
         for scheme in schemes:
@@ -44,7 +47,23 @@ def measure_and_store(
 
 
 def profile_files(profiles: Sequence[Profile]) -> dict[Path, str]:
+    for one in profiles:
+        _keep_boards_profile(one.target, one.scheme, one.source)
     return {local_path(one.target, one.scheme): dump_profile(one) for one in profiles}
+
+
+def _keep_boards_profile(target: str, scheme: str, new_source: str) -> None:
+    """Only a board can make such a profile again, so nothing else replaces it."""
+    path = local_path(target, scheme)
+    try:
+        is_from_board = load_profile(path, target, scheme).source == "board"
+    except InputError:  # it is absent, or damaged
+        return
+    if is_from_board and new_source != "board":
+        raise InputError(
+            f"{path} is from a board, and would be lost. Measure there with --port, or move the "
+            "file away."
+        )
 
 
 def write_project(scheme: Scheme, target: Target, folder: Path) -> None:
@@ -68,10 +87,14 @@ def profile_for(
     *,
     current: bool = False,
     store: bool = True,
+    needs_depths: bool = True,
 ) -> Profile:
-    """A stale profile is measured again if it must be `current`, or if the kernels are the
-    user's, which change all the time."""
-    scheme = fitted_to(scheme, target)
+    """The cycles may be stale, unless they must be `current`. The stack depths and the sizes are
+    always those of today's code, unless the caller has no need of them.
+
+    A user's own kernels change all the time, so their stale profile is measured again.
+    """
+    scheme, build = fitted_to(scheme, target), BuildChoices.usual(target)
 
     def measured() -> Profile:
         from kemgen.run.measure import measure_profile  # the toolchains are slow to import
@@ -83,10 +106,7 @@ def profile_for(
         tell(f"There is no profile of {scheme.name} on {target.name} yet; measuring one.")
         return measured()
 
-    profile, expected = (
-        load_profile(path, target.name, scheme.name),
-        fingerprint(scheme, target.isa),
-    )
+    profile = load_profile(path, target.name, scheme.name)
     # Tuning corrects the profile, which must not become a blend of a board and a simulator.
     if current and target.source == "board" != profile.source:
         tell(f"{path} is not from a board; measuring one.")
@@ -94,20 +114,18 @@ def profile_for(
     if current and profile.source == "board" != target.source:
         raise InputError(f"{path} is from a board. Tune there with --port, or delete the file.")
     missing = profile.missing_task(scheme)
-    named = scheme.source or scheme.name
-    remedy = f"Measure it again with `kemgen profile {named} --target {target.name}`."
-    if profile.fingerprint == expected:
+    port = " --port PORT" if profile.source == "board" else ""
+    command = f"kemgen profile {scheme.source or scheme.name} --target {target.name}{port}"
+    remedy = f"Measure it again with `{command}`."
+    difference = difference_from(profile, scheme, target, build)
+    if difference is None:
         if missing:
             raise InputError(f"{path} is damaged: it has no cost for {missing}. {remedy}")
         return profile
 
-    stale = (
-        f"{path} is stale: its fingerprint is {profile.fingerprint}, and the kernels' {expected}."
-    )
+    stale = f"{path} is stale: {difference}."
     if current or (scheme.source and profile.source != "board"):
         tell(f"{stale} Measuring it again.")
         return measured()
-    if missing:
-        raise InputError(f"{stale} It has no cost for {missing}. {remedy}")
-    tell(f"{stale} Its figures may be off. {remedy}")
-    return profile
+    tell(f"{stale} Its cycles may be off. {remedy}")
+    return refreshed(profile, scheme, target, build, tell) if needs_depths or missing else profile

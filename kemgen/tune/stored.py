@@ -19,6 +19,7 @@ from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import inconsistency
+from kemgen.run.stale import difference_from, refreshed
 from kemgen.targets.description import Target
 from kemgen.tune.record import REMEDY, Entry, Goal, find_entry, profile_digest, schedule_of
 
@@ -56,6 +57,8 @@ def best_known(
                 "its tuning is not used. Schedule it alone, or tune them together."
             )
             one = None
+        if one:
+            profile = _profile_of_build(scheme, profile, target, *one, tell)
         plan = (
             _stored(scheme, profile, request, *one)
             if one
@@ -88,6 +91,19 @@ def _usable(
     return None if shipped and entry.source != profile.source else found
 
 
+def _profile_of_build(
+    scheme: Scheme, profile: Profile, target: Target, path: Path, entry: Entry, tell: Tell
+) -> Profile:
+    """Other flags and C twins give other depths, and a user may have edited the entry's build."""
+    if entry.own_profile is None and entry.build == BuildChoices.usual(target):
+        return profile
+    profile = entry.own_profile or profile
+    if difference := difference_from(profile, scheme, target, entry.build):
+        tell(f"{path} has no profile of its own build: {difference}.")
+        return refreshed(profile, scheme, target, entry.build, tell)
+    return profile
+
+
 def _entry_for(costs: Costs, target: Target, request: Request) -> tuple[Path, Entry] | None:
     """The goal's own entry, or else the fastest from another --accelerators that this allows."""
     scheme = costs.scheme
@@ -117,7 +133,6 @@ def _stored(
     scheme: Scheme, profile: Profile, request: Request, path: Path, entry: Entry
 ) -> SchemePlan:
     """If the profile or the goal is another, a fresh plan may be better, or alone in fitting."""
-    profile = entry.own_profile or profile
     try:
         tuned = _adopted(Costs(scheme, profile), request, entry)
     except (KeyError, ValueError, UnsafePlan) as error:
