@@ -1,7 +1,6 @@
 """Running on a board: the project that is flashed, and requests that survive a poor line."""
 
 import logging
-import os
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from kemgen.locations import FIRMWARE
 from kemgen.run.firmware import RECORD, Firmware, frame
 from kemgen.targets import idf, serial_port
 from kemgen.targets.description import Port, Target
+from kemgen.targets.sdkconfig import firmware_settings
 from kemgen.targets.serial_port import SerialPort, Silence
 
 CRASH = re.compile(
@@ -24,6 +24,7 @@ CRASH = re.compile(
 RESTART = re.compile(
     r"rst:0x[0-9a-f]+ \(|ESP-ROM:|2nd stage bootloader|Rebooting\.\.\.|Brownout detector"
 )
+_DOWNLOAD_MODE = re.compile(r"waiting for download|boot:0x[0-9a-f]+ \(DOWNLOAD")
 
 _ATTEMPTS = 8
 _LONGEST_REPLY_SECONDS = 10
@@ -60,9 +61,7 @@ def project_files(
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
     platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm", "avr"))
     own = _texts(FIRMWARE, ("sim", "node", "function", *platforms))
-    own["sdkconfig.defaults"] += f'\nCONFIG_IDF_TARGET="{target.name}"\n'
-    if settings := os.environ.get("KEMGEN_SDKCONFIG"):
-        own["sdkconfig.defaults"] += read_text(Path(settings), MEGABYTE)
+    own["sdkconfig.defaults"] = firmware_settings(own["sdkconfig.defaults"], target.name)
     own["main/generated/options.cmake"] = (
         f"set(kemgen_defines {' '.join(defines)})\nset(kemgen_extra_flags {' '.join(flags)})\n"
     )
@@ -108,6 +107,7 @@ class RetryingLink:
         self._sequence = 0
         self._last_call: str | None = None
         self._has_answered = False
+        self._has_asked_for_reset = False
 
     def ask(self, request: str) -> list[str]:
         is_trace = request.startswith("trace")
@@ -119,13 +119,20 @@ class RetryingLink:
             if reply:  # every reply has words, but for a trace that a reset has emptied
                 self._last_call = request if request.startswith("call") else self._last_call
                 self._has_answered = True
+                self._has_asked_for_reset = False
                 return reply
-        doubt = (
-            "the cable and the power" if self._has_answered else "that kemgen's firmware is on it"
-        )
+            # The ROM names download mode only once, and on a UART at a rate that we cannot read.
+            if attempt and not self._has_answered:
+                self._ask_for_reset("does not answer, and may be in download mode")
+        remedy = "Check the cable and the power, and run this again."
+        if self._has_asked_for_reset:
+            remedy = (
+                "If it is in download mode, press RESET without holding BOOT, and run this again; "
+                "--no-flash keeps what was flashed. Or else check that kemgen's firmware is on it."
+            )
         raise LinkError(
             f"the board on {self._device} gave no intact answer to {request.split()[0]!r} in "
-            f"{_ATTEMPTS} tries. Check {doubt}, and run this again."
+            f"{_ATTEMPTS} tries. {remedy}"
         )
 
     def _try(self, request: str) -> list[str] | None:
@@ -156,9 +163,18 @@ class RetryingLink:
                 self._line.hurry()
         return None
 
+    def _ask_for_reset(self, reason: str) -> None:
+        """The tries go on meanwhile, since a new run would flash, and need download mode again."""
+        if not self._has_asked_for_reset:
+            self._has_asked_for_reset = True
+            advice = "The board on %s %s. Please press RESET on it, without holding BOOT."
+            logging.getLogger(__name__).warning(advice, self._device, reason)
+
     def _watch(self, line: str) -> None:
+        if _DOWNLOAD_MODE.search(line):
+            self._ask_for_reset("is in download mode")
         if not self._has_answered:
-            return  # opening a port may reset the board, and old output may be waiting
+            return  # flashing resets the board, and old output may be waiting
         if CRASH.search(line):
             raise CheckError(f"the firmware on {self._device} crashed: {line.strip()}")
         if RESTART.search(line):

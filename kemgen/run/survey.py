@@ -15,7 +15,7 @@ from kemgen.errors import CheckError, LinkError
 from kemgen.files import MEGABYTE, read_text, write_files
 from kemgen.graph.model import KEM_OPERATIONS, Scheme
 from kemgen.run.firmware import Firmware, Link, call_request
-from kemgen.targets.cache import digest
+from kemgen.targets.cache import digest, discard, is_intact, seal
 from kemgen.targets.description import Port
 from kemgen.verify.reference import counting
 from kemgen.verify.schemes import SCHEMES
@@ -91,13 +91,14 @@ class Transcript:
 
 @contextmanager
 def transcribed(live: Link, image: Path, port: Port | None) -> Iterator[Transcript]:
-    """If a board is lost, its replies so far wait beside the image for the next run."""
+    """If a board is lost, its replies so far wait in the cache for the next run."""
     if port is None:
         yield Transcript([], live)
         return
-    journal = image.with_name(f"unfinished-{digest(port.device)}")
-    saved = read_text(journal, 64 * MEGABYTE).splitlines() if journal.exists() else []
-    journal.unlink(missing_ok=True)
+    folder = image.parents[1] / f"unfinished-{digest(image.parent.name, port.device)}"
+    journal = folder / "replies"
+    saved = read_text(journal, 64 * MEGABYTE).splitlines() if is_intact(folder) else []
+    discard(folder)
     if saved:
         logging.getLogger(__name__).warning("Going on after %d saved measurements.", len(saved))
     transcript = Transcript([line.split(" ") for line in saved], live)
@@ -105,4 +106,5 @@ def transcribed(live: Link, image: Path, port: Port | None) -> Iterator[Transcri
         yield transcript
     except (LinkError, KeyboardInterrupt):
         write_files({journal: "".join(f"{' '.join(words)}\n" for words in transcript.replies)})
+        seal(folder)
         raise

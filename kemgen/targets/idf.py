@@ -2,6 +2,7 @@
 
 An image is a folder in the cache with a project's sources and, once built, its link map. All the
 images for one board take turns in one working project, so that ESP-IDF itself is compiled once.
+Both are sealed, and are started afresh if anything but kemgen or idf.py has changed them.
 """
 
 import os
@@ -9,13 +10,13 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from kemgen.errors import LinkError, ToolError
 from kemgen.files import write_files
 from kemgen.locations import cache_folder
-from kemgen.targets.cache import digest
+from kemgen.outputs import exclusive
+from kemgen.targets.cache import digest, discard, is_intact, seal
 from kemgen.targets.description import Port
 
 _SHOWN_LINES = 40
@@ -43,7 +44,11 @@ def idf_command() -> list[str]:
 def stage(files: Mapping[str, str], fingerprint: str) -> Path:
     """The image of a project, which is named after its fingerprint."""
     image = cache_folder() / "boards" / fingerprint / "firmware"
-    write_files({image / name: text for name, text in files.items()})
+    with exclusive(image):
+        if not is_intact(image.parent):
+            discard(image.parent)
+            write_files({image / name: text for name, text in files.items()})
+            seal(image.parent)
     return image
 
 
@@ -51,8 +56,11 @@ def build(image: Path, chip: str, port: Port) -> None:
     project = _checked_out(image, chip, port)
     if complaint := _idf(project, chip, "build"):
         raise ToolError(f"idf.py could not build {project}:\n{complaint}")
-    with suppress(FileNotFoundError):  # only a footprint needs it, and that will say so
-        shutil.copyfile(project / "build" / "firmware.map", image.with_suffix(".map"))
+    link_map = project / "build" / "firmware.map"
+    if link_map.exists():  # only a footprint needs it, and that will say so
+        with exclusive(image):
+            write_files({image.with_suffix(".map"): link_map.read_bytes()})
+            seal(image.parent)
 
 
 def flash(image: Path, chip: str, port: Port) -> None:
@@ -62,6 +70,8 @@ def flash(image: Path, chip: str, port: Port) -> None:
 
 def _checked_out(image: Path, chip: str, port: Port) -> Path:
     project = cache_folder() / "idf" / f"{chip}-{digest(port.device, *idf_command())[:8]}"
+    if not is_intact(project):  # idf.py goes by dates, and would flash a damaged object
+        discard(project)
     files = {
         project / path.relative_to(image): path.read_text(encoding="utf-8")
         for path in image.rglob("*")
@@ -81,6 +91,8 @@ def _checked_out(image: Path, chip: str, port: Port) -> Path:
 def _idf(project: Path, chip: str, *arguments: str) -> str | None:
     """The end of what it printed, if it failed."""
     command = idf_command()
+    environment = {**os.environ, "IDF_TARGET": chip}
+    environment.pop("SDKCONFIG_DEFAULTS", None)  # it would take the place of the project's file
     try:
         done = subprocess.run(
             [*command, "-C", project, f"-DIDF_TARGET={chip}", *arguments],
@@ -89,10 +101,11 @@ def _idf(project: Path, chip: str, *arguments: str) -> str | None:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            env={**os.environ, "IDF_TARGET": chip},
+            env=environment,
         )
     except OSError as error:
         raise ToolError(f"cannot run {command[-1]}: {error.strerror}.") from error
+    seal(project)
     if done.returncode == 0:
         return None
     return "\n".join(done.stdout.splitlines()[-_SHOWN_LINES:]) or f"exit status {done.returncode}"

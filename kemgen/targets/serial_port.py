@@ -1,6 +1,9 @@
 """A board's serial port, as a transport."""
 
+import errno
+import sys
 import time
+from contextlib import suppress
 
 from kemgen.errors import LinkError
 
@@ -10,12 +13,22 @@ PATIENCE_SECONDS = 3.0
 _BITS_PER_BYTE = 10
 _POLL_SECONDS = 0.05
 
+# pyserial lets termios's own error through when a port vanishes while it is being set up.
+if sys.platform == "win32":
+    _CANNOT_OPEN = (OSError, ValueError)
+else:
+    import termios
+
+    _CANNOT_OPEN = (OSError, ValueError, termios.error)
+
 
 class Silence(Exception):
     """No line came in time, though one still may."""
 
 
 class SerialPort:
+    """A chip's own USB port vanishes for a moment at a reset, so a missing port is waited for."""
+
     def __init__(self, device: str) -> None:
         import serial
 
@@ -26,18 +39,25 @@ class SerialPort:
             baudrate=BAUD, timeout=_POLL_SECONDS, write_timeout=10, exclusive=True
         )
         self._port.port = device
-        self._port.dtr = self._port.rts = False  # on most boards these drive reset and boot mode
         try:
-            self._port.open()
-        except (OSError, ValueError) as error:
+            self._open_when_present()
+        except _CANNOT_OPEN as error:
             raise LinkError(f"cannot open the port {device}: {_why_not(error)}") from error
 
     def send(self, line: str, work_seconds: float = 0) -> None:
         """The answer's time runs from here, so that a board which only babbles is silent too."""
+        from serial import SerialTimeoutException
+
         try:
             self._port.write(f"\n{line}\n".encode())  # the first ends any half-received line
-        except OSError as error:
-            raise self._lost() from error
+        except SerialTimeoutException as error:
+            raise LinkError(
+                f"the port {self._device} takes no data. Press the board's RESET button, and run "
+                "this again."
+            ) from error
+        except OSError:
+            self._reopen()
+            return
         self._deadline = time.monotonic() + _seconds(len(line)) + work_seconds + PATIENCE_SECONDS
 
     def receive(self) -> str:
@@ -46,8 +66,8 @@ class SerialPort:
                 raise Silence
             try:
                 self._unread += self._port.read(self._port.in_waiting or 1)
-            except OSError as error:
-                raise self._lost() from error
+            except OSError:
+                self._reopen()
         line, _, self._unread = self._unread.partition(b"\n")
         return line.decode(errors="replace").rstrip("\r")
 
@@ -58,8 +78,45 @@ class SerialPort:
     def close(self) -> None:
         self._port.close()
 
-    def _lost(self) -> LinkError:
-        return LinkError(f"lost the port {self._device}. Check the cable, and run this again.")
+    def _reopen(self) -> None:
+        """Whatever was on its way is lost, so the request in hand is then met with Silence."""
+        self._unread.clear()
+        self._deadline = 0.0
+        try:
+            self._open_when_present()
+        except _CANNOT_OPEN as error:
+            raise LinkError(
+                f"lost the port {self._device}. Check the cable, and run this again."
+            ) from error
+
+    def _open_when_present(self) -> None:
+        """Every failure may pass: a new port gets its permissions late, and others probe it."""
+        give_up = time.monotonic() + 2 * PATIENCE_SECONDS
+        while True:
+            try:
+                return self._open()
+            except _CANNOT_OPEN:
+                with suppress(OSError):
+                    self._port.close()
+                if time.monotonic() > give_up:
+                    raise
+            time.sleep(_POLL_SECONDS)
+
+    def _open(self) -> None:
+        """A board is in reset while RTS is asserted and DTR is not, so that must never be.
+
+        The system asserts both on opening. Asked to open with neither, pyserial would release DTR
+        first. So it opens with both, and RTS is released first, as ESP-IDF's monitor does.
+        """
+        self._port.close()
+        self._port.dtr = self._port.rts = True
+        self._port.open()
+        try:
+            self._port.rts = False
+            self._port.dtr = False
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTTY):  # some ports have no such lines
+                raise
 
 
 def _seconds(byte_count: int) -> float:

@@ -145,10 +145,33 @@ def test_tuning_goes_on_after_a_pulled_cable_and_tries_iram(kemgen, board, examp
     assert "is from a board" in kemgen.refuses("tune", example)
 
 
+def damage_cached(pattern):
+    (path,) = Path("cache").glob(pattern)
+    path.write_bytes(path.read_bytes()[:-9] + b"\xff")
+    return path
+
+
+@pytest.mark.full
+def test_nothing_damaged_in_the_cache_is_used(kemgen, board, example):
+    profile = ("profile", example, "--port", board.device)
+    board.on_request = at(b" trace ", {4: Unplugged})
+    kemgen.refuses(*profile)
+    patterns = ["boards/unfinished-*/replies", "boards/*/*.map", "idf/*/sdkconfig.defaults"]
+    damaged = list(map(damage_cached, patterns))
+    (left_over := damaged[-1].with_name("build") / "left_over.obj").touch()
+    board.plug_in()
+    board.requests.clear()
+    kemgen(*profile)
+    assert any(b" sync " in request for request in board.requests)  # it started again
+    assert not any(path.exists() and b"\xff" in path.read_bytes() for path in damaged)
+    assert not left_over.exists()
+
+
 def test_a_silent_board_is_given_up_on(kemgen, board, example, monkeypatch):
     monkeypatch.setattr(serial_port, "PATIENCE_SECONDS", 0.01)
     complaint = kemgen.refuses("profile", example, "--port", board.device, "--no-flash")
     assert "no intact answer to 'identify' in 8 tries" in complaint
+    assert "press RESET" in complaint
 
 
 def test_what_is_missing_is_named(kemgen, board, example, monkeypatch):
