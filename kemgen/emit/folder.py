@@ -29,9 +29,11 @@ _NAMES_SHOWN = 5
 _JOURNAL_FORMAT = 1
 
 _HALF_WRITTEN = '"kemgen was stopped while it wrote this folder. Run `kemgen schedule` again."'
+_REFUSING_MODULE = f"export const loadScheme = null;\nthrow new Error({_HALF_WRITTEN});\n"
 # What each gate holds while it is closed. They close in this order, and open in the reverse.
 _GATES = {
-    "lib/runtime.js": f"throw new Error({_HALF_WRITTEN});\nexport let loadScheme;\n",
+    "lib/runtime.js": _REFUSING_MODULE,
+    "lib/embedded/runtime.js": _REFUSING_MODULE,
     "lib/commonjs/runtime.js": f"throw new Error({_HALF_WRITTEN});\n",
     "include/kemgen_config.h": f"#error {_HALF_WRITTEN}\n",
     "src/kemgen_config.h": f"#error {_HALF_WRITTEN}\n",  # in an Arduino library
@@ -83,6 +85,11 @@ def stale_files(folder: Path, files: Files) -> dict[str, str]:
             edited = name != FILE_NAME and digest not in ours.get(name, ())
             found[name] = EDITED if edited else "differs" if name in files else "is left over"
     return found
+
+
+def content_on_disk(path: Path) -> str | bytes:
+    """An editor or git may change the line ends of text, and those do not count."""
+    return read_bytes(path, 16 * MEGABYTE) if path.suffix == ".wasm" else read_source(path)
 
 
 def _require_room(folder: Path, files: Files, ours: Versions, originals: Collection[Path]) -> None:
@@ -165,9 +172,7 @@ def _with_versions_of(files: Files, ours: Versions) -> Versions:
 
 
 def _digest_on_disk(path: Path) -> str:
-    """An editor or git may change the line ends of text, and those do not count."""
-    is_binary = path.suffix == ".wasm"
-    return file_digest(read_bytes(path, 16 * MEGABYTE) if is_binary else read_source(path))
+    return file_digest(content_on_disk(path))
 
 
 def _written_before(folder: Path, force: bool) -> Versions:

@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kemgen.emit import manifest, npm
+from kemgen.emit.folder import content_on_disk
+from kemgen.emit.npm_copies import copies_of
 from kemgen.errors import CheckError, InputError
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.workspace import WIPE_UNIT, round_up
@@ -35,17 +37,18 @@ def with_modules(
 ) -> dict[str, str | bytes]:
     """The component's files, both builds of each scheme, and a manifest that lists those too."""
     with temporary_component(files) as component:
-        modules = {
+        built: dict[str, str | bytes] = {
             _module_file(component, plan.scheme.name, build): built_module(
                 component, plan, target, build
             )
             for plan in plans
             for build in BUILDS
         }
-    digests = {name: manifest.file_digest(content) for name, content in modules.items()}
+    built |= copies_of({**files, **built})
+    digests = {name: manifest.file_digest(content) for name, content in built.items()}
     listed = dict(sorted({**component.manifest.files, **digests}.items()))
     described = dump_record(replace(component.manifest, files=listed), manifest.FORMAT)
-    return {**files, **modules, manifest.FILE_NAME: described}
+    return {**files, **built, manifest.FILE_NAME: described}
 
 
 def built_module(component: Component, plan: SchemePlan, target: Target, build: str) -> bytes:
@@ -65,6 +68,18 @@ def built_module(component: Component, plan: SchemePlan, target: Target, build: 
 def is_package(component: Component, target: Target) -> bool:
     """Another target's component runs as WebAssembly too, but in the firmware."""
     return target.sdk == "npm" and component.manifest.target == target.name
+
+
+def require_true_copies(component: Component) -> None:
+    """The suites run lib/, so what esbuild and `require` load must be derived from those files."""
+    names = [name for name in component.manifest.files if name.startswith("lib/")]
+    found = {name: content_on_disk(component.folder / name) for name in names}
+    for name, text in copies_of(found).items():
+        if found.get(name, text) != text:
+            raise CheckError(
+                f"{component.folder / name} does not match the JavaScript and the modules that "
+                "were tested. Run `kemgen schedule --force` to write the package again."
+            )
 
 
 def module_path(component: Component, name: str, build: str) -> Path:

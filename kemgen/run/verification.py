@@ -64,6 +64,7 @@ def as_shipped(
         for kind in package.BUILDS:
             with package.loaded(component, component.scheme_names(names), kind) as firmware:
                 yield f" ({kind})", firmware
+        package.require_true_copies(component)
     else:
         build = Build(schemes=tuple(names) if target.port or target.ram_bytes else ())
         with started(build_firmware(component, target, build), target) as firmware:

@@ -25,7 +25,7 @@ export async function loadScheme(scheme, { simd = true, wasm } = {}) {
   let exports;
   try {
     const fast = simd && WebAssembly.validate(new Uint8Array(SIMD_PROBE));
-    const module = await compiled(wasm ?? (fast ? scheme.simd() : scheme.scalar()));
+    const module = await (wasm == null ? ownModule(scheme, fast) : compiled(wasm));
     exports = (await WebAssembly.instantiate(module)).exports;
   } catch (cause) {
     throw new LoadError(`cannot load ${scheme.name}: ${cause.message}`, { cause });
@@ -43,6 +43,20 @@ export async function loadScheme(scheme, { simd = true, wasm } = {}) {
   return Object.freeze(api);
 }
 
+async function ownModule(scheme, simd) {
+  let source;
+  try {
+    source = simd ? scheme.simd() : scheme.scalar();
+    return await compiled(source);
+  } catch (cause) {
+    if (isBytes(source)) throw cause; // it is embedded, so no bundler has lost it
+    const remedy =
+      'If a bundler left the .wasm files behind, import from "kemgen-wasm/embedded" or ' +
+      '"kemgen-wasm/embedded/SCHEME", or pass load() the file in its option "wasm".';
+    throw new Error(`${cause.message}. ${remedy}`, { cause });
+  }
+}
+
 async function compiled(source) {
   if (source instanceof WebAssembly.Module) return source;
   const isAddress = typeof source === "string" || source instanceof URL;
@@ -53,7 +67,9 @@ async function read(url) {
   const isPath = !/^[a-z][a-z0-9+.-]+:/i.test(url); // one letter is a drive
   if ((isPath || String(url).startsWith("file:")) && globalThis.process?.versions?.node) {
     const hiddenFromBundlers = "node:fs/promises";
-    const fs = await import(/* @vite-ignore */ /* webpackIgnore: true */ hiddenFromBundlers);
+    const fs =
+      globalThis.process.getBuiltinModule?.(hiddenFromBundlers) ?? // Jest refuses import()
+      (await import(/* @vite-ignore */ /* webpackIgnore: true */ hiddenFromBundlers));
     return fs.readFile(isPath ? url : new URL(url));
   }
   const response = await fetch(url);
