@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from kemgen.check.engines import check_engine_times
 from kemgen.check.plan import check_plan
+from kemgen.errors import CheckError
 from kemgen.plan import chip
 from kemgen.plan.model import SchemePlan, component_bytes
 from kemgen.profile.model import Costs
@@ -17,6 +18,13 @@ def check_room(plans: Sequence[SchemePlan], target: Target) -> None:
     if target.ram_bytes and own_bytes > chip.left_beside(target, callers_bytes):
         names = " with ".join(plan.scheme.name for plan in plans)
         raise chip.too_large(names, target, callers_bytes, own_bytes)
+
+
+def check_budget(plans: Sequence[SchemePlan], budget_bytes: int | None) -> None:
+    if budget_bytes is not None and (used := component_bytes(plans)) > budget_bytes:
+        raise CheckError(
+            f"the plans take {used} bytes of RAM together, which is more than --ram {budget_bytes}."
+        )
 
 
 def check_scheme(whole: SchemePlan, locks: Mapping[str, str]) -> None:

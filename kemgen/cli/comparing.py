@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from kemgen.plan.model import SchemePlan
     from kemgen.plan.request import Request
     from kemgen.profile.model import Profile
-    from kemgen.report.choosing import Flash, Option
+    from kemgen.report.choosing import Flash, Misfit, Option
     from kemgen.report.published import Scenario
     from kemgen.targets.description import Target
     from kemgen.tune.stored import Known
@@ -126,6 +126,7 @@ def compare(
             rows += [row for misfit in omitted for row in misfit_rows(misfit)]
             cases.append(case)
             groups.append([plan for _, plan in group])
+        _note_sharing(entries, target, requests[target][-1].ram_bytes)
         if groups and not (as_json or brief):
             show_comparison(groups)
         for case in () if brief else cases:
@@ -141,6 +142,21 @@ def compare(
         print_json(rows)
     else:
         show_side_by_side(entries)
+
+
+def _note_sharing(entries: list["Option | Misfit"], target: "Target", budget: int | None) -> None:
+    """Each scheme is compared as a component of its own, and so has the whole budget."""
+    from kemgen.plan.model import component_bytes
+    from kemgen.report.choosing import Option
+
+    plans = [one.plan for one in entries if isinstance(one, Option)]
+    plans = [plan for plan in plans if plan.profile.target == target.name]
+    if budget and plans and (together := component_bytes(plans)) > budget:
+        tell(
+            f"On the {target.chip}, each of these plans fits {budget:,} bytes alone. In one "
+            f"component they would take {together:,}, so `kemgen schedule` of them all chooses "
+            "smaller plans, or names the least that fits."
+        )
 
 
 def _fronts(

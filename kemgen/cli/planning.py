@@ -32,10 +32,12 @@ def emit(
     for_arduino: bool = False,
     only_check: bool = False,
 ) -> Path:
+    from kemgen.check.scheme import check_budget
     from kemgen.emit.component import component_files
     from kemgen.emit.folder import EDITED, stale_files, write_component
     from kemgen.run.package import with_modules
 
+    check_budget(plans, request.ram_bytes)
     command = command_line([plan.scheme for plan in plans], target, request, named_strategy)
     command += " --format arduino" if for_arduino else ""
     folder = out or usual_folder(target.name, for_arduino)
@@ -67,7 +69,8 @@ def known_plans(
     cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
 ) -> tuple[list["Known"], "BuildChoices"]:
     from kemgen.emit.choices import BuildChoices
-    from kemgen.plan.planner import plan_scheme, within_chip
+    from kemgen.plan.component import plan_component
+    from kemgen.plan.planner import within_chip
     from kemgen.tune.stored import Known, best_known
 
     request = within_chip(cases, request)
@@ -79,7 +82,7 @@ def known_plans(
             "only building the code shows its flash, so --flash needs tuned plans: run "
             f"`kemgen tune --flash {request.flash_bytes}` with these options, and name no strategy."
         )
-    known = known or [Known(plan_scheme(*case, request), None) for case in cases]
+    known = known or [Known(plan, None) for plan in plan_component(cases, request)]
     return known, build or BuildChoices.usual(target)
 
 

@@ -39,7 +39,7 @@ def what_to_build(command: Command) -> Command:
     return stacked(
         click.option("--cores", type=int, metavar="N", help="From 1 to 16.  [default: the chip's]"),
         click.option(
-            "--ram", metavar="BYTES", help="The most RAM for each scheme, such as 7500 or 8k."
+            "--ram", metavar="BYTES", help="The most RAM for the component, such as 7500 or 8k."
         ),
         click.option(
             "--flash", metavar="BYTES", help="The most flash for each scheme; tune finds how."

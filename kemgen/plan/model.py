@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan import chip
-from kemgen.plan.ram import Ram, widest
+from kemgen.plan.needs import Needs
+from kemgen.plan.ram import Ram
 from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Profile
 from kemgen.schedule.engines import engine_uses
@@ -99,8 +101,12 @@ class SchemePlan:
         return Ram(self.profile.runtime_bytes, self.engines)
 
     @property
+    def needs(self) -> Needs:
+        return Needs(self.ram, self.cores, self.workspace_bytes)
+
+    @property
     def ram_bytes(self) -> int:
-        return self.ram.total(self.cores, self.workspace_bytes)
+        return self.needs.total_bytes
 
     @property
     def stack_bytes(self) -> int:
@@ -112,12 +118,13 @@ class SchemePlan:
         return not target.ram_bytes or ram_bytes <= chip.left_beside(target, held)
 
 
+def joint_needs(plans: Sequence[SchemePlan]) -> Needs:
+    return reduce(Needs.joined, (plan.needs for plan in plans))
+
+
 def shared_ram(plans: Sequence[SchemePlan]) -> Ram:
-    engines = frozenset().union(*(plan.engines for plan in plans))
-    return Ram(widest(plan.profile.runtime_bytes for plan in plans), engines)
+    return joint_needs(plans).ram
 
 
 def component_bytes(plans: Sequence[SchemePlan]) -> int:
-    """The largest workspace may be one scheme's, and the deepest stack another's."""
-    cores, workspace = (max(p.cores for p in plans), max(p.workspace_bytes for p in plans))
-    return shared_ram(plans).total(cores, workspace)
+    return joint_needs(plans).total_bytes

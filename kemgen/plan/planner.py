@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from kemgen.errors import DoesNotFit
 from kemgen.graph.lanes import keeping_pairs
@@ -12,16 +12,18 @@ from kemgen.plan.choice import Chooser
 from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, SchemePlan
-from kemgen.plan.ram import Ram, widest
+from kemgen.plan.needs import Needs
+from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
 from kemgen.targets.description import load_target
 
 
 class OverBudget(DoesNotFit):
-    def __init__(self, scheme: Scheme, budget_bytes: int, least_bytes: int) -> None:
+    def __init__(self, schemes: Sequence[Scheme], budget_bytes: int, least_bytes: int) -> None:
+        names = " with ".join(scheme.name for scheme in schemes)
         super().__init__(
-            f"{scheme.name} does not fit in {budget_bytes} bytes of RAM. "
+            f"{names} does not fit in {budget_bytes} bytes of RAM. "
             f"The least that it can do with is {least_bytes}, on one core: --ram {least_bytes}."
         )
         self.least_bytes = least_bytes
@@ -29,27 +31,28 @@ class OverBudget(DoesNotFit):
 
 def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
     request = within_chip([(scheme, profile)], request)
-    scheme = fitted_to(scheme, load_target(profile.target))
-    costs = Costs(scheme, profile, request.statistic)
+    costs = _costs(scheme, profile, request)
     cores = 1 if request.strategy == "serial" else request.cores
     if request.ram_bytes is None:
         operations = operations_for(costs, request)
         planned = [Chooser(one, costs, request).fastest(cores) for one in operations]
     else:
-        beside = request.shared or profile.runtime_bytes
-        offers = [
-            ([Chooser(one, costs, request) for one in offer], Ram(beside, engines))
-            for engines, offer in _offers(costs, request).items()
-        ]
-        fitting = (_within(planners, ram, request.ram_bytes, cores) for planners, ram in offers)
+        offers = _offers(costs, request)
+        fitting = (_within(planners, fixed, request.ram_bytes, cores) for planners, fixed in offers)
         planned = min(filter(None, fitting), key=_total_cycles, default=[])
         if not planned:
-            least = min(
-                ram.total(1, max(planner.least_bytes() for planner in planners))
-                for planners, ram in offers
-            )
-            raise OverBudget(scheme, request.ram_bytes, least)
-    return with_notes(SchemePlan(scheme, profile, tuple(planned)), request)
+            least = min(_least(*offer).total_bytes for offer in offers)
+            raise OverBudget([scheme], request.ram_bytes, least)
+    return with_notes(SchemePlan(costs.scheme, profile, tuple(planned)), request)
+
+
+def least_needs(scheme: Scheme, profile: Profile, request: Request) -> list[Needs]:
+    """What the smallest plans need under a budget, for each set of engines that they may use."""
+    return [_least(*offer) for offer in _offers(_costs(scheme, profile, request), request)]
+
+
+def ram_of(profile: Profile, engines: frozenset[str] = frozenset()) -> Ram:
+    return Ram(profile.runtime_bytes, engines)
 
 
 def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Request:
@@ -61,11 +64,11 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
     target = load_target(cases[0][1].target)
     if not target.ram_bytes:
         return request
-    shared = widest(filter(None, [request.shared, *(one.runtime_bytes for _, one in cases)]))
+    shared = reduce(Needs.joined, (Needs(ram_of(profile)) for _, profile in cases)).ram
     least, calls, held = 0, 0, []
     tight = replace(request, ram_bytes=target.ram_bytes)  # only under a budget are outputs lent
     for whole, profile in cases:
-        costs = Costs(fitted_to(whole, target), profile, request.statistic)
+        costs = _costs(whole, profile, request)
         operations = operations_for(costs, request)
         for one in costs.scheme.left_out:
             if one.option in request.options:
@@ -74,7 +77,7 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
                     f"of the {target.chip}, so it cannot have --{one.option} there."
                 )
         workspace = max(Chooser(one, costs, tight).least_bytes() for one in operations)
-        least = max(least, Ram(shared).total(1, workspace))
+        least = max(least, shared.total(1, workspace))
         calls = max(calls, chip.call_bytes(operations))
         held.append(chip.held_bytes(operations))
     most = chip.left_beside(target, calls)
@@ -82,17 +85,34 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
         raise chip.too_large(" with ".join(s.name for s, _ in cases), target, calls, least)
     roomy = [left for size in held if (left := chip.left_beside(target, size)) >= least]
     asked = roomy if request.ram_bytes is None else [request.ram_bytes]
-    return replace(request, ram_bytes=min([most, *asked]), shared=shared)
+    return replace(request, ram_bytes=min([most, *asked]))
 
 
-def _offers(costs: Costs, request: Request) -> dict[frozenset[str], list[Operation]]:
-    """By the engines that they may use. Those take stack, so a budget may be better without."""
+def _costs(scheme: Scheme, profile: Profile, request: Request) -> Costs:
+    return Costs(fitted_to(scheme, load_target(profile.target)), profile, request.statistic)
+
+
+def _offers(costs: Costs, request: Request) -> list[tuple[list[Chooser], Needs]]:
+    """Each operation's planner, and what is needed whichever plans they choose.
+
+    Engines take stack, so under a budget there is also an offer without them.
+    """
     operations = operations_for(costs, request)
     offers = {usable_engines(operations): operations}
     needed = any(all(graph.engines for graph in one.variants) for one in operations)
     if request.accelerators == "auto" and not needed:
         offers.setdefault(frozenset(), operations_for(costs, replace(request, accelerators="off")))
-    return offers
+    return [
+        (
+            [Chooser(one, costs, request) for one in offer],
+            Needs(ram_of(costs.profile, engines)).joined(request.beside),
+        )
+        for engines, offer in offers.items()
+    ]
+
+
+def _least(planners: list[Chooser], fixed: Needs) -> Needs:
+    return fixed.joined(Needs(fixed.ram, 1, max(planner.least_bytes() for planner in planners)))
 
 
 def operations_for(costs: Costs, request: Request) -> list[Operation]:
@@ -111,15 +131,15 @@ def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:
 
 
 def _within(
-    planners: list[Chooser], ram: Ram, budget_bytes: int, most_cores: int
+    planners: list[Chooser], fixed: Needs, budget_bytes: int, most_cores: int
 ) -> list[OperationPlan]:
     """Each worker takes its stack from the budget, so fewer cores may be faster."""
     best: list[OperationPlan] = []
-    for cores in range(most_cores, 0, -1):
+    for cores in range(most_cores, min(most_cores, fixed.cores) - 1, -1):
         if best and sum(p.bound_cycles(cores) for p in planners) >= _total_cycles(best):
             break
-        room = ram.room(cores, budget_bytes)
-        if room > 0 and all(planner.fits(room) for planner in planners):
+        room = fixed.ram.room(max(cores, fixed.cores), budget_bytes)
+        if room >= max(fixed.workspace_bytes, 1) and all(one.fits(room) for one in planners):
             planned = [planner.within(cores, room) for planner in planners]
             best = min(filter(None, (best, planned)), key=_total_cycles)
     return best

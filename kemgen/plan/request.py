@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kemgen.profile.model import RuntimeBytes
+from kemgen.plan.needs import Needs
 from kemgen.schedule.strategies import DEFAULT_STRATEGY
 
 Accelerators = Literal["off", "auto", "force"]
@@ -20,7 +20,10 @@ class Request:
     time_limit_seconds: float | None = None  # for each operation
     options: tuple[str, ...] = ()  # the optional operations to include
     accelerators: Accelerators = "auto"
-    shared: RuntimeBytes | None = None  # if the budget is for a whole component: see `widest`
+    beside: Needs | None = None  # of the component's other schemes, which share `ram_bytes`
+
+    def has_room_for(self, needs: Needs) -> bool:
+        return self.ram_bytes is None or needs.joined(self.beside).total_bytes <= self.ram_bytes
 
     def as_options(self, target: str, strategy: str | None) -> list[str]:
         """The words that ask `schedule` for this. With no `strategy`, it takes tuned plans."""

@@ -10,6 +10,7 @@ from functools import partial
 
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import CheckError, ToolError
+from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import OverBudget
 from kemgen.run.measure import measure_profile
 from kemgen.targets.twins import assembly_for
@@ -141,6 +142,7 @@ def _adopt(tuners: Sequence[Tuner], build: BuildChoices, must_shrink: bool) -> b
     """Another build has other costs and another stack, so it gets its own profile and plans."""
     chosen = []
     for tuner in tuners:
+        tuner.share_ram_with(tuners)
         try:
             profile = measure_profile(tuner.scheme, tuner.target, build)
             plans = (tuner.under(profile), tuner.planned(profile, "list"))
@@ -152,6 +154,9 @@ def _adopt(tuners: Sequence[Tuner], build: BuildChoices, must_shrink: bool) -> b
         if fastest is None or (fastest.cycles > tuner.best.cycles and not must_shrink):
             return False
         chosen.append(fastest)
+    budget_bytes = tuners[0].request.ram_bytes
+    if budget_bytes and component_bytes([one.plan for one in chosen]) > budget_bytes:
+        return False
     for tuner, candidate in zip(tuners, chosen, strict=True):
         tuner.best, tuner.screened = candidate, {}
     return True

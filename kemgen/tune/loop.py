@@ -28,6 +28,7 @@ def tune(
     known, build = best_known(cases, target, request, tell)
     tuners = [Tuner(one, build, target, request, deadline, tell) for one in known]
     for tuner in tuners:
+        tuner.share_ram_with(tuners)
         for label, work in tuner.plan_rounds():
             tuner.run_round(label, work)
 
@@ -37,6 +38,7 @@ def tune(
             tuner.rounds_done += [_BUILD_ROUND] + ([] if changed else ["search again"])
             tuner.save()
     for tuner in tuners:
+        tuner.share_ram_with(tuners)
         tuner.run_round("search again", tuner.search)
 
     finished = not tuners[0].out_of_time

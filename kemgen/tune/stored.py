@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -10,11 +11,12 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.graph.model import Operation, Scheme
 from kemgen.locations import SHIPPED_PROFILES
+from kemgen.plan.component import plan_component
 from kemgen.plan.engines import engine_tasks, locks_under
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.operation import OperationPlanner
-from kemgen.plan.planner import operations_for, plan_scheme, with_notes
+from kemgen.plan.planner import OverBudget, operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
@@ -49,7 +51,8 @@ def best_known(
     found = [_usable(scheme, profile, target, request, tell) for scheme, profile in cases]
     builds = {one[1].build if one else usual for one in found}
     build = builds.pop() if len(builds) == 1 else usual
-    known = []
+    entries: list[Entry | None] = []
+    own_cases, planners = [], []
     for (scheme, profile), one in zip(cases, found, strict=True):
         if one and one[1].build != build:
             tell(
@@ -57,15 +60,17 @@ def best_known(
                 "its tuning is not used. Schedule it alone, or tune them together."
             )
             one = None
-        if one:
-            profile = _profile_of_build(scheme, profile, target, *one, tell)
-        plan = (
-            _stored(scheme, profile, request, *one)
-            if one
-            else plan_scheme(scheme, profile, request)
-        )
-        known.append(Known(plan, one[1] if one else None))
-    return known, build
+        case = scheme, _profile_of_build(scheme, profile, target, *one, tell) if one else profile
+        own_cases.append(case)
+        entries.append(one[1] if one else None)
+        planners.append(partial(_stored, *case, *one) if one else partial(plan_scheme, *case))
+    try:
+        plans = plan_component(own_cases, request, planners)
+    except OverBudget:
+        if build == usual:
+            raise
+        return [Known(plan, None) for plan in plan_component(cases, request)], usual
+    return list(map(Known, plans, entries)), build
 
 
 def _usable(
@@ -130,7 +135,7 @@ def _is_offered(operation: Operation, entry: Entry) -> bool:
 
 
 def _stored(
-    scheme: Scheme, profile: Profile, request: Request, path: Path, entry: Entry
+    scheme: Scheme, profile: Profile, path: Path, entry: Entry, request: Request
 ) -> SchemePlan:
     """If the profile or the goal is another, a fresh plan may be better, or alone in fitting."""
     try:
@@ -138,7 +143,7 @@ def _stored(
     except (KeyError, ValueError, UnsafePlan) as error:
         why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"{path} is damaged: {why}. {REMEDY}") from error
-    fits = request.ram_bytes is None or tuned.ram_bytes <= request.ram_bytes
+    fits = request.has_room_for(tuned.needs)
     is_for_this = entry.goal == Goal.of(request, scheme)
     if fits and is_for_this and profile_digest(profile) == entry.profile_digest:
         return tuned

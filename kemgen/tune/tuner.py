@@ -4,7 +4,7 @@ Only a measured gain replaces a plan, so the result is never worse than the star
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,7 +14,7 @@ from kemgen.files import write_files
 from kemgen.graph.model import Operation
 from kemgen.outputs import exclusive
 from kemgen.plan.engines import engine_tasks, has_use_for_engines
-from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.model import OperationPlan, SchemePlan, joint_needs
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
@@ -134,9 +134,15 @@ class Tuner:
         return with_notes(plan, self.request)
 
     def fits(self, candidate: Candidate, flash_bytes: int | None) -> bool:
-        ram_bytes = max(candidate.timing.ram_bytes, candidate.plan.ram_bytes)
-        limits = ((ram_bytes, self.request.ram_bytes), (candidate.timing.flash_bytes, flash_bytes))
-        return all(limit is None or used <= limit for used, limit in limits)
+        timing = candidate.timing
+        limits = ((timing.ram_bytes, self.request.ram_bytes), (timing.flash_bytes, flash_bytes))
+        is_within = all(limit is None or used <= limit for used, limit in limits)
+        return is_within and self.request.has_room_for(candidate.plan.needs)
+
+    def share_ram_with(self, tuners: Sequence["Tuner"]) -> None:
+        """From here on, a plan must fit beside the best plans that the other schemes have."""
+        if others := [one.best.plan for one in tuners if one is not self]:
+            self.request = replace(self.request, beside=joint_needs(others))
 
     def save(self, finished: bool = False) -> None:
         plan, build = self.best.plan, self.best.build
@@ -200,7 +206,7 @@ class Tuner:
             chosen = others[rank - 1 : rank] or [own]
             operations.append(replace(one.operation, variants=tuple(chosen)))
         narrowed = replace(self.scheme, operations=tuple(operations))
-        request = replace(self.request, strategy="list", ram_bytes=None)
+        request = replace(self.request, strategy="list", ram_bytes=None, beside=None)
         try:
             plan = plan_scheme(narrowed, profile, request)
         except InputError:  # together they do not fit a small chip

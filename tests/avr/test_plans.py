@@ -8,6 +8,7 @@ from kemgen.check.scheme import check_room
 from kemgen.errors import DoesNotFit
 from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.chip import RESERVED_BYTES, fitting_variants
+from kemgen.plan.component import plan_component
 from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import plan_scheme, within_chip
 from kemgen.plan.request import Request
@@ -51,7 +52,7 @@ def test_what_cannot_fit_is_refused():
 
 def test_schemes_together_have_the_largest_workspace_and_the_deepest_stack():
     cases, request = [case("ml-kem-768"), case("fourq")], Request(1, "serial")
-    together = [plan_scheme(*one, within_chip(cases, request)) for one in cases]
+    together = plan_component(cases, within_chip(cases, request))
     assert component_bytes(together) + 1184 + 2400 + 64 + RESERVED_BYTES <= 8192
     check_room(together, MEGA)
 
