@@ -1,19 +1,24 @@
 """Reads the JSON vector sets of NIST's Automated Cryptographic Validation Protocol.
 
 A prompt holds questions, its expectedResults the answers, and an internalProjection both. Tests
-are joined by tcId, and inherit their group's fields: older revisions keep dk there.
+are joined by tcId, and inherit their group's values: older revisions keep dk there.
 """
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from kemgen.errors import InputError
-from kemgen.verify.cases import OTHER_SCHEME, Case, parse_hex
-from kemgen.verify.schemes import SCHEMES, Scheme
+from kemgen.verify.cases import OTHER_SCHEME, Case
+from kemgen.verify.fields import ROLES, Field, Fields, case_of, inherited, unchecked, word
+from kemgen.verify.json_groups import grouped_tests, lowered
+from kemgen.verify.look_alikes import identified
+from kemgen.verify.schemes import DRAFTS, SCHEMES
 
 ALGORITHM = "ml-kem"
+SIGN = re.compile(r'"testGroups"\s*:\s*\[|"vsId"\s*:', re.IGNORECASE)
 
 # By function: the fields that ask, and the fields that answer.
 _FUNCTIONS = {
@@ -23,32 +28,53 @@ _FUNCTIONS = {
     "encapsulationkeycheck": (("ek",), ("testPassed",)),
     "decapsulationkeycheck": (("dk",), ("testPassed",)),
 }
-_SPELLINGS = {"ct": "c", "ss": "k"}
-
-_Fields = Mapping[str, Any]  # with lower-case keys
+_SETTINGS = ("parameterset", "function", "testtype", "keyformat")
 
 
 @dataclass(frozen=True)
+class _Test:
+    where: str
+    settings: Mapping[str, str]
+    fields: Fields
+
+    @property
+    def function(self) -> str:
+        return self.settings.get("function") or self.settings.get("mode", "")
+
+    def require(self, name: str) -> Field:
+        if _role(name) not in self.fields:
+            raise InputError(f"{self.where}: {name} is missing.")
+        return self.fields[_role(name)]
+
+
+@dataclass(frozen=True, eq=False)
 class VectorSet:
     path: Path
     header: Mapping[str, str]  # those of vsid, algorithm and mode that are given
-    tests: Mapping[str, _Fields]  # by tcId
+    tests: Mapping[str, _Test]  # by "tcId N"
+    prefix: str  # of its labels, where its file holds several sets
 
     @property
-    def names_itself(self) -> bool:
-        """A client's response may lack the algorithm. Wycheproof's look-alikes have only that."""
-        return "algorithm" in self.header and len(self.header) > 1
+    def is_supported(self) -> bool:
+        """An answer from a client need not name its algorithm, and may be ours."""
+        return self.header.get("algorithm", ALGORITHM) == ALGORITHM
+
+    @property
+    def names_a_known_scheme(self) -> bool:
+        return any(test.settings.get("parameterset") in SCHEMES for test in self.tests.values())
 
     @property
     def has_questions(self) -> bool:
-        return any("parameterset" in test or "testtype" in test for test in self.tests.values())
+        return any(
+            one.settings.keys() & {"parameterset", "testtype"} for one in self.tests.values()
+        )
 
     @property
     def has_answers(self) -> bool:
         return not self.has_questions or any(
-            name.lower() in test
+            _role(name) in test.fields
             for test in self.tests.values()
-            for name in _FUNCTIONS.get(_function(test), ((), ()))[1]
+            for name in _FUNCTIONS.get(test.function, ((), ()))[1]
         )
 
     def completes(self, other: "VectorSet") -> bool:
@@ -60,104 +86,99 @@ class VectorSet:
         )
 
 
-def parse_vector_set(document: Any, path: Path) -> VectorSet | None:
-    """None for JSON of another kind."""
-    # On the wire, a set follows {"acvVersion": ...} in an array.
-    parts = document if isinstance(document, list) else [document]
-    objects = (_lowered(part) for part in parts if isinstance(part, dict))
-    bodies = [body for body in objects if "testgroups" in body]
-    if not bodies:
-        return None
-    if len(bodies) > 1:
-        raise InputError(f"{path} holds {len(bodies)} vector sets. Put each in a file of its own.")
-    [body] = bodies
-    header = {key: _word(body[key]) for key in ("vsid", "algorithm", "mode") if body.get(key)}
-    tests: dict[str, _Fields] = {}
-    for group in _objects(body, "testGroups", path):
-        for test in _objects(group, "tests", path):
-            if "tcid" not in test:
-                raise InputError(f"{path}: a test of tgId {group.get('tgid')} has no tcId.")
-            if _word(test["tcid"]) in tests:
-                raise InputError(f"{path}: two tests have tcId {test['tcid']}.")
-            tests[_word(test["tcid"])] = {**header, **group, **test}
-    return VectorSet(path, header, tests)
-
-
-def is_supported(vector_set: VectorSet) -> bool:
-    """An answer from a client need not name its algorithm, and may be ours."""
-    return vector_set.header.get("algorithm", ALGORITHM) == ALGORITHM
+def read_sets(document: Any, path: Path) -> list[VectorSet]:
+    """On the wire a set follows {"acvVersion": ...} in an array, and clients save several so."""
+    parts = [inner for part in _as_list(document) for inner in _as_list(part)]
+    bodies = [part for part in parts if isinstance(part, dict) and "testgroups" in lowered(part)]
+    sets = []
+    for number, body in enumerate(map(lowered, bodies), start=1):
+        header = {key: word(body[key]) for key in ("vsid", "algorithm", "mode") if body.get(key)}
+        name = f"vsId {header['vsid']}" if "vsid" in header else f"set {number}"
+        prefix = f"{name}, " if len(bodies) > 1 else ""
+        tests: dict[str, _Test] = {}
+        for label, group, own in grouped_tests(body, path, ROLES, prefix):
+            if (key := label.removeprefix(prefix)) in tests:
+                raise InputError(f"{path}: two tests have {label}.")
+            given = {**group, **own}
+            settings = {key: word(given[key].content) for key in _SETTINGS if key in given}
+            fields = {k: field for k, field in inherited(group, own).items() if k not in _SETTINGS}
+            tests[key] = _Test(f"{path}, {label}", header | settings, fields)
+        sets.append(VectorSet(path, header, tests, prefix))
+    return sets
 
 
 def read_cases(questions: VectorSet, answers: VectorSet) -> Iterator[Case]:
     """An internalProjection is both arguments."""
-    if unasked := [tc_id for tc_id in answers.tests if tc_id not in questions.tests]:
-        raise InputError(f"{questions.path} lacks tcId {unasked[0]}, which {answers.path} answers.")
-    for tc_id, test in questions.tests.items():
-        label = f"tcId {tc_id}"
-        if not is_supported(questions):
+    if unasked := [key for key in answers.tests if key not in questions.tests]:
+        raise InputError(f"{questions.path} lacks {unasked[0]}, which {answers.path} answers.")
+    for key, test in questions.tests.items():
+        label = questions.prefix + key
+        if not questions.is_supported:
             yield Case(OTHER_SCHEME, label)
-            continue
-        where = f"{questions.path}, {label}"
-        scheme = SCHEMES.get(_word(_field(test, "parameterSet", where)))
-        if scheme is None:
-            raise InputError(f"{where}: ML-KEM has no parameter set {test['parameterset']!r}.")
-        if _function(test) not in _FUNCTIONS:
-            raise InputError(f"{where}: unknown function {_function(test)!r}.")
-        if tc_id not in answers.tests:
+        elif key not in answers.tests:
             raise InputError(f"{answers.path} has no answer for {label} of {questions.path}.")
-        yield _case(scheme, label, test, where, answers.tests[tc_id], f"{answers.path}, {label}")
+        else:
+            yield _final_or_draft(_case(label, test, answers.tests[key]))
 
 
-def _case(
-    scheme: Scheme, label: str, test: _Fields, where: str, answer: _Fields, answer_where: str
-) -> Case:
-    asking, answering = _FUNCTIONS[_function(test)]
+def _case(label: str, test: _Test, answer: _Test) -> Case:
+    if "parameterset" not in test.settings:
+        raise InputError(f"{test.where}: parameterSet is missing.")
+    if (scheme := SCHEMES.get(name := test.settings["parameterset"])) is None:
+        raise InputError(f"{test.where}: ML-KEM has no parameter set {name!r}.")
+    if test.function not in _FUNCTIONS:
+        raise InputError(f"{test.where}: unknown function {test.function!r}.")
+    asking, answering = _FUNCTIONS[test.function]
+    fields = {**test.fields, **answer.fields}
+    for role, field in test.fields.items():
+        if role in ROLES.values() and word(field.content) != word(fields[role].content):
+            raise InputError(f"{test.where}: {field.name} has another value in {answer.where}.")
     if answering == ("testPassed",):
-        verdict = _word(_field(answer, "testPassed", answer_where))
-        if verdict not in ("true", "false"):
-            raise InputError(f"{answer_where}: testPassed is neither true nor false.")
-        key = {name: _bytes(test, name, where, None) for name in asking}
-        return Case(scheme.name, label, key, key_is_valid=verdict == "true")
+        return _key_check(scheme.name, label, asking[0], test, answer)
 
-    roles = {spelling: role for role, spelling in _SPELLINGS.items()}
-    sizes = {**scheme.sizes, "d": 32, "z": 32}
-    values = {}
-    for names, fields, place in ((asking, test, where), (answering, answer, answer_where)):
-        for name in names:
-            role = roles.get(name, name)
-            values[role] = _bytes(fields, name, place, sizes[role])
-    if "d" in values:
-        values["seed"] = values.pop("d") + values.pop("z")
-    return Case(scheme.name, label, values, _SPELLINGS)
-
-
-def _function(test: _Fields) -> str:
-    return _word(test.get("function") or test.get("mode", ""))
+    # FIPS203-tr1 may give dk as its seed. Its specification says seed, and its files d and z.
+    has_seed = bool(test.fields.keys() & {"seed", "d", "z"})
+    for name in asking:
+        if not (has_seed and name in ("dk", "d", "z")):
+            test.require(name)
+    for name in answering:
+        answer.require(name)
+    if "seed" in fields:
+        fields["seed"].value(scheme.sizes["seed"])  # never a seed of NIST's DRBG
+    if test.function == "decapsulation":
+        fields.pop("m", None)  # what c was made from, before it may have been forged
+    if "testpassed" in fields and word(fields["testpassed"].content) == "true":
+        del fields["testpassed"]
+    return case_of(scheme, label, fields, test.where)
 
 
-def _bytes(fields: _Fields, name: str, where: str, size: int | None) -> bytes:
-    text = _field(fields, name, where)
-    if not isinstance(text, str):
-        raise InputError(f"{where}: {name} is not a string of hexadecimal digits.")
-    return parse_hex(text, f"{where}: {name}", size)
+def _key_check(scheme: str, label: str, role: str, test: _Test, answer: _Test) -> Case:
+    """A projection also gives the rest of the key pair, of which the test asks nothing."""
+    passed = word(answer.require("testPassed").content)
+    if passed not in ("true", "false"):
+        raise InputError(f"{answer.where}: testPassed is neither true nor false.")
+    fields = {**test.fields, **answer.fields}
+    used = {"ek", "dk", "d", "z", "seed", "testpassed"}
+    return Case(
+        scheme,
+        label,
+        {role: test.require(role).value()},
+        key_is_valid=passed == "true",
+        unchecked=unchecked(fields, used),
+    )
 
 
-def _field(fields: _Fields, name: str, where: str) -> Any:
-    if name.lower() not in fields:
-        raise InputError(f"{where}: {name} is missing.")
-    return fields[name.lower()]
+def _final_or_draft(case: Case) -> Case:
+    """ACVP gave a draft standard's vectors the final name. Only key generation differs."""
+    if case.scheme not in DRAFTS or not {"seed", "ek"} <= case.values.keys():
+        return case
+    schemes = SCHEMES[case.scheme], DRAFTS[case.scheme]
+    return identified([{scheme: replace(case, scheme=scheme.name) for scheme in schemes}])[0]
 
 
-def _objects(parent: _Fields, name: str, path: Path) -> list[_Fields]:
-    items = parent.get(name.lower())
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise InputError(f"{path}: {name} is missing, or is not a list of objects.")
-    return [_lowered(item) for item in items]
+def _role(name: str) -> str:
+    return ROLES.get(name.lower(), name.lower())
 
 
-def _lowered(fields: Mapping[str, Any]) -> _Fields:
-    return {key.strip().lower(): value for key, value in fields.items() if value is not None}
-
-
-def _word(value: object) -> str:
-    return str(value).strip().lower()
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

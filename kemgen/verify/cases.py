@@ -2,6 +2,7 @@
 
 A case's values say what is run: a `seed` calls for key generation, an `m` for encapsulation, and
 a `ct` with a decapsulation key for decapsulation. Every other value is an input or an answer.
+`ct_n` is a second, forged ciphertext, and `ss_n` the secret that it must give.
 """
 
 from collections.abc import Mapping
@@ -13,18 +14,26 @@ from kemgen.verify.kem import Kem, Rejected
 OTHER_SCHEME = "other"
 
 _KEY_PAIR = ("seed", "ek", "dk")
+_ONLY_KEYGEN = "only keygen is in this component"
+
+
+class NotVectors(InputError):
+    """Nothing shows that a file is meant for a known scheme, so in a folder it is only skipped."""
 
 
 @dataclass(frozen=True)
 class Case:
     scheme: str
     label: str
-    values: Mapping[str, bytes] = field(default_factory=dict)  # of seed, ek, dk, m, ct, ss
+    values: Mapping[str, bytes] = field(default_factory=dict)
     spellings: Mapping[str, str] = field(default_factory=dict)  # the source's names for them
     key_is_valid: bool | None = None  # set for a key check, whose only value is the key
     iterations: int = 1  # of decaps, as in RFC 7748: ss is the next dk, and dk the next ct
-    refused: bool = False  # decaps must refuse its ct
+    refused: bool = False  # encaps must refuse its ek if it has an m, or else decaps its dk or ct
+    may_be_refused: bool = False  # a refusal is as good as the right answer
+    checks_keys: bool = False  # check_ek and check_dk have a say in whether it is refused
     skipped: str = ""  # why it is not run
+    unchecked: str = ""  # why some of its fields are not checked, although it is run
 
 
 def first_fault(kem: Kem, case: Case) -> str | None:
@@ -32,8 +41,6 @@ def first_fault(kem: Kem, case: Case) -> str | None:
     if case.key_is_valid is not None:
         return _key_check_fault(kem, case)
     known = dict(case.values)
-    if case.refused:
-        return None if forgery(kem, "", known["dk"], known["ct"]).refused else "decaps accepted it"
 
     def compare(**outputs: bytes) -> str | None:
         for name, output in outputs.items():
@@ -47,6 +54,8 @@ def first_fault(kem: Kem, case: Case) -> str | None:
             ek, dk = kem.keygen(known["seed"])
             if fault := compare(ek=ek, dk=dk):
                 return fault
+        if case.refused:
+            return _refusal_fault(kem, known, case.checks_keys)
         if "m" in known:
             operation = "encaps"
             ct, ss = kem.encaps(known["ek"], known["m"])
@@ -57,18 +66,46 @@ def first_fault(kem: Kem, case: Case) -> str | None:
             dk, ct = known["dk"], known["ct"]
             for _ in range(case.iterations):
                 dk, ct = kem.decaps(dk, ct), dk
-            return compare(ss=dk)
+            if fault := compare(ss=dk):
+                return fault
+        if "ct_n" in known:
+            operation = "decaps"
+            if fault := compare(ss_n=kem.decaps(known["dk"], known["ct_n"])):
+                return fault
     except Rejected as error:
-        return f"{operation} returned {error}"
+        return None if case.may_be_refused else f"{operation} returned {error}"
+    if case.checks_keys and not case.may_be_refused:
+        for name, check in (("ek", kem.check_ek), ("dk", kem.check_dk)):
+            if name in case.values and not check(case.values[name]):
+                return f"check_{name} refused a valid key"
     return None
+
+
+def _refusal_fault(kem: Kem, values: Mapping[str, bytes], checks_keys: bool) -> str | None:
+    """FIPS 203 lets a dk be checked once, on import, so check_dk's refusal of one is enough."""
+    if "m" in values:
+        try:
+            kem.encaps(values["ek"], values["m"])
+        except Rejected:
+            return "check_ek accepted it" if checks_keys and kem.check_ek(values["ek"]) else None
+        return "encaps accepted it"
+    dk, ct = values["dk"], values["ct"]
+    if len(dk) != kem.sizes["dk"]:
+        return "check_dk accepted it" if kem.check_dk(dk) else None
+    if checks_keys and len(ct) == kem.sizes["ct"] and not kem.check_dk(dk):
+        return None
+    return None if forgery(kem, "", dk, ct).refused else "decaps accepted it"
 
 
 def key_pair(case: Case) -> Case:
     """As much of it as keygen alone can answer."""
-    if "seed" not in case.values:
-        return replace(case, skipped=case.skipped or "only keygen is in this component")
     values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
-    return replace(case, values=values)
+    if case.refused or "seed" not in values or len(values) == 1:
+        return replace(case, skipped=case.skipped or _ONLY_KEYGEN)
+    reasons = (case.unchecked, _ONLY_KEYGEN if values != case.values else "")
+    return replace(
+        case, values=values, checks_keys=False, unchecked="; ".join(filter(None, reasons))
+    )
 
 
 def forgery(kem: Kem, label: str, dk: bytes, ct: bytes) -> Case:

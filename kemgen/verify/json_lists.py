@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.verify.cases import Case, parse_hex
+from kemgen.verify.fields import Field, unchecked
 from kemgen.verify.schemes import SCHEMES
 
 MOST_ITERATIONS = 1000
@@ -43,12 +44,15 @@ def _case(record: object, scheme: str, names: Mapping[str, str], label: str, pat
         ours: parse_hex(fields[theirs], f"{path}, {label}: {theirs}", SCHEMES[scheme].sizes[ours])
         for ours, theirs in spellings.items()
     }
+    others = unchecked({name: Field(name, fields[name], label) for name in fields}, names)
     if "times" not in names:
-        return Case(scheme, label, values, spellings)
+        return Case(scheme, label, values, spellings, unchecked=others)
     times = fields.get("times")
     if type(times) is not int or times < 1:
         raise InputError(f"{path}, {label}: times must be a positive whole number.")
     values |= dict.fromkeys(("dk", "ct"), (9).to_bytes(32, "little"))
     too_long = f"more than {MOST_ITERATIONS:,} iterations take too long" * (times > MOST_ITERATIONS)
     label = f"{times:,} iterations"
-    return Case(scheme, label, values, spellings, iterations=times, skipped=too_long)
+    return Case(
+        scheme, label, values, spellings, iterations=times, skipped=too_long, unchecked=others
+    )

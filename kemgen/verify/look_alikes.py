@@ -36,7 +36,7 @@ def identified(cases: Sequence[Readings]) -> list[Case]:
 
 def _possible(readings: Readings) -> list[Scheme]:
     """The keys are asked first, as that takes only a few hashes."""
-    if len(readings) == 1:
+    if len(readings) == 1 or any(case.refused for case in readings.values()):
         return list(readings)
     marks = {scheme: sum(_key_marks(scheme, case.values)) for scheme, case in readings.items()}
     best = [scheme for scheme in readings if marks[scheme] == max(marks.values())]
@@ -55,10 +55,10 @@ def _key_marks(scheme: Scheme, values: Mapping[str, bytes]) -> Iterable[bool]:
 
 def _gives_the_secret(scheme: Scheme, values: Mapping[str, bytes]) -> bool:
     with suppress(Rejected):
-        if {"dk", "ct"} <= values.keys() and scheme.decaps(values["dk"], values["ct"]) == values[
-            "ss"
-        ]:
-            return True
+        if "ct" in values and values.keys() & {"dk", "seed"}:
+            dk = values.get("dk") or scheme.keygen(values["seed"])[1]
+            if scheme.decaps(dk, values["ct"]) == values["ss"]:
+                return True
     with suppress(Rejected):
         if {"ek", "m"} <= values.keys():
             ct, ss = scheme.encaps(values["ek"], values["m"])

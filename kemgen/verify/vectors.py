@@ -1,28 +1,42 @@
 """Finds and reads vector files, so that a damaged one is reported before anything is built.
 
 A file that is named must be readable. In a folder, whatever is not recognisably for a known
-scheme is passed over, but a damaged file of a known scheme is still an error: leaving it out
-would turn damage into a pass.
+scheme is skipped with its reason, but a damaged file of a known scheme is still an error: leaving
+it out would turn damage into a pass.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+import bz2
+import gzip
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from io import BufferedIOBase
+from itertools import islice
 from pathlib import Path
+from typing import NoReturn
 
 from kemgen.errors import InputError
-from kemgen.files import MEGABYTE, parse_json, read_text
-from kemgen.verify import acvp, fourq, json_lists, rsp
+from kemgen.files import MEGABYTE, decode_text, read_bytes
+from kemgen.verify import acvp
 from kemgen.verify.acvp import VectorSet
-from kemgen.verify.cases import OTHER_SCHEME, Case
-from kemgen.verify.look_alikes import identified
-from kemgen.verify.schemes import DRAFTS, SCHEMES
+from kemgen.verify.acvp_pairs import paired
+from kemgen.verify.cases import OTHER_SCHEME, Case, NotVectors
+from kemgen.verify.layouts import Content, read_content
 
 LIMIT_BYTES = 64 * MEGABYTE
+MOST_FILES = 10_000
 
-_JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')  # an .rsp file may open with [a section]
-_ACVP_ALGORITHM = re.compile(rf'"algorithm"\s*:\s*"{acvp.ALGORITHM}"', re.IGNORECASE)
-_HALF_NAMES = ("prompt", "expectedResults")
+_UNPACKERS: Mapping[str, Callable[[Path], BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
+# A program or a manual may quote a key, so only under these names is a fault taken for damage.
+_VECTOR_SUFFIXES = {".rsp", ".json", ".txt", ".kat", *_UNPACKERS}
+_TOO_LARGE = f"is larger than the limit of {LIMIT_BYTES // MEGABYTE} MB."
 
 
 @dataclass(frozen=True)
@@ -36,10 +50,10 @@ def read_vectors(paths: Sequence[Path]) -> list[VectorFile]:
     """The files given by name, then each folder's. A folder without any stands for itself."""
     folders = [path for path in dict.fromkeys(paths) if _is_folder(path)]
     named = {path.absolute(): path for path in paths if path not in folders}
-    files = list(_join({path: _read_named(path) for path in named.values()}))
+    files = list(_joined({path: _read(path) for path in named.values()}))
     for folder in folders:
-        contents = {path: content for path in _search(folder) if (content := _read_found(path))}
-        files += [replace(file, folder=folder) for file in _join(contents)] or [
+        contents = _without_strangers({path: _read_found(path) for path in _search(folder)})
+        files += [replace(file, folder=folder) for file in _joined(contents)] or [
             VectorFile(folder, (), folder)
         ]
     return files
@@ -49,104 +63,99 @@ def _is_folder(path: Path) -> bool:
     try:
         return path.is_dir()
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from error
+        _cannot_read(error)
+
+
+def _cannot_read(error: OSError) -> NoReturn:
+    raise InputError(f"cannot read {error.filename}: {error.strerror}.") from error
 
 
 def _search(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".rsp", ".json") and not path.name.startswith(".")
-        if path.is_file()
-    )
+    found = list(islice(_entries(folder), MOST_FILES + 1))
+    if len(found) > MOST_FILES:
+        raise InputError(f"{folder} holds more than the limit of {MOST_FILES:,} files.")
+    return sorted(found)
 
 
-def _read_named(path: Path) -> VectorSet | list[Case]:
-    text = read_text(path, LIMIT_BYTES)
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file. If it is an archive, unpack it first.")
-    if _is_json(text, path):
-        return _listed(text, path) or _parse_acvp(text, path)
-    cases = rsp.read_rsp(text, path)
-    if all(case.scheme == OTHER_SCHEME for case in cases):
-        rsp.require_answers(text, path)
-    return cases
-
-
-def _read_found(path: Path) -> VectorSet | list[Case]:
-    if path.stat().st_size > LIMIT_BYTES:
-        return [Case(OTHER_SCHEME, "the whole file")]  # Classic McEliece's files are this large
-    text = read_text(path, LIMIT_BYTES)
-    if not _is_json(text, path):
-        return rsp.read_rsp(text, path)
-    if listed := _listed(text, path):
-        return listed
-    try:
-        content = _parse_acvp(text, path)
-    except InputError:
-        if _ACVP_ALGORITHM.search(text):
-            raise
-        return []
-    return content if isinstance(content, VectorSet) and content.names_itself else []
-
-
-def _is_json(text: str, path: Path) -> bool:
-    return path.suffix.lower() == ".json" or bool(_JSON_START.match(text))
-
-
-def _listed(text: str, path: Path) -> list[Case]:
-    if fourq.SIGN.search(text):
-        return fourq.read_multiples(parse_json(text, path), path)
-    return (
-        json_lists.read_list(parse_json(text, path), path) if json_lists.SIGN.search(text) else []
-    )
-
-
-def _parse_acvp(text: str, path: Path) -> VectorSet | list[Case]:
-    return acvp.parse_vector_set(parse_json(text, path), path) or []
-
-
-def _join(contents: dict[Path, VectorSet | list[Case]]) -> Iterator[VectorFile]:
-    """One VectorFile for each file, or for each prompt with its answers."""
-    sets = [content for content in contents.values() if isinstance(content, VectorSet)]
-    joined = set()
-    for path, content in contents.items():
-        if isinstance(content, list):
-            yield VectorFile(path, tuple(content))
+def _entries(folder: Path) -> Iterator[Path]:
+    """Every file, and each hidden folder, such as .git, in the place of what it holds."""
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=_cannot_read, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
             continue
-        questions, answers = _halves(content, sets)
-        if (pair := (questions.path, answers.path)) not in joined:
-            joined.add(pair)
-            cases = acvp.read_cases(questions, answers)
-            yield VectorFile(questions.path, tuple(map(_final_or_draft, cases)))
+        seen.add(real)
+        hidden = [name for name in folders if name.startswith(".")]
+        folders[:] = sorted(set(folders) - set(hidden))
+        yield from (Path(parent, name) for name in (*files, *hidden))
 
 
-def _halves(given: VectorSet, others: Sequence[VectorSet]) -> tuple[VectorSet, VectorSet]:
-    """(questions, answers). The other half is among the files given, or else lies beside this."""
-    if not given.tests or not acvp.is_supported(given) or given.has_questions == given.has_answers:
-        return given, given
-    own, wanted = _HALF_NAMES if given.has_questions else reversed(_HALF_NAMES)
-    name, renamed = re.subn(own, wanted, given.path.name, flags=re.IGNORECASE)
-    beside = given.path.with_name(name if renamed else f"{wanted}.json")
-
-    candidates = [other for other in others if other.completes(given)]
-    if candidates:
-        other = min(candidates, key=lambda c: (c.path != beside, c.path.parent != beside.parent))
-    elif beside == given.path or not beside.exists():
-        raise InputError(
-            f"{given.path} is half of an ACVP vector set. Put its {beside.name} beside it, or "
-            "give both files."
-        )
-    elif isinstance(content := _read_named(beside), VectorSet) and content.completes(given):
-        other = content
-    else:
-        raise InputError(f"{beside} is not the {wanted} of the vector set in {given.path}.")
-    return (given, other) if given.has_questions else (other, given)
+def _read(path: Path) -> Content:
+    if (unpacker := _UNPACKERS.get(path.suffix.lower())) is None:
+        return read_content(decode_text(read_bytes(path, LIMIT_BYTES)), path)
+    try:
+        with unpacker(path) as file:
+            raw = file.read(LIMIT_BYTES + 1)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"cannot unpack {path}: {error}.") from error
+    if len(raw) > LIMIT_BYTES:
+        raise NotVectors(f"{path}, once unpacked, {_TOO_LARGE}")
+    return read_content(decode_text(raw), path)
 
 
-def _final_or_draft(case: Case) -> Case:
-    """ACVP gave a draft standard's vectors the final name. Only key generation differs."""
-    if case.scheme not in DRAFTS or "seed" not in case.values:
-        return case
-    schemes = SCHEMES[case.scheme], DRAFTS[case.scheme]
-    return identified([{scheme: replace(case, scheme=scheme.name) for scheme in schemes}])[0]
+def _read_found(path: Path) -> Content:
+    if path.is_dir():
+        return _skipped("a hidden folder is searched only when it is named")
+    if not path.is_file():
+        return _skipped("it is a broken link, or no ordinary file")
+    if path.stat().st_size > LIMIT_BYTES:  # as Classic McEliece's files are
+        return _skipped(f"it {_TOO_LARGE}")
+    try:
+        return _read(path) or _skipped("it holds no vectors in a layout that kemgen reads")
+    except InputError as error:
+        is_damaged = path.suffix.lower() in _VECTOR_SUFFIXES and not path.name.startswith(".")
+        if is_damaged and not isinstance(error, NotVectors):
+            raise
+        return _skipped(str(error).replace(f"{path}, ", "", 1).replace(str(path), "it", 1))
+
+
+def _skipped(reason: str) -> list[Case]:
+    return [Case(OTHER_SCHEME, "the whole file", skipped=reason.removesuffix("."))]
+
+
+def _sets(*contents: Content) -> list[VectorSet]:
+    return [one for content in contents for one in content if isinstance(one, VectorSet)]
+
+
+def _without_strangers(contents: Mapping[Path, Content]) -> dict[Path, Content]:
+    """Skips files of ACVP tests that name no algorithm and belong to no set of ours."""
+    ours = [
+        one for one in _sets(*contents.values()) if one.header.get("algorithm") == acvp.ALGORITHM
+    ]
+
+    def is_stranger(one: Case | VectorSet) -> bool:
+        if isinstance(one, Case):
+            return False
+        is_nameless = "algorithm" not in one.header and not one.names_a_known_scheme
+        return not one.tests or (is_nameless and not any(map(one.completes, ours)))
+
+    why = "it holds no tests, or none of an algorithm that it names or that kemgen knows"
+    return {
+        path: _skipped(why) if all(map(is_stranger, content)) else content
+        for path, content in contents.items()
+    }
+
+
+def _joined(contents: Mapping[Path, Content]) -> Iterator[VectorFile]:
+    """One VectorFile for each file, or for each file of prompts with its file of answers."""
+    cases: dict[tuple[Path, Path], list[Case]] = {}
+    for path, content in contents.items():
+        if not _sets(content):
+            cases[path, path] = [one for one in content if isinstance(one, Case)]
+    sets_in = cache(lambda path: _sets(_read(path)))
+    for questions, answers in paired(_sets(*contents.values()), sets_in):
+        found = cases.setdefault((questions.path, answers.path), [])
+        found += acvp.read_cases(questions, answers)
+    order = {path: index for index, path in enumerate(contents)}
+    for pair in sorted(cases, key=lambda pair: min(order.get(path, len(order)) for path in pair)):
+        yield VectorFile(pair[0], tuple(cases[pair]))

@@ -43,6 +43,9 @@ def answers(index, kem=GOOD):
     c, k = kem.encaps(ek, m)
     values = {"seed": entropy, "d": seed[:32], "z": seed[32:], "m": m, "c": c, "k": k}
     values |= {"ek": ek, "dk": dk, "pk": ek, "sk": dk, "ct": c, "ss": k, "msg": m, "K": k}
+    values |= {"keypair_coins": seed, "encap_coins": m}
+    if kem is GOOD:
+        values |= {"ct_n": flip_bit(c, 0), "ss_n": kem.decaps(dk, flip_bit(c, 0))}
     return {name: value.hex().upper() for name, value in values.items()}
 
 

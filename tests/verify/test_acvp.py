@@ -4,7 +4,7 @@ import pytest
 
 from kemgen.errors import InputError
 from kemgen.verify.vectors import read_vectors
-from tests.verify.fixtures import acvp_documents, broken, counts, run, save
+from tests.verify.fixtures import acvp_documents, answers, broken, counts, run, save
 
 ALL_PASS = [(6, 0, 0)]
 
@@ -26,10 +26,10 @@ def test_a_pair_runs_once_however_it_is_given(tmp_path):
 
 
 def test_given_answers_win_over_those_beside_the_prompt(tmp_path):
-    questions, answers, _ = acvp_documents()
-    prompt, _ = save_pair(tmp_path, questions, answers)
-    only_test(answers, 3)["k"] = "00" * 32
-    [row] = run(prompt, save(tmp_path / "mine.json", answers))
+    questions, expected, _ = acvp_documents()
+    prompt, _ = save_pair(tmp_path, questions, expected)
+    only_test(expected, 3)["k"] = "00" * 32
+    [row] = run(prompt, save(tmp_path / "mine.json", expected))
     assert counts([row]) == [(5, 1, 0)]
     assert row.failures[0].startswith("tcId 3: k from decaps differs at byte 0: expected 00")
 
@@ -39,6 +39,42 @@ def test_a_projection_in_the_protocols_array_with_dk_in_its_group(tmp_path):
     projection["testGroups"][2]["dk"] = only_test(projection, 3).pop("dk")
     path = save(tmp_path / "a.json", [{"acvVersion": "1.0"}, projection])
     assert counts(run(path)) == ALL_PASS
+
+
+@pytest.mark.parametrize("names", [{"seed": "keypair_coins"}, {"d": "d", "z": "z"}])
+def test_a_decapsulation_key_may_be_its_seed(tmp_path, names):
+    questions, expected, _ = acvp_documents()
+    questions["testGroups"][2]["keyFormat"] = "seed"
+    del only_test(questions, 3)["dk"]
+    for index, outcome in enumerate([ALL_PASS, [(5, 1, 0)]]):
+        only_test(questions, 3).update({name: answers(index)[one] for name, one in names.items()})
+        assert counts(run(save_pair(tmp_path, questions, expected)[0])) == outcome
+
+
+def test_several_sets_in_a_file_are_matched_by_their_ids(tmp_path):
+    questions, expected, _ = acvp_documents()
+    wrong = acvp_documents()[1] | {"vsId": 8}
+    only_test(wrong, 3)["k"] = "00" * 32
+    session = {"url": "sessions/1"}
+    prompts = [session, questions, questions | {"vsId": 8}, questions | {"algorithm": "ML-DSA"}]
+    paths = save_pair(tmp_path, prompts, [session, wrong, expected])
+    for given in (paths, paths[:1], [tmp_path]):
+        rows = run(*given)
+        assert counts(rows) == [(11, 1, 0), (0, 0, 6)]
+        assert rows[0].failures[0].startswith("vsId 8, tcId 3: k from decaps")
+    with pytest.raises(InputError, match="is not the expectedResults"):
+        run(*save_pair(tmp_path, prompts, [session, expected]))
+
+
+def test_what_a_projection_adds_is_checked_or_counted(tmp_path):
+    projection = acvp_documents()[2]
+    only_test(projection, 2).update(dk=answers(1)["dk"], reason="no modification")
+    only_test(projection, 3).update(ek=answers(0)["ek"], kPrime="00")
+    only_test(projection, 4).update(dk=answers(0)["dk"], deferred=False)
+    [row] = run(save(tmp_path / "a.json", projection))
+    assert counts([row]) == [(5, 1, 1)]
+    assert row.failures[0].startswith("tcId 2: k from decaps differs")
+    assert row.note == "these fields are not checked: kPrime"
 
 
 def test_letter_case_encoding_and_suffix_do_not_matter(tmp_path):
@@ -70,13 +106,18 @@ def test_key_checks_can_fail_either_way(tmp_path):
         (lambda p, e: p.update(testGroups=[1]), "testGroups is missing, or is not a list"),
         (lambda p, e: p["testGroups"][0].update(parameterSet="ML-KEM-7"), "no parameter set"),
         (lambda p, e: p["testGroups"][0].update(function="sign"), "unknown function 'sign'"),
+        (lambda p, e: only_test(p, 3).update(seed="00" * 48), "seed has 48 bytes where 64"),
+        (lambda p, e: only_test(p, 1).update(seed="00" * 64), "seed is not d followed by z"),
+        (lambda p, e: only_test(p, 1).pop("z"), "tcId 1: the case is cut short: no z"),
+        (lambda p, e: only_test(e, 3).update(c="00"), "tcId 3: c has another value in"),
+        (lambda p, e: only_test(e, 3).update(ss="00"), "k and ss name one value, but they differ"),
         (lambda p, e: e.update(vsId=8), r"is not the \w+ of the vector set in"),
     ],
 )
 def test_damage_is_named_in_a_file_and_in_a_folder(tmp_path, damage, message):
-    questions, answers, _ = acvp_documents()
-    damage(questions, answers)
-    for path in (save_pair(tmp_path, questions, answers)[0], tmp_path):
+    questions, expected, _ = acvp_documents()
+    damage(questions, expected)
+    for path in (save_pair(tmp_path, questions, expected)[0], tmp_path):
         with pytest.raises(InputError, match=message):
             read_vectors([path])
 

@@ -7,14 +7,17 @@ from hypothesis import strategies as st
 from kemgen.errors import InputError
 from kemgen.verify.schemes import flip_bit
 from kemgen.verify.vectors import read_vectors
-from tests.verify.fixtures import GOOD, broken, counts, rsp_text, run, save
+from tests.verify.fixtures import GOOD, answers, broken, counts, rsp_text, run, save
 
 CLEAN = rsp_text()
 
 
 @pytest.mark.parametrize(
     "names",
-    ["seed pk sk ct ss", "d z m ek dk c K", "z d msg seed pk sk ct ss", "d z ek dk", "sk c k"],
+    [
+        *("seed pk sk ct ss", "d z m ek dk c K", "z d msg seed pk sk ct ss", "d z ek dk", "sk c k"),
+        *("d z c k", "z d msg seed pk sk ct_n ss_n ct ss", "keypair_coins pk sk encap_coins ct ss"),
+    ],
 )
 def test_every_layout_passes(tmp_path, names):
     assert counts(run(save(tmp_path / "a.rsp", rsp_text(names)))) == [(2, 0, 0)]
@@ -55,6 +58,42 @@ def test_one_changed_digit_is_a_failed_case_and_the_file_is_suspected(tmp_path, 
     )
 
 
+def test_the_rejection_secret_is_checked(tmp_path):
+    text = rsp_text("sk ct_n ss_n ct ss")
+    [row] = run(save(tmp_path / "a.rsp", text.replace(answers(1)["ss_n"], answers(1)["ss"])))
+    assert counts([row]) == [(1, 1, 0)]
+    assert "ss_n from decaps differs" in row.failures[0]
+    with pytest.raises(InputError, match="cut short: no ss_n"):
+        run(save(tmp_path / "a.rsp", rsp_text("sk ct_n ct ss")))
+
+
+@pytest.mark.parametrize(
+    ("before", "inside", "name"),
+    [
+        ("", "ss_bad = 00\n", "ss_bad"),
+        ("", f"pk = {answers(1)['pk']}\n", "pk"),
+        (f"digest = {'ab' * 32}\n", "", "digest"),
+        (f"[digest = {'ab' * 32}]\n[Level = 1]\n", "", "digest"),
+    ],
+    ids=range(4),
+)
+def test_a_field_that_is_not_checked_is_counted_and_named(tmp_path, before, inside, name):
+    case = "".join(f"{role} = {answers(0)[role]}\n" for role in ("sk", "ct", "ss"))
+    [row] = run(save(tmp_path / "a.rsp", before + case + inside))
+    assert counts([row]) == [(1, 0, 1)]
+    assert row.note == f"these fields are not checked: {name}"
+
+
+def test_a_key_in_brackets_holds_until_the_next(tmp_path):
+    def section(key, *cases):
+        lines = (f"c: {answers(n)['c']}\nk: {answers(n)['k']}\n\n" for n in cases)
+        return f"[dk: {answers(key)['dk']}]\n\n" + "".join(lines)
+
+    [row] = run(save(tmp_path / "a.txt", section(0, 0, 0) + section(1, 1, 0)))
+    assert counts([row]) == [(3, 1, 0)]
+    assert row.failures[0].startswith("line 14: k from decaps differs")
+
+
 def test_wrong_code_is_not_blamed_on_the_file(tmp_path):
     kem = broken(decaps=lambda dk, ct: flip_bit(GOOD.decaps(dk, ct), 8 * 31))
     [row] = run(save(tmp_path / "a.rsp", CLEAN), kem=kem)
@@ -78,7 +117,7 @@ def test_wrong_code_is_not_blamed_on_the_file(tmp_path):
         (re.sub("(pk|sk|ct|ss) = .*", "\\1 =", CLEAN), "is a .req file"),
         (CLEAN.replace("count = 1", "<<<<<<< HEAD"), "line 10: expected 'name = value'"),
         (bytes(range(256)), "is not a text file"),
-        ("Dear reader,\n", "neither a NIST .rsp file nor ACVP JSON"),
+        ("Dear reader,\n", "is in no layout of vectors"),
     ],
     ids=range(11),
 )

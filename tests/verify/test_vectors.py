@@ -1,27 +1,85 @@
+import bz2
+import gzip
+import lzma
+from dataclasses import replace
+
 import pytest
 
 from kemgen.errors import InputError
 from kemgen.verify import vectors
+from kemgen.verify.cases import key_pair
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
 from tests.support import shared
-from tests.verify.fixtures import acvp_documents, counts, rsp_text, run, save
+from tests.verify.fixtures import GOOD, acvp_documents, answers, broken, counts, rsp_text, run, save
 
 OTHER_RSP = f"count = 0\nseed = 00\npk = {'00' * 992}\nsk = 00\nct = {'00' * 768}\nss = 00\n"
 
 
-def test_a_folder_is_searched_and_strangers_in_it_do_no_harm(tmp_path):
-    save(tmp_path / "deep/er/good.RSP", rsp_text())
-    save(tmp_path / "larger.rsp", rsp_text(kem=SCHEMES["ml-kem-768"]))
-    save(tmp_path / "other.rsp", OTHER_RSP)
-    save(tmp_path / "prompt.json", acvp_documents()[0] | {"algorithm": "ML-DSA"})
-    save(tmp_path / "wycheproof.json", {"algorithm": "ML-KEM", "testGroups": []})
-    save(tmp_path / "response.json", {"vsId": 9, "testGroups": [{"tests": [{"tcId": 1}]}]})
-    for name in ("junk.rsp", "junk.json", "notes.txt", "._good.rsp"):
-        save(tmp_path / name, bytes(range(256)))
-    rows = run(tmp_path)
-    assert [row.scheme for row in rows] == ["ml-kem-512", "ml-kem-768", "other", "other"]
-    assert counts(rows) == [(2, 0, 0), (0, 0, 2), (0, 0, 1), (0, 0, 6)]
+def test_every_file_in_a_folder_is_run_or_skipped_with_its_reason(tmp_path):
+    good = rsp_text().encode()
+    runs = {"deep/er/a.RSP": good, "b.txt": good, "c.kat": good, "d": good, ".e.rsp": good}
+    runs |= {"f.rsp.GZ": gzip.compress(good), "g.bz2": bz2.compress(good)}
+    runs |= {"h.xz": lzma.compress(good)}
+    skips = {
+        "larger.rsp": (rsp_text(kem=SCHEMES["ml-kem-768"]), "ml-kem-768 is not under test"),
+        "other.rsp": (OTHER_RSP, "a scheme that kemgen does not have"),
+        "aes.rsp": (f"COUNT = 0\nKEY = 00\nCIPHERTEXT = {'00' * 32}\n", "does not have"),
+        "prompt.json": (acvp_documents()[0] | {"algorithm": "ML-DSA"}, "does not have"),
+        "empty.json": ({"algorithm": "ML-KEM", "testGroups": []}, "it holds no tests"),
+        "response.json": ({"vsId": 9, "testGroups": [{"tests": [{"tcId": 1}]}]}, "algorithm"),
+        "a.req": ("count = 0\nseed = 00\npk =\nsk =\n", "a .req file"),
+        "quoted.py": (rsp_text()[:-10], "line 15: ss has 28 bytes"),
+        "a.zip": (bytes(range(256)), "unpack it first"),
+        "cut.json": ('{"name": ', "it is not valid JSON"),
+        "package.json": ({"name": "a"}, "no vectors in a layout"),
+        "notes.txt": ("Dear reader,", "no layout"),
+        "key.txt": (answers(0)["ek"], "no list of invalid keys"),
+    }
+    for name, content in (runs | {name: pair[0] for name, pair in skips.items()}).items():
+        save(tmp_path / "kat" / name, content)
+    save(tmp_path / "kat/.git/a.rsp", good)
+    save(tmp_path / "elsewhere/a.rsp", good)
+    for name, to in (("linked", "elsewhere"), ("loop", "kat"), ("broken", "absent")):
+        (tmp_path / "kat" / name).symlink_to(tmp_path / to)
+    reasons = {name: pair[1] for name, pair in skips.items()}
+    reasons |= {".git": "hidden folder", "broken": "broken link"}
+
+    rows = {row.suite.removeprefix(f"{tmp_path}/kat/"): row for row in run(tmp_path / "kat")}
+    assert rows.keys() == {*runs, *reasons, "linked/a.rsp"}
+    for name, row in rows.items():
+        assert (row.passed, row.failed) == (0 if name in reasons else 2, 0), name
+        assert bool(row.skipped) == (name in reasons) and reasons.get(name, "") in row.note, name
+
+
+def test_a_folder_of_no_use_says_why_for_each_file(tmp_path):
+    save(tmp_path / "a.zip", b"\0")
+    [row] = run(tmp_path)
+    assert row.failed == 1 and row.note.startswith("a.zip: it is not a text file")
+
+
+def test_a_packed_file_may_be_neither_cut_short_nor_too_large(tmp_path, monkeypatch):
+    packed = gzip.compress(rsp_text().encode())
+    with pytest.raises(InputError, match=r"cannot unpack .*a\.gz"):
+        run(save(tmp_path / "a.gz", packed[:-20]).parent)
+    monkeypatch.setattr(vectors, "LIMIT_BYTES", len(packed))
+    with pytest.raises(InputError, match="once unpacked, is larger"):
+        run(save(tmp_path / "a.gz", packed))
+
+
+def test_too_many_files_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(vectors, "MOST_FILES", 0)
+    with pytest.raises(InputError, match="more than the limit"):
+        run(save(tmp_path / "a.rsp", "").parent)
+
+
+def test_a_component_with_only_keygen_says_what_it_leaves_out(tmp_path):
+    texts = [rsp_text(names) for names in ("d z pk sk", "seed pk sk ct ss", "d z c k")]
+    files = vectors.read_vectors([save(tmp_path / f"{n}.rsp", t) for n, t in enumerate(texts)])
+    cut = [replace(file, folder=tmp_path, cases=tuple(map(key_pair, file.cases))) for file in files]
+    rows = list(known_answers({GOOD.name: broken(encaps=None, decaps=None)}, cut))
+    assert counts(rows) == [(2, 0, 0), (2, 0, 2), (0, 0, 2)]
+    assert rows[1].note == rows[2].note == "only keygen is in this component"
 
 
 def test_a_damaged_file_in_a_folder_is_not_passed_over(tmp_path):
@@ -33,9 +91,9 @@ def test_a_damaged_file_in_a_folder_is_not_passed_over(tmp_path):
 @pytest.mark.parametrize(
     ("content", "why"),
     [
-        ("", "it holds no .rsp case"),
-        ("# Kyber768\n", "it holds no .rsp case"),
-        ("{}", "it holds no .rsp case"),
+        ("", "it holds no vectors"),
+        ("# Kyber768\n", "it holds no vectors"),
+        ("{}", "it holds no vectors"),
         (OTHER_RSP, "are for another scheme"),
         (rsp_text(kem=SCHEMES["ml-kem-768"]), "ml-kem-768, and the code under test is ml-kem-512"),
     ],
@@ -59,14 +117,20 @@ def test_a_file_over_the_limit_is_refused_or_in_a_folder_skipped(tmp_path):
     save(tmp_path / "a.rsp", rsp_text())
     with (tmp_path / "huge.rsp").open("wb") as file:
         file.truncate(vectors.LIMIT_BYTES + 1)
-    assert counts(run(tmp_path)) == [(2, 0, 0), (0, 0, 1)]
+    assert counts(rows := run(tmp_path)) == [(2, 0, 0), (0, 0, 1)]
+    assert "larger than the limit" in rows[1].note
     with pytest.raises(InputError, match="larger than the limit of 64 MB"):
         run(tmp_path / "huge.rsp")
 
 
 def test_the_published_vectors_pass_and_other_schemes_are_skipped():
-    rows = list(known_answers(SCHEMES, vectors.read_vectors([shared("vectors")])))
-    assert [sum(column) for column in zip(*counts(rows), strict=True)] == [387, 0, 1]
+    files = vectors.read_vectors([shared("vectors")])
+    [keys] = [file for file in files if file.path.suffix == ".gz"]
+    assert len(keys.cases) == 780
+    files[files.index(keys)] = replace(keys, cases=keys.cases[::78])  # the reference is slow
+    rows = list(known_answers(SCHEMES, files))
+    assert [sum(column) for column in zip(*counts(rows), strict=True)] == [397, 0, 5]
+    assert all(row.note for row in rows if row.skipped)
     assert SCHEMES.keys() - {row.scheme for row in rows} == {"x25519-ml-kem-768"}
 
 

@@ -1,0 +1,47 @@
+"""The layouts of vector files, and which of them a text is in."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from kemgen.errors import InputError
+from kemgen.files import parse_json
+from kemgen.verify import acvp, fourq, json_lists, key_lists, rsp, wycheproof
+from kemgen.verify.acvp import VectorSet
+from kemgen.verify.cases import Case, NotVectors
+
+Content = Sequence[Case] | Sequence[VectorSet]
+
+# A layout is known by a sign in its text, so that a file which is cut short is still known.
+# The first layout whose sign is found reads the file.
+_JSON_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[Any, Path], Content]], ...] = (
+    (fourq.SIGN, fourq.read_multiples),
+    (json_lists.SIGN, json_lists.read_list),
+    (wycheproof.JSON_SIGN, wycheproof.read_json),
+    (acvp.SIGN, acvp.read_sets),
+)
+_TEXT_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[str, Path], Content]], ...] = (
+    (wycheproof.TEXT_SIGN, wycheproof.read_text),
+    (key_lists.SIGN, key_lists.read_keys),
+    (re.compile(""), rsp.read_rsp),
+)
+
+_JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')  # an .rsp file may open with [a section]
+_OUR_JSON = (re.compile(r'"(ml-kem[-\d]*|curve25519)"', re.IGNORECASE), fourq.SIGN, json_lists.SIGN)
+
+
+def read_content(text: str, path: Path) -> Content:
+    """Empty if the text is blank, or is JSON of another kind."""
+    if "\0" in text:
+        raise NotVectors(f"{path} is not a text file. If it is an archive, unpack it first.")
+    if path.suffix.lower() != ".json" and not _JSON_START.match(text):
+        return next(read for sign, read in _TEXT_LAYOUTS if sign.search(text))(text, path)
+    try:
+        document = parse_json(text, path)
+        read = next((read for sign, read in _JSON_LAYOUTS if sign.search(text)), None)
+        return read(document, path) if read else []
+    except InputError as error:
+        if any(sign.search(text) for sign in _OUR_JSON):
+            raise
+        raise NotVectors(str(error)) from error

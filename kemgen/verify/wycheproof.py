@@ -1,0 +1,57 @@
+"""Reads Project Wycheproof's tests of ML-KEM and X25519, as JSON and as BoringSSL's text copies.
+
+Each test has a result. A valid one must give its answers, an invalid one must be refused, and an
+acceptable one may do either.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from kemgen.errors import InputError
+from kemgen.verify.assignments import read_records
+from kemgen.verify.cases import OTHER_SCHEME, Case
+from kemgen.verify.fields import ROLES, Fields, case_of, inherited, word
+from kemgen.verify.json_groups import grouped_tests
+from kemgen.verify.schemes import SCHEMES
+
+JSON_SIGN = re.compile(
+    r'"numberOfTests"\s*:\s*\d|"result"\s*:\s*"(valid|invalid|acceptable)"', re.IGNORECASE
+)
+# In the text copies, only this comment tells where a test starts.
+TEXT_SIGN = re.compile(r"^[ \t]*#[ \t]*(?=tcId[ \t]*[=:])", re.IGNORECASE | re.MULTILINE)
+
+# X25519 is run as a KEM, whose ciphertext is the peer's public key.
+_ROLES = ROLES | {"private": "dk", "public": "ct", "shared": "ss"}
+_ENCODINGS = {"xdhasncomp": "ASN.1", "xdhpemcomp": "PEM", "xdhjwkcomp": "JWK"}
+
+
+def read_json(document: Any, path: Path) -> list[Case]:
+    if not isinstance(document, dict):
+        return []
+    tests = grouped_tests(document, path, _ROLES)
+    return [_case(label, group, test, path) for label, group, test in tests]
+
+
+def read_text(text: str, path: Path) -> list[Case]:
+    cases = []
+    for record in read_records(TEXT_SIGN.sub("", text), path, _ROLES):
+        cases.append(_case(record.label, record.shared, record.own, path))
+        if cases[-1].scheme != OTHER_SCHEME:
+            record.require_no_strays()
+    return cases
+
+
+def _case(label: str, group: Fields, test: Fields, path: Path) -> Case:
+    where = f"{path}, {label}"
+    about = {name: word(group[name].content) for name in group.keys() - {"tests"}}
+    name = "x25519" if about.get("curve") == "curve25519" else about.get("parameterset", "")
+    if name not in SCHEMES:
+        if name.startswith("ml-kem") or about.get("type", "").startswith("mlkem"):
+            raise InputError(f"{where}: ML-KEM has no parameter set {name!r}.")
+        return Case(OTHER_SCHEME, label)
+    if encoding := _ENCODINGS.get(about.get("type", "")):
+        return Case(name, label, skipped=f"the keys are in {encoding}, and the C takes raw keys")
+    if "result" not in test:
+        raise InputError(f"{where}: result is missing.")
+    return case_of(SCHEMES[name], label, inherited(group, test), where)
