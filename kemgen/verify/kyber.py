@@ -81,7 +81,7 @@ class Kyber:
         offsets = (0, 255, *range(8, 255, 33))
         for index in (256 * row + offset for row in range(self.k) for offset in offsets):
             for value in (Q - 1, Q, 0xFFF) if index % 256 in (0, 255) else (Q,):
-                key = _with_coefficient(ek, index, value)
+                key = with_coefficient(ek, index, value)
                 yield f"coefficient {index} = {value}", key, value < Q or not self.checks_keys
 
     def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
@@ -111,7 +111,7 @@ class Kyber:
     def _refuse_damaged(self, dk: bytes, inspected: int) -> None:
         """kemgen's own checks, which look at so many coefficients of each secret polynomial."""
         refuse_blank_ending(dk)
-        rows = [_decoded(dk[_POLYNOMIAL_BYTES * row :]) for row in range(2 * self.k)]
+        rows = [coefficients(dk, row) for row in range(2 * self.k)]
         refuse_if(max(map(max, rows)) >= Q)
         kyber = self._implementation()
 
@@ -189,7 +189,7 @@ class MlKem(Kyber):
 
     def invalid_eks(self, ek: bytes) -> Iterator[tuple[str, bytes]]:
         for index, value in product(range(256 * self.k), (Q, 0xFFF)):
-            yield f"coefficient {index} = {value}", _with_coefficient(ek, index, value)
+            yield f"coefficient {index} = {value}", with_coefficient(ek, index, value)
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         hash_start = len(dk) - 64
@@ -218,15 +218,15 @@ class MlKemDraft(MlKem):
         return Kyber(self.k).matrix_seed(seed)
 
 
-def _decoded(data: bytes) -> list[int]:
-    """The 12-bit values of the polynomial that `data` starts with."""
-    packed = int.from_bytes(data[:_POLYNOMIAL_BYTES], "little")
+def coefficients(key: bytes, row: int) -> list[int]:
+    """The 12-bit values of one of a key's polynomials."""
+    packed = int.from_bytes(key[_POLYNOMIAL_BYTES * row :][:_POLYNOMIAL_BYTES], "little")
     return [packed >> 12 * index & 0xFFF for index in range(256)]
 
 
-def _with_coefficient(ek: bytes, index: int, value: int) -> bytes:
-    packed = int.from_bytes(ek, "little") & ~(0xFFF << 12 * index) | value << 12 * index
-    return packed.to_bytes(len(ek), "little")
+def with_coefficient(key: bytes, index: int, value: int) -> bytes:
+    packed = int.from_bytes(key, "little") & ~(0xFFF << 12 * index) | value << 12 * index
+    return packed.to_bytes(len(key), "little")
 
 
 def _keystream(key: bytes, nonce: bytes, length: int) -> bytes:

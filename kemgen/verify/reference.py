@@ -5,6 +5,7 @@ from typing import Protocol, runtime_checkable
 
 from kemgen.verify.kem import Kem, Rejected
 
+ERR_KEY = -4  # KEMGEN_ERR_KEY
 KEY_END_BYTES = 8  # the shortest erased end of a private key that must be noticed
 
 
@@ -64,7 +65,7 @@ def ends_erased(key: bytes) -> bool:
 
 def refuse_if(*faults: bool) -> None:
     if any(faults):
-        raise Rejected(-1)
+        raise Rejected(ERR_KEY)
 
 
 def refuse_blank_key(key: bytes) -> None:
