@@ -80,7 +80,13 @@ class PreparedKem(EmittedKem):
         return outputs["ct"], outputs["ss"]
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
-        return self._call("decaps_prepared", ct=ct, **self._call("prepare_dk", dk=dk))["ss"]
+        return self.decaps_prepared(self.prepare_dk(dk), ct)
+
+    def prepare_dk(self, dk: bytes) -> bytes:
+        return self._call("prepare_dk", dk=dk)["prepared"]
+
+    def decaps_prepared(self, prepared: bytes, ct: bytes) -> bytes:
+        return self._call("decaps_prepared", ct=ct, prepared=prepared)["ss"]
 
 
 class SeedKem(EmittedKem):

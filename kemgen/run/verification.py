@@ -12,6 +12,7 @@ from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import Target
 from kemgen.verify.cases import key_pair
+from kemgen.verify.damaged_keys import damaged_keys, not_emitted
 from kemgen.verify.kem import Kem
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
@@ -89,8 +90,12 @@ def _keygen_only(firmware: Firmware, entries: _Entries) -> dict[str, Kem]:
 def _built_in(firmware: Firmware, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
     for suffix, kems in _forms(firmware, entries):
         for kem in kems.values():
-            for result in built_in(kem, thorough=target.source == "host", slow=target.slow):
+            thorough = target.source == "host"
+            for result in built_in(kem, thorough, slow=target.slow):
                 yield replace(result, suite=result.suite + suffix)
+            kernels = {one.kernel for one in entries[kem.name].revealed}
+            result = not_emitted(kem.name, kernels) or damaged_keys(kem, thorough)
+            yield replace(result, suite=result.suite + suffix)
     yield from map(keygen_alone, _keygen_only(firmware, entries).values())
 
 

@@ -1,6 +1,6 @@
 """The suite of damaged private keys: each is refused, and keys that only look odd still work."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from hashlib import shake_128
 from itertools import islice
@@ -15,6 +15,7 @@ from kemgen.verify.suites import SuiteResult, tally
 
 SUITE = "damaged keys"
 _SPARSE_STEP = 7
+_CHECKS = ("kemgen_find_blank", "kemgen_find_erased")  # every scheme calls one of them
 
 _Outcomes = Iterator[tuple[str, str | None]]
 
@@ -29,6 +30,14 @@ class HasPreparedKeys(Protocol):
 def damaged_keys(kem: Kem, thorough: bool) -> SuiteResult:
     """Unless `thorough`, for places where an operation is slow, only some keys are tried."""
     return tally(kem.name, SUITE, _outcomes(kem, SCHEMES[kem.name], thorough))
+
+
+def not_emitted(name: str, revealing_kernels: Collection[str]) -> SuiteResult | None:
+    """A row that says so, if a component was generated without the checks of dk."""
+    if any(kernel in revealing_kernels for kernel in _CHECKS):
+        return None
+    why = "its decaps takes any dk on trust. Run `kemgen schedule` again to add the checks."
+    return SuiteResult(name, SUITE, 0, 0, 1, (), why)
 
 
 def _outcomes(kem: Kem, scheme: Scheme, thorough: bool) -> _Outcomes:
