@@ -1,8 +1,10 @@
 """Constant time on a core without a cache, where secrets can show only in the count of cycles."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from operator import xor
 
-from kemgen.deep.calls import Call, families, honest_calls
+from kemgen.deep.calls import Call, families, honest_calls, secret_mask
 from kemgen.deep.outcomes import Outcome, guarded
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult
@@ -37,8 +39,19 @@ def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outco
                     **family.others,
                     **({"a forgery": family.forged} if family.forged else {}),
                 }
-                usual = run(family.first).cycles
+                first = run(family.first)
                 for change, other in others.items():
-                    cycles = run(other).cycles
+                    result, usual = run(other), first.cycles
+                    # Random secrets make a damaged key, and zeroing a refused call's outputs takes
+                    # time. So that call must take as long as one with another damaged key.
+                    if result.status != first.status and other is not family.forged:
+                        usual = run(_with_secrets_inverted(other)).cycles
+                    cycles = result.cycles
                     fault = None if cycles == usual else f"{cycles:,} cycles, and not {usual:,}"
                     yield Outcome(name, SUITE, f"{operation} with {change}", fault)
+
+
+def _with_secrets_inverted(call: Call) -> Call:
+    masks = {argument.name: secret_mask(argument) for argument in call.operation.arguments}
+    inputs = {name: bytes(map(xor, value, masks[name])) for name, value in call.inputs.items()}
+    return replace(call, inputs=inputs)
