@@ -13,7 +13,7 @@ from functools import partial
 from kemgen import Graph
 from kemgen.graph import key_checks
 from kemgen.graph.key_forms import with_key_forms
-from kemgen.graph.library import compare, copy, require_equal, select
+from kemgen.graph.library import RATE_256, compare, copy, require_equal, select
 from kemgen.graph.model import Operation, Scheme, Slice
 
 from . import ml_kem_kernels as kernels
@@ -27,7 +27,7 @@ from .ml_kem_steps import (
     polynomials,
     row_in_two_parts,
 )
-from .ml_kem_symmetric import SHA3, Noise, Symmetric, in_blocks
+from .ml_kem_symmetric import SHA3, Noise, Sha3, Symmetric, in_blocks
 
 DECAPS_SUMMARY = f"{FORGERIES} A dk that is erased, zeroed, shifted or unreduced is refused."
 
@@ -214,12 +214,18 @@ def encrypt_to(
 def refuse_damaged_dk(g: Graph, p: Parameters, dk: Slice) -> None:
     """The checks that are cheap enough for every call. They are not in the standard.
 
-    z may be all zero, as it is in published keys. Of t_hat, the last row is the one that a wipe
-    from the start of dk reaches last.
+    Published keys have z = 0 or s = 0, so neither is refused for that alone. Kyber-90s, which has
+    another H and no such keys, refuses s = 0.
     """
     _, ek, h, z = p.split_dk(dk)
-    t_bytes, _ = p.split_ek(ek)
-    key_checks.refuse(g, "a damaged s", kernels.find_damage, dk[: 384 * p.k], t_bytes[-1], p.eta_1)
+    verdict = g.buffer("found_a_damaged_s", 1, secret=False)
+    g.task("look for a damaged s", kernels.find_damage, verdict, dk[: 384 * p.k], p.eta_1)
+    if isinstance(p.symmetric, Sha3):
+        room = g.buffer("room_for_h", kernels.DAMAGE_ROOM_WORDS, "uint32_t", secret=False)
+        arguments = room, verdict, ek, h, len(ek) % RATE_256, p.eta_1
+        g.task("refuse a damaged s", kernels.refuse_damage, *arguments)
+    else:
+        g.task("refuse a damaged s", key_checks.refuse_if, verdict)
     key_checks.refuse_blank_hash(g, h)
     key_checks.refuse_erased_end(g, z)
 

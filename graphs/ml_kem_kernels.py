@@ -141,11 +141,23 @@ find_damage = _library.kernel(
         "verdict": key_checks.VERDICT,
         "s_hat": reads(),
         "length": length("s_hat"),
-        "t_hat_row": reads(count=384),
         "eta": value(),
     },
     stage=key_checks.STAGE,
     reveals="verdict",
+)
+DAMAGE_ROOM_WORDS = 60
+refuse_damage = _kernel(
+    "refuse_damage",
+    key_checks.STAGE,
+    may_fail=True,
+    room=writes("uint32_t", DAMAGE_ROOM_WORDS),
+    verdict=reads(count=1),
+    ek=reads(),
+    length=length("ek"),
+    h=_seed,
+    position=value(),
+    eta=value(),
 )
 find_large = _library.kernel(
     "kemgen_mlkem_find_large",

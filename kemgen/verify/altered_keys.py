@@ -75,7 +75,10 @@ def _of_kyber(scheme: Kyber, dk: bytes) -> Altered:
     parts = {"s": slice(0, s_bytes), **rows, "H(ek)": slice(-64, -32)}
     yield from _blanked(dk, {**parts, "first half": slice(0, len(dk) // 2)})
     yield "with z = 0", dk[:-32] + bytes(32), Refuser.NONE
-    yield "with s = 0 and t = 0", _hashed_again(scheme, _zeroed_vectors(scheme, dk)), Refuser.NONE
+    zeroed = dk[2 * s_bytes :].rjust(len(dk), b"\0")
+    yield "with its s and t zeroed", zeroed, Refuser.DECAPS
+    refuser = Refuser.NONE if scheme.allows_zero_secret else Refuser.DECAPS
+    yield "with s = 0, t = 0 and the right hash", _hashed_again(scheme, zeroed), refuser
 
     for form, prefix in _pkcs8_prefixes(scheme).items():
         yield f"in a PKCS#8 file of {form}", (prefix + dk)[: len(dk)], Refuser.DECAPS
@@ -105,10 +108,6 @@ def _blanked(dk: bytes, parts: dict[str, slice]) -> Altered:
             key = bytearray(dk)
             key[part] = byte * len(dk[part])
             yield f"with its {name} {how}", bytes(key), Refuser.DECAPS
-
-
-def _zeroed_vectors(scheme: Kyber, dk: bytes) -> bytes:
-    return dk[2 * _ROW_BYTES * scheme.k :].rjust(len(dk), b"\0")
 
 
 def _hashed_again(scheme: Kyber, dk: bytes) -> bytes:

@@ -25,6 +25,7 @@ class Kyber:
     k: int
 
     checks_keys = False
+    allows_zero_secret = True  # as published keys have it
     rare_path = "fourth XOF block"
     _usual_xof_bytes = 3 * 168  # too few for a whole polynomial with one seed in about 120
 
@@ -119,10 +120,12 @@ class Kyber:
             f = kyber.R(list(row), is_ntt=True).from_ntt().coeffs
             return any(kyber.eta_1 < x % Q < Q - kyber.eta_1 for x in f[:terms])
 
-        s_hat, last_of_t = rows[: self.k], rows[-1]
+        s_hat, t_hat = rows[: self.k], rows[self.k :]
         refuse_if(*(is_large(row, inspected) for row in s_hat))
-        # Where s is really 0, t is the error alone.
-        refuse_if([0] * 256 in s_hat and is_large(last_of_t, 2))
+        if [0] * 256 in s_hat:  # where s is really 0, t is the error alone
+            is_intact = self.hash_ek(dk[self._vector_bytes : -64]) == dk[-64:-32]
+            refuse_if(not (self.allows_zero_secret and is_intact))
+            refuse_if(*(is_large(row, 2) for row in t_hat))
 
     def _implementation(self) -> Any:
         from kyber_py import kyber
@@ -148,6 +151,7 @@ class Kyber:
 class Kyber90s(Kyber):
     """Section 1.4 of the specification: AES and SHA-2 stand in for the SHA-3 functions."""
 
+    allows_zero_secret = False
     rare_path = "33rd AES block"
     _usual_xof_bytes = 32 * 16
 

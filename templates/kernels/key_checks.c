@@ -2,7 +2,7 @@
 
 #include "kemgen_bytes.h"
 
-/* 1 if every byte equals `value`: only then does subtracting 1 from their differences wrap round. */
+/* 1 if every byte equals `value`: only then does the subtraction wrap round. */
 static KEMGEN_NOINLINE uint32_t all_equal(const uint8_t *bytes, size_t length, uint32_t value)
 {
     uint32_t differences = 0;

@@ -7,6 +7,7 @@
  * about one in 440,000 passes for small when eta is 2, and one in 230,000 when it is 3. */
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
+#include "kemgen_sha3.h"
 
 #define ROW_BYTES 384
 #define INVERSE_OF_128 3303 /* modulo q */
@@ -15,8 +16,9 @@
 #define PAIR_MASK UINT32_C(0xFFFFFF)
 #define LARGEST_PAIR ((KEMGEN_Q - 1) << 12 | (KEMGEN_Q - 1))
 
-/* What `survey` may find in an encoded polynomial, as the numbers of bits in its result. */
-enum { UNREDUCED, LARGE, ZERO };
+/* What a survey may find in encoded polynomials, as the numbers of bits in its result: one that is
+ * unreduced or not small, and one that is all zero. */
+enum { DAMAGED, ZERO };
 
 typedef struct {
     uint32_t pairs, evens; /* sums, under 2^31 and 2^19 */
@@ -43,7 +45,7 @@ KEMGEN_INLINE uint32_t is_large_sum(uint32_t sum, uint32_t eta)
     return exceeds(kemgen_times(sum + 128 * eta, KEMGEN_FACTOR(INVERSE_OF_128)), 2 * eta);
 }
 
-static KEMGEN_NOINLINE uint32_t survey(const uint8_t *row, uint32_t eta)
+KEMGEN_INLINE uint32_t survey(const uint8_t *row, uint32_t eta)
 {
     const uint8_t *const end = row + ROW_BYTES;
     tally_t tally = {0, 0, 0};
@@ -66,22 +68,44 @@ static KEMGEN_NOINLINE uint32_t survey(const uint8_t *row, uint32_t eta)
     const uint32_t unreduced = (tally.borrows >> 12 | tally.borrows >> 24) & 1;
     const uint32_t large = is_large_sum(tally.evens, eta) | is_large_sum(odds, eta);
 
-    return unreduced << UNREDUCED | large << LARGE | exceeds(1, tally.pairs) << ZERO;
+    return (unreduced | large) << DAMAGED | exceeds(1, tally.pairs) << ZERO;
 }
 
-/* Published test keys have s = 0, so zeroes alone do not show that s was wiped. But those keys have
- * t = A s + e = e, which is small, and the t of any other key is not. */
-void kemgen_mlkem_find_damage(uint8_t *verdict, const uint8_t *s_hat, size_t length,
-                              const uint8_t t_hat_row[384], uint32_t eta)
+static KEMGEN_NOINLINE uint32_t survey_rows(const uint8_t *rows, size_t length, uint32_t eta)
 {
-    uint32_t in_s = 0;
+    uint32_t found = 0;
 
+    /* If it could count the rounds, clang would divide by ROW_BYTES to do so. */
     for (size_t at = 0; at < length; at = kemgen_opaque((uint32_t)at + ROW_BYTES)) {
-        in_s |= survey(s_hat + at, eta);
+        found |= survey(rows + at, eta);
     }
-    const uint32_t wiped = in_s >> ZERO & survey(t_hat_row, eta) >> LARGE;
+    return found;
+}
 
-    *verdict = (uint8_t)((in_s >> UNREDUCED | in_s >> LARGE | wiped) & 1);
+/* ZERO stays clear for a damaged key, so that the verdict says nothing more about it. */
+void kemgen_mlkem_find_damage(uint8_t *verdict, const uint8_t *s_hat, size_t length, uint32_t eta)
+{
+    const uint32_t found = survey_rows(s_hat, length, eta), damaged = found >> DAMAGED & 1;
+
+    *verdict = (uint8_t)(found & ~(kemgen_opaque(damaged) << ZERO));
+}
+
+/* Published test keys have s = 0, so zeroes alone do not show that s was wiped. But in those keys
+ * t = A s + e is small, and the hash of ek is right. keygen never makes such a key, so no key in
+ * real use takes the time that this costs. */
+int kemgen_mlkem_refuse_damage(uint32_t room[KEMGEN_DAMAGE_ROOM_WORDS], const uint8_t *verdict,
+                               const uint8_t *ek, size_t length, const uint8_t h[32],
+                               size_t position, uint32_t eta)
+{
+    uint8_t *const digest = (uint8_t *)(room + KEMGEN_KECCAK_WORDS);
+
+    kemgen_wipe_quads(room, KEMGEN_DAMAGE_ROOM_WORDS / 4);
+    if (*verdict != 1 << ZERO) {
+        return *verdict != 0;
+    }
+    kemgen_hash_begin(room, ek, length);
+    kemgen_hash_end(digest, room, position, KEMGEN_SUFFIX_SHA3);
+    return kemgen_differ(digest, h, 32) | (int)(survey_rows(ek, length - 32, eta) >> DAMAGED & 1);
 }
 
 void kemgen_mlkem_find_large(uint8_t *verdict, const uint16_t f[KEMGEN_N], uint32_t eta)
