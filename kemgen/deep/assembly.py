@@ -18,12 +18,7 @@ from kemgen.errors import ToolError
 from kemgen.targets import stand_ins
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import (
-    Toolchain,
-    cross_toolchain,
-    debian_toolchain,
-    espressif_toolchain,
-)
+from kemgen.targets.toolchain import Toolchain, cross_toolchain, gcc_toolchains
 
 LEVELS = ("-Og", "-Os", "-O2")
 
@@ -62,16 +57,12 @@ def routes(target: Target, flags: tuple[str, ...]) -> dict[str, Route | str]:
         usual = cross_toolchain(target)
     except ToolError as error:
         return {"cross compiler": str(error)}
-    if target.isa != "xtensa":
-        return {"zig": Route(usual.compile, usual, flags)}
-    gccs = {
-        "Espressif's GCC": espressif_toolchain(target),
-        "Debian's GCC": debian_toolchain(target),
-    }
     found: dict[str, Route | str] = {
         name: Route(gcc.compile, gcc, flags) if gcc else "it is not installed."
-        for name, gcc in gccs.items()
+        for name, gcc in gcc_toolchains(target).items()
     }
+    if target.isa != "xtensa":
+        return {"zig": Route(usual.compile, usual, flags), **found}
     clang = _xtensa_clang(target)
     absent = f"neither {' nor '.join(_CLANGS)} is installed with an Xtensa back end."
     found["clang"] = (

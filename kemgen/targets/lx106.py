@@ -10,15 +10,14 @@ from pathlib import Path
 
 from kemgen.locations import FIRMWARE
 from kemgen.targets.image import read_image
+from kemgen.targets.stand_ins import ONLY_GCC_HEADERS
 
 COMPILER = "xtensa-lx106-elf-gcc"
 
 COMPILE_OPTIONS: tuple[str | Path, ...] = (
     "-mabi=windowed",
     *("-Xassembler", FIRMWARE / "sim" / "lx106.inc"),
-    # Only the compiler's own headers, so that an installed C library changes nothing.
-    *("-ffreestanding", "-fbuiltin", "-nostdinc"),
-    *("-iwithprefix", "include", "-iwithprefix", "include-fixed"),
+    *ONLY_GCC_HEADERS,
 )
 
 # A direct call reaches 512 KB. Espressif's linker lengthens single calls; this lengthens them all.

@@ -10,6 +10,12 @@ from kemgen.targets.description import Target
 FOLDER = FIRMWARE / "sim"
 SECTIONS = ("-ffunction-sections", "-fdata-sections")
 
+# Leave GCC only its own headers, so that an installed C library changes nothing.
+ONLY_GCC_HEADERS = (
+    *("-ffreestanding", "-fbuiltin", "-nostdinc"),
+    *("-iwithprefix", "include", "-iwithprefix", "include-fixed"),
+)
+
 # What each SDK passes to all code, as far as it changes the code.
 _SDK_FLAGS = {
     "esp-idf": (
@@ -25,6 +31,18 @@ _SDK_FLAGS = {
 
 def sources(target: Target) -> tuple[Path, ...]:
     return tuple(sorted([*FOLDER.glob("*.[cS]"), *FOLDER.glob(f"{target.isa}/*.S")]))
+
+
+def linker_script(target: Target) -> Path:
+    own = FOLDER / target.isa / "memory.ld"
+    return own if own.is_file() else FOLDER / "memory.ld"
+
+
+def machine(target: Target) -> tuple[str, ...]:
+    """The options that choose an RV32 or Arm core, in GCC and in clang."""
+    if target.isa == "armv6m":
+        return ("-mcpu=cortex-m0plus", "-mthumb")
+    return (f"-march=rv32i{''.join(target.extensions)}", "-mabi=ilp32")
 
 
 def flags(target: Target) -> tuple[str, ...]:

@@ -24,6 +24,11 @@ _MAP_OPTION = ("-Xlinker", "-Map")
 # What ESP-IDF passes to GCC alone, as far as it changes the code.
 _ESP_IDF_GCC_FLAGS = ("-fno-tree-switch-conversion", "-fstrict-volatile-bitfields")
 
+_GCC_COMMANDS = {
+    "rv32": {"Espressif's GCC": "riscv32-esp-elf-gcc", "GCC": "riscv64-unknown-elf-gcc"},
+    "armv6m": {"GCC": "arm-none-eabi-gcc"},
+}
+
 
 class Toolchain(Protocol):
     @property
@@ -60,7 +65,9 @@ class HostToolchain:
 
 
 @dataclass(frozen=True)
-class XtensaToolchain:
+class GccToolchain:
+    """A cross GCC that builds for the simulator."""
+
     target: Target
     compiler: Compiler
     compile_options: tuple[str | Path, ...]
@@ -88,8 +95,12 @@ class XtensaToolchain:
         )
         objects = [*self.compile(runtime), *self.compile(program)]
         roots = [] if library else ["-Wl,--gc-sections,--require-defined=app_main"]
-        script = stand_ins.FOLDER / "xtensa" / "memory.ld"
-        options: list[str | Path] = ["-nostdlib", "-T", script, *roots]
+        options: list[str | Path] = [
+            "-nostdlib",
+            "-T",
+            stand_ins.linker_script(self.target),
+            *roots,
+        ]
         return self.compiler.link(
             objects,
             [*options, *_wrapping(program), *program.libraries, *self.link_options],
@@ -99,7 +110,8 @@ class XtensaToolchain:
         )
 
     def compile(self, program: Program) -> list[Path]:
-        flags = (*self.compile_options, *_ESP_IDF_GCC_FLAGS, *stand_ins.flags(self.target))
+        sdk_flags = _ESP_IDF_GCC_FLAGS if self.target.sdk == "esp-idf" else ()
+        flags = (*self.compile_options, *sdk_flags, *stand_ins.flags(self.target))
         return self.compiler.compile(stand_ins.against_sdk(program, self.target), flags)
 
 
@@ -123,7 +135,7 @@ def find_toolchain(target: Target) -> Toolchain:
     return wasm.toolchain(target) if target.isa == "wasm" else cross_toolchain(target)
 
 
-def cross_toolchain(target: Target) -> XtensaToolchain | zig.ZigToolchain:
+def cross_toolchain(target: Target) -> GccToolchain | zig.ZigToolchain:
     return xtensa_toolchain(target) if target.isa == "xtensa" else zig.toolchain(target)
 
 
@@ -143,7 +155,7 @@ def host_compiler() -> Compiler:
     return Compiler.probe(*command)
 
 
-def xtensa_toolchain(target: Target) -> XtensaToolchain:
+def xtensa_toolchain(target: Target) -> GccToolchain:
     """Espressif's compiler if it is installed, or else Debian's."""
     if found := espressif_toolchain(target) or debian_toolchain(target):
         return found
@@ -153,18 +165,39 @@ def xtensa_toolchain(target: Target) -> XtensaToolchain:
     )
 
 
-def espressif_toolchain(target: Target) -> XtensaToolchain | None:
+def espressif_toolchain(target: Target) -> GccToolchain | None:
     name = _espressif_name(target)
     if path := shutil.which(name) or _installed_by_esp_idf(name):
-        return XtensaToolchain(target, Compiler.probe(path), ("-mlongcalls",), ("-lgcc",))
+        return GccToolchain(target, Compiler.probe(path), ("-mlongcalls",), ("-lgcc",))
     return None
 
 
-def debian_toolchain(target: Target) -> XtensaToolchain | None:
+def debian_toolchain(target: Target) -> GccToolchain | None:
     if path := shutil.which(lx106.COMPILER):
         options = lx106.COMPILE_OPTIONS, lx106.LINK_OPTIONS
-        return XtensaToolchain(target, Compiler.probe(path), *options, lx106.make_windowed)
+        return GccToolchain(target, Compiler.probe(path), *options, lx106.make_windowed)
     return None
+
+
+def gcc_toolchains(target: Target) -> dict[str, GccToolchain | None]:
+    """Each GCC that users build this chip's firmware with, by its name; None if it is absent."""
+    if target.isa == "xtensa":
+        return {
+            "Espressif's GCC": espressif_toolchain(target),
+            "Debian's GCC": debian_toolchain(target),
+        }
+    commands = _GCC_COMMANDS[target.isa]
+    return {name: _bare_gcc(target, command) for name, command in commands.items()}
+
+
+def _bare_gcc(target: Target, command: str) -> GccToolchain | None:
+    if not (path := shutil.which(command) or _installed_by_esp_idf(command)):
+        return None
+    machine = stand_ins.machine(target)
+    # Its libgcc supplies what firmware_host/sim does not, such as Thumb's helpers for a switch.
+    link_options = (*machine, "-Wl,--entry=app_main", "-lgcc")
+    options = (*machine, *stand_ins.ONLY_GCC_HEADERS)
+    return GccToolchain(target, Compiler.probe(path), options, link_options)
 
 
 def _espressif_name(target: Target) -> str:
@@ -174,7 +207,7 @@ def _espressif_name(target: Target) -> str:
 def _installed_by_esp_idf(name: str) -> str | None:
     """The newest one that ESP-IDF's installer left, even if its export script has not been run."""
     for root in filter(None, [os.environ.get("IDF_TOOLS_PATH"), Path.home() / ".espressif"]):
-        folders = Path(root).glob("tools/xtensa-*/*/*/bin")
+        folders = Path(root).glob("tools/*-elf/*/*/bin")
         for folder in sorted(folders, key=_release, reverse=True):
             if found := shutil.which(name, path=folder):
                 return found

@@ -17,6 +17,7 @@ from kemgen.targets.description import Target
 
 INSTALL = install_command("ziglang")
 
+_TRIPLES = {"armv6m": "--target=thumbv6m-none-eabi", "rv32": "--target=riscv32-none-elf"}
 _CLANG_FLAGS = (
     "-nostdinc",
     "-fomit-frame-pointer",
@@ -58,14 +59,14 @@ class ZigToolchain:
         runtime = Program(stand_ins.sources(self.target), flags=("-O2", "-ffreestanding"))
         objects = [*self.compile(runtime), *self.compile(program)]
         roots = ["--entry=0"] if library else ["--entry=app_main", "--gc-sections"]
-        script = stand_ins.FOLDER / "memory.ld"
+        script = stand_ins.linker_script(self.target)
         options: list[str | Path] = ["-T", script, "--fatal-warnings", *roots]
         options += [f"--wrap={name}" for name in program.wrapped]
         options += program.libraries
         return self.clang.tool("ld.lld").link(objects, options, "firmware.elf", map_option=["-Map"])
 
     def compile(self, program: Program) -> list[Path]:
-        flags = (*_machine(self.target), *self.clang.flags)
+        flags = (_TRIPLES[self.target.isa], *stand_ins.machine(self.target), *self.clang.flags)
         return self.clang.compiler.compile(
             stand_ins.against_sdk(program, self.target), (*flags, *stand_ins.flags(self.target))
         )
@@ -101,9 +102,3 @@ def _executable() -> str | None:
     if not package or not package.origin:
         return None
     return shutil.which("zig", path=Path(package.origin).parent)
-
-
-def _machine(target: Target) -> tuple[str, ...]:
-    if target.isa == "armv6m":
-        return ("--target=thumbv6m-none-eabi", "-mcpu=cortex-m0plus")
-    return ("--target=riscv32-none-elf", f"-march=rv32i{''.join(target.extensions)}", "-mabi=ilp32")
