@@ -38,6 +38,8 @@
     service sim_write
     service sim_instructions
     service sim_exit
+    service sim_task
+    service sim_reveal
 
 #ifdef ESP_PLATFORM
     service xSemaphoreCreateCountingStatic

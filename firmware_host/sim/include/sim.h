@@ -15,6 +15,9 @@ uint32_t sim_instructions(void);
 
 _Noreturn void sim_exit(int status);
 
+/* Only `verify --deep` serves this: the bytes are public from here on. */
+void sim_reveal(uintptr_t address, size_t length);
+
 #ifdef __XTENSA__
 static inline uint32_t sim_cycles(void)
 {

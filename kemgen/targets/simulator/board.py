@@ -10,7 +10,7 @@ from kemgen.targets.image import read_image
 from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
 from kemgen.targets.simulator.engines import Engines
 from kemgen.targets.simulator.isas import processor_for
-from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.simulator.memory import Access, Memory
 from kemgen.targets.simulator.pico import PicoSdk
 from kemgen.targets.simulator.processor import Stop, Stretch
 from kemgen.targets.simulator.rtos import Rtos, Service
@@ -34,10 +34,12 @@ class SimulatedBoard:
         self._output = bytearray()
         self._readers: list[Task] = []
         self._failure: CheckError | None = None
-        processor = processor_for(target, image, self._memory)
+        self.processor = processor = processor_for(target, image, self._memory)
         sdk = PicoSdk if target.sdk == "pico" else Rtos
         self._sdk = sdk(target, self._clock, processor, self._memory)
         self.engines = Engines(target, self._clock, self._memory)
+        # Unless None, it is told the memory that each step of an engine's service has touched.
+        self.on_engine: Callable[[Task, list[Access]], None] | None = None
         self._services: dict[str, Service] = {
             **self._sdk.services,
             **self.engines.services,
@@ -47,9 +49,7 @@ class SimulatedBoard:
             "sim_core": lambda caller: caller.core,
             "sim_exit": self._exit,
         }
-        self._argument_counts = {
-            name: len(signature(service).parameters) - 1 for name, service in self._services.items()
-        }
+        self.argument_counts = {name: _arity(service) for name, service in self._services.items()}
         stack = range(image.address("sim_main_stack"), image.address("sim_main_stack_end"))
         thread = processor.start(image.address("app_main"), [], stack, core=0)
         self._main = Task("main", thread, core=0, priority=_MAIN_PRIORITY, ready_at=0)
@@ -62,6 +62,10 @@ class SimulatedBoard:
     @property
     def tasks(self) -> list[Task]:
         return sorted(self._clock.tasks, key=lambda task: (task.core, task.name))
+
+    def serve(self, name: str, service: Service) -> None:
+        """Adds a service, which firmware_host/sim/services.S must list."""
+        self._services[name], self.argument_counts[name] = service, _arity(service)
 
     def settle(self) -> None:
         """Run until every task waits."""
@@ -117,6 +121,8 @@ class SimulatedBoard:
 
     def _call_service(self, task: Task) -> None:
         thread = task.thread
+        if self.on_engine and thread.service() in self.engines.services:
+            self._memory.log = []
         try:
             begun = task.steps or self._begin_service(task)
             result = self._step(task, begun) if isinstance(begun, Generator) else begun
@@ -124,6 +130,10 @@ class SimulatedBoard:
             raise CheckError(
                 f"the firmware stopped in {thread.place()} by the task {task.name!r}: {error}."
             ) from error
+        finally:
+            accesses, self._memory.log = self._memory.log, None
+        if self.on_engine and accesses is not None:
+            self.on_engine(task, accesses)
         if result is not None:
             thread.answer(result)
 
@@ -132,7 +142,7 @@ class SimulatedBoard:
         name = thread.service()
         if name not in self._services:
             raise CheckError("the simulator has no such service")
-        arguments = thread.arguments(self._argument_counts[name])
+        arguments = thread.arguments(self.argument_counts[name])
         if thread.trace is not None and name in self.engines.services:
             # These decide the addresses that the real call would touch.
             thread.trace.extend(one << 32 | self.image.address(name) for one in arguments)
@@ -176,3 +186,8 @@ class SimulatedBoard:
             for task in self._clock.tasks
         )
         return CheckError("\n".join([f"the firmware {how}.", *places]))
+
+
+def _arity(service: Service) -> int:
+    """The number of its C arguments, which follow the calling task."""
+    return len(signature(service).parameters) - 1

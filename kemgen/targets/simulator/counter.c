@@ -3,6 +3,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "guard.h"
+
+enum { UC_MEM_WRITE = 17 };
+
 typedef struct {
     uint32_t seen_size; /* 1 + the size that Unicorn reported; 0 until the block is decoded */
     uint32_t end, instructions, cycles, taken_cycles, depth_bytes, sets_stack;
@@ -13,7 +17,8 @@ typedef struct {
     int (*stop)(void *engine);
     const block_t *blocks; /* one for each halfword of code */
     uint64_t *trace;       /* unless NULL, where the next event goes: see tracing.py */
-    uint32_t code_start, code_bytes, sp_id;
+    struct guard *guard;   /* unless NULL, it checks loads and stores */
+    uint32_t code_start, code_bytes, sp_id, pc_id;
     uint32_t stack_start, lowest_sp;
     uint32_t cycles, instructions, quantum_cycles;
     uint32_t pc, size; /* of the block that it stopped before */
@@ -21,7 +26,7 @@ typedef struct {
 } counter_t;
 
 void count_block(void *engine, uint64_t address, uint32_t size, counter_t *counter);
-void trace_access(void *engine, int kind, uint64_t address, int size, int64_t value,
+void watch_access(void *engine, int kind, uint64_t address, int size, int64_t value,
                   counter_t *counter);
 
 static int may_enter(void *engine, const block_t *block, counter_t *counter)
@@ -62,10 +67,14 @@ void count_block(void *engine, uint64_t address, uint32_t size, counter_t *count
     }
 }
 
-void trace_access(void *engine, int kind, uint64_t address, int size, int64_t value,
+void watch_access(void *engine, int kind, uint64_t address, int size, int64_t value,
                   counter_t *counter)
 {
-    (void)engine, (void)kind, (void)size, (void)value;
+    (void)value;
+    if (counter->guard != NULL &&
+        guard_refuses(counter->guard, (uint32_t)address, (uint32_t)size, kind == UC_MEM_WRITE)) {
+        counter->read_register(engine, (int)counter->pc_id, &counter->guard->pc);
+    }
     if (counter->trace != NULL) {
         *counter->trace++ = address << 32 | counter->pc;
     }

@@ -17,17 +17,19 @@ class _Block(ctypes.Structure):
 
 class Counter(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("read_register", "stop", "blocks", "trace")),
-        *((name, c_uint32) for name in ("code_start", "code_bytes", "sp_id")),
+        *((name, c_void_p) for name in ("read_register", "stop", "blocks", "trace", "guard")),
+        *((name, c_uint32) for name in ("code_start", "code_bytes", "sp_id", "pc_id")),
         *((name, c_uint32) for name in ("stack_start", "lowest_sp")),
         *((name, c_uint32) for name in ("cycles", "instructions", "quantum_cycles", "pc", "size")),
         ("last", _Block),
     )
 
-    def __init__(self, engine: Uc, code: range, sp_id: int) -> None:
+    def __init__(self, engine: Uc, code: range, sp_id: int, pc_id: int) -> None:
         self._blocks = (_Block * (len(code) // 2 + 1))()
         calls = (ctypes.cast(call, c_void_p) for call in (uclib.uc_reg_read, uclib.uc_emu_stop))
-        super().__init__(*calls, ctypes.addressof(self._blocks), None, code.start, len(code), sp_id)
+        super().__init__(*calls, ctypes.addressof(self._blocks))
+        self.code_start, self.code_bytes = code.start, len(code)
+        self.sp_id, self.pc_id = sp_id, pc_id
         self.hook(engine, uc.UC_HOOK_BLOCK, "count_block")
 
     def hook(self, engine: Uc, kinds: int, function: str) -> None:

@@ -17,6 +17,7 @@ from kemgen.targets.description import Target
 from kemgen.targets.image import Image
 from kemgen.targets.simulator.blocks import Instruction, Isa, block_of
 from kemgen.targets.simulator.counter import Counter
+from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.memory import PAGE_BYTES, Memory, Region
 from kemgen.targets.simulator.processor import Stop, Stretch
 from kemgen.targets.simulator.tracing import recording
@@ -49,13 +50,13 @@ class EmulatedProcessor:
         for region in memory.regions:
             self._map(region)
         self._code_range = range(self._code.address, self._code.address + len(self._code.content))
-        self.counter = Counter(self.engine, self._code_range, isa.sp)
+        self.counter = Counter(self.engine, self._code_range, isa.sp, isa.pc)
         self.engine.hook_add(uc.UC_HOOK_MEM_INVALID, self._on_bad_access)
         self.engine.hook_add(uc.UC_HOOK_INTR, self._on_exception)
         self._reset = self.engine.context_save()
         self._bad_access: CheckError | None = None
         self._thread: EmulatedThread | None = None
-        self._traces_data = False
+        self._watches_data = False
 
     def start(
         self, function: int, arguments: Sequence[int], stack: range, core: int
@@ -81,12 +82,12 @@ class EmulatedProcessor:
             self._thread = thread
         return self.engine
 
-    def trace_data(self) -> None:
-        """A hook on every access is slow, so there is none until a thread is traced."""
-        if not self._traces_data:
-            self._traces_data = True
+    def watch_data(self) -> None:
+        """A hook on every access is slow, so there is none until a thread is traced or guarded."""
+        if not self._watches_data:
+            self._watches_data = True
             self.counter.hook(
-                self.engine, uc.UC_HOOK_MEM_READ | uc.UC_HOOK_MEM_WRITE, "trace_access"
+                self.engine, uc.UC_HOOK_MEM_READ | uc.UC_HOOK_MEM_WRITE, "watch_access"
             )
             self.engine.ctl_remove_cache(self._code_range.start, self._code_range.stop)
 
@@ -157,13 +158,16 @@ class EmulatedThread:
         self._service: str | None = None
         self.pc = pc  # where it goes on
         self.trace: array[int] | None = None
+        self.guard: Guard | None = None
         self.context: UcContext | None = None  # while another thread has the engine
         self._set_stack = False  # whether the last block moved it by an amount that is not known
 
     def run(self, quantum_cycles: int) -> Stretch:
+        if self.trace is not None or self.guard is not None:
+            self._processor.watch_data()
+        self._processor.counter.guard = self.guard and ctypes.addressof(self.guard)
         if self.trace is None:
             return self._run(quantum_cycles)
-        self._processor.trace_data()
         with recording(self._processor.counter, self.trace, quantum_cycles):
             return self._run(quantum_cycles)
 
@@ -203,6 +207,12 @@ class EmulatedThread:
 
     def stack_bytes(self) -> int:
         return self._stack.stop - self._lowest_sp
+
+    def stack_floor(self) -> int:
+        return self._stack.start
+
+    def return_address(self) -> int:
+        return self.pc
 
     def place(self) -> str:
         place = self._processor.image.describe(self.pc)

@@ -4,6 +4,7 @@ import ctypes
 import mmap
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kemgen.errors import CheckError
 from kemgen.targets.image import Image
@@ -19,6 +20,11 @@ class Region:
     executable: bool
 
 
+class Access(NamedTuple):
+    addresses: range
+    stores: bool
+
+
 class Memory:
     def __init__(self, image: Image, extra_ram: Iterable[range] = ()) -> None:
         self.regions = [
@@ -26,11 +32,22 @@ class Memory:
             for s in image.segments
         ]
         self.regions += [Region(r.start, _buffer(b"", len(r)), True, False) for r in extra_ram]
+        self.log: list[Access] | None = None  # receives each read and write, unless None
+
+    @property
+    def ram(self) -> range:
+        """The firmware's data and stacks."""
+        region = next(region for region in self.regions if region.writable)
+        return range(region.address, region.address + len(region.content))
 
     def read(self, address: int, size: int) -> bytes:
+        if self.log is not None:
+            self.log.append(Access(range(address, address + size), False))
         return bytes(self._view(address, size, writing=False))
 
     def write(self, address: int, data: bytes) -> None:
+        if self.log is not None:
+            self.log.append(Access(range(address, address + len(data)), True))
         self._view(address, len(data), writing=True)[:] = data
 
     def require_ram(self, address: int, size: int) -> None:

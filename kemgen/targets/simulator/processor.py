@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from kemgen.targets.simulator.guard import Guard
+
 
 class Stop(Enum):
     QUANTUM = auto()  # it can simply go on
@@ -25,6 +27,7 @@ class Stretch(NamedTuple):
 
 class Thread(Protocol):
     trace: "array[int] | None"  # receives its events, unless None: see `tracing`
+    guard: Guard | None  # checks its loads and stores, unless None
 
     def registers(self) -> dict[str, int]:
         """All that can hold data, in use or not."""
@@ -46,6 +49,12 @@ class Thread(Protocol):
 
     def stack_bytes(self) -> int:
         """The most stack that it has used."""
+
+    def stack_floor(self) -> int:
+        """The lowest address of its stack."""
+
+    def return_address(self) -> int:
+        """Where the service that it stopped in returns to."""
 
     def place(self) -> str:
         """Where in the program it is, for a message."""

@@ -9,19 +9,23 @@
 #include <simavr/sim_avr.h>
 #include <simavr/sim_core.h>
 
+#include "guard.h"
+
 #define DATA_SPACE_BYTES 0x10000
 #define COMMAND_REGISTER 0x3E
 #define DATA_REGISTER 0x4A
+#define STORE_BIT 0x0200 /* in the opcode of every load and store */
 
 enum { READ, WRITE, CYCLES, INSTRUCTIONS, CLOCK_HZ, SELECT, STORE, LOAD };
-enum { RUNNING, WANTS_INPUT, WROTE_LINE, AT_RESET, STACK_OVERFLOW, FAULT };
+enum { RUNNING, WANTS_INPUT, WROTE_LINE, AT_BREAKPOINT, AT_RESET, STACK_OVERFLOW, FAULT };
 
 typedef struct {
     uint64_t cycles, instructions;
     uint8_t *data;
     const uint8_t *input;
+    struct guard *guard; /* unless NULL, it checks loads and stores */
     uint32_t input_length, output_length;
-    uint32_t pc; /* in bytes */
+    uint32_t pc, breakpoint; /* in bytes; the second is 0 if there is none */
     uint32_t stack_limit, lowest_sp;
     uint8_t output[4096];
     char fault[160];
@@ -160,6 +164,47 @@ static bool sp_is_half_written(const avr_t *avr)
     return false;
 }
 
+static uint16_t word_at(const uint8_t *bytes)
+{
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+/* simavr has no hook for RAM, so this decodes the next instruction. -1 unless that is a load or a
+ * store of data. */
+static int32_t data_address(const avr_t *avr, uint16_t opcode)
+{
+    const uint16_t x = word_at(&avr->data[R_XL]), y = word_at(&avr->data[R_YL]);
+    const uint16_t z = word_at(&avr->data[R_ZL]), sp = word_at(&avr->data[R_SPL]);
+
+    if ((opcode & 0xD000) == 0x8000) { /* LDD and STD */
+        const int offset = (opcode >> 8 & 0x20) | (opcode >> 7 & 0x18) | (opcode & 7);
+
+        return (uint16_t)((opcode & 8 ? y : z) + offset);
+    }
+    switch ((opcode & 0xFC00) == 0x9000 ? opcode & 0xF : -1) {
+    case 0x0: return word_at(&avr->flash[avr->pc + 2]); /* LDS and STS */
+    case 0x1: return z;
+    case 0x2: return (uint16_t)(z - 1);
+    case 0x9: return y;
+    case 0xA: return (uint16_t)(y - 1);
+    case 0xC:
+    case 0xD: return x;
+    case 0xE: return (uint16_t)(x - 1);
+    case 0xF: return opcode & STORE_BIT ? sp : sp + 1; /* PUSH and POP */
+    default: return -1;
+    }
+}
+
+static void check_access(const avr_t *avr, struct guard *guard)
+{
+    const uint16_t opcode = word_at(&avr->flash[avr->pc]);
+    const int32_t address = data_address(avr, opcode);
+
+    if (address >= 0 && guard_refuses(guard, (uint32_t)address, 1, opcode & STORE_BIT)) {
+        guard->pc = avr->pc;
+    }
+}
+
 /* Returns why it stopped, which is RUNNING once `cycles` have passed. No timer or interrupt runs. */
 int chip_run(chip_t *chip, uint32_t cycles)
 {
@@ -175,6 +220,9 @@ int chip_run(chip_t *chip, uint32_t cycles)
     }
     while (chip->stop == RUNNING && avr->cycle < end) {
         shared->pc = avr->pc;
+        if (shared->guard != NULL && avr->pc + 3 <= avr->flashend) {
+            check_access(avr, shared->guard);
+        }
         avr->pc = avr_run_one(avr);
         shared->instructions++;
 
@@ -191,6 +239,8 @@ int chip_run(chip_t *chip, uint32_t cycles)
             chip->stop = FAULT;
         } else if (chip->stop == RUNNING && avr->pc == 0) {
             chip->stop = AT_RESET;
+        } else if (chip->stop == RUNNING && avr->pc == shared->breakpoint) {
+            chip->stop = AT_BREAKPOINT;
         }
     }
     if (chip->stop < AT_RESET) { /* or it stays at the instruction to blame */

@@ -2,9 +2,10 @@
 
 import ctypes
 import re
+import struct
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char, c_char_p, c_uint8, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from functools import cache
@@ -16,6 +17,7 @@ from kemgen.targets.compiler import Program
 from kemgen.targets.description import Target
 from kemgen.targets.harness import Call
 from kemgen.targets.image import read_image
+from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.native import native_library
 
 _SLICE_CYCLES = 10**7  # between two chances for Ctrl-C
@@ -31,7 +33,7 @@ _MAKING = threading.Lock()
 
 
 class _Stop(IntEnum):
-    RUNNING, WANTS_INPUT, WROTE_LINE, AT_RESET, STACK_OVERFLOW, FAULT = range(6)
+    RUNNING, WANTS_INPUT, WROTE_LINE, AT_BREAKPOINT, AT_RESET, STACK_OVERFLOW, FAULT = range(7)
 
 
 class _Shared(ctypes.Structure):
@@ -40,9 +42,11 @@ class _Shared(ctypes.Structure):
         ("instructions", c_uint64),
         ("data", c_void_p),
         ("input", c_char_p),
+        ("guard", c_void_p),
         ("input_length", c_uint32),
         ("output_length", c_uint32),
         ("pc", c_uint32),
+        ("breakpoint", c_uint32),
         ("stack_limit", c_uint32),
         ("lowest_sp", c_uint32),
         ("output", c_uint8 * 4096),
@@ -113,6 +117,23 @@ class SimavrBoard:
     def __init__(self, target: Target, image: Path) -> None:
         self._chip = _Chip(target, image, avr.RAM_START + target.ram_bytes - 1)
         self._unsent = b""
+        self.read = self._chip.read
+        self.ram = range(avr.RAM_START, avr.RAM_START + target.ram_bytes)
+        self.stack = range(self._chip.state.stack_limit, self.ram.stop)
+        self._guard: Guard | None = None
+        self._on_call: Callable[[int, int], None] | None = None
+
+    def watch(self, function: int, on_call: Callable[[int, int], None]) -> None:
+        """`on_call` is given the first two arguments, of 16 bits each, of every call."""
+        self._chip.state.breakpoint, self._on_call = function, on_call
+
+    @property
+    def guard(self) -> Guard | None:
+        return self._guard
+
+    @guard.setter
+    def guard(self, guard: Guard | None) -> None:
+        self._guard, self._chip.state.guard = guard, guard and ctypes.addressof(guard)
 
     def send(self, line: str) -> None:
         self._unsent += f"{line}\n".encode()
@@ -126,6 +147,9 @@ class SimavrBoard:
                 raise self._chip.failure("waits for input, and has no answer")
             if stop is _Stop.AT_RESET:
                 raise self._chip.failure("jumped to address 0")
+            if stop is _Stop.AT_BREAKPOINT and self._on_call:
+                second, first = struct.unpack("<2H", self.read(_ARGUMENT_REGISTERS.stop - 4, 4))
+                self._on_call(first, second)
             self._unsent = self._unsent[len(self._unsent) - state.input_length :]
             line += bytes(state.output)[: state.output_length]
             state.output_length = 0

@@ -7,15 +7,17 @@ firmware_host/sim/services.S), and is known by its symbol.
 import ctypes
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import c_uint32, c_uint64, c_void_p
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
 from kemgen.targets.image import Image
+from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.native import native_library
 from kemgen.targets.simulator.processor import Stop, Stretch
+from kemgen.targets.simulator.taint import Taint
 from kemgen.targets.simulator.tracing import recording
 
 _TIMING = (
@@ -56,6 +58,7 @@ _WINDOWBASE = 72
 class _Region(ctypes.Structure):
     _fields_ = (
         ("bytes", c_void_p),
+        ("secret", c_void_p),
         *((name, c_uint32) for name in ("address", "size", "writable", "executable")),
     )
 
@@ -64,6 +67,7 @@ class _Chip(ctypes.Structure):
     _fields_ = (
         ("regions", ctypes.POINTER(_Region)),
         ("decoded", c_void_p),
+        ("leaks", c_void_p),
         *((name, c_uint32) for name in ("region_count", "vectors", "has_salt", *_TIMING)),
     )
 
@@ -75,10 +79,13 @@ class _Core(ctypes.Structure):
         ("cycles", c_uint64),
         ("instructions", c_uint64),
         ("trace", c_void_p),
+        ("guard", c_void_p),
         *((name, c_uint32) for name in ("pc", "prid", "stack_floor", "lowest_sp", "detail")),
         ("a", c_uint32 * 18),
         ("file", c_uint32 * 64),
         ("special", c_uint32 * 256),
+        ("secret_file", c_uint32 * 64),
+        ("secret_special", c_uint32 * 256),
     )
 
 
@@ -99,7 +106,12 @@ class XtensaProcessor:
         # The interpreter searches in order, and most accesses go to RAM.
         regions = [
             _Region(
-                ctypes.addressof(r.content), r.address, len(r.content), r.writable, r.executable
+                ctypes.addressof(r.content),
+                None,
+                r.address,
+                len(r.content),
+                r.writable,
+                r.executable,
             )
             for r in sorted(memory.regions, key=lambda region: not region.writable)
         ]
@@ -108,6 +120,7 @@ class XtensaProcessor:
         self.chip = _Chip(
             (_Region * len(regions))(*regions),
             ctypes.addressof(self._decoded),
+            None,
             len(regions),
             image.address("sim_vectors"),
             "salt" in target.extensions,
@@ -130,6 +143,13 @@ class XtensaProcessor:
         state.a[6 : 6 + len(in_registers)] = in_registers
         return XtensaThread(self, state)
 
+    def follow_secrets(self) -> Taint:
+        """From here on, in every thread. Nothing is secret until the caller marks it."""
+        self._taint = taint = Taint(self.memory.ram)
+        self.chip.regions[0].secret = ctypes.addressof(taint.shadow)
+        self.chip.leaks = ctypes.addressof(taint)
+        return taint
+
     def _size_of(self, structure: str) -> int:
         return c_uint32.in_dll(self.library, f"xtensa_{structure}_bytes").value
 
@@ -140,16 +160,30 @@ class XtensaThread:
         self._core = core
         self._first_sp: int = core.a[1]
         self.trace: array[int] | None = None
+        self.guard: Guard | None = None
 
     def registers(self) -> dict[str, int]:
         core = self._core
         file = list(core.file)
         for number in range(16):
-            file[(4 * core.special[_WINDOWBASE] + number) % len(file)] = core.a[number]
-        special = {f"sr{number}": value for number, value in enumerate(core.special)}
-        return {f"ar{number}": value for number, value in enumerate(file)} | special
+            file[self._physical(number)] = core.a[number]
+        return _named(file, core.special)
+
+    def secret_registers(self) -> dict[str, int]:
+        """The secret bits of each of `registers`."""
+        return _named(self._core.secret_file, self._core.secret_special)
+
+    def has_secret_arguments(self, count: int, taint: Taint) -> bool:
+        in_registers = range(2, 2 + min(count, _REGISTER_ARGUMENTS))
+        stacked = self._core.a[1] + _STUB_FRAME_BYTES
+        on_stack = taint.secret_bits(range(stacked, stacked + 4 * (count - len(in_registers))))
+        return any(on_stack) or any(self._core.secret_file[self._physical(n)] for n in in_registers)
+
+    def _physical(self, number: int) -> int:
+        return int(4 * self._core.special[_WINDOWBASE] + number) % len(self._core.file)
 
     def run(self, quantum_cycles: int) -> Stretch:
+        self._core.guard = self.guard and ctypes.addressof(self.guard)
         if self.trace is None:
             return self._run(quantum_cycles)
         with recording(self._core, self.trace, quantum_cycles):
@@ -186,6 +220,7 @@ class XtensaThread:
 
     def answer(self, value: int) -> None:
         self._core.a[self._core.detail] = value
+        self._core.secret_file[self._physical(self._core.detail)] = 0
 
     def result(self) -> int:
         return int(self._core.a[6])
@@ -193,10 +228,20 @@ class XtensaThread:
     def stack_bytes(self) -> int:
         return self._first_sp - int(self._core.lowest_sp)
 
+    def stack_floor(self) -> int:
+        return int(self._core.stack_floor)
+
+    def return_address(self) -> int:
+        # The top two bits of a return address hold the window's rotation.
+        return int((self._core.a[0] & 0x3FFF_FFFF) | (self._core.pc & 0xC000_0000))
+
     def place(self) -> str:
         pc, describe = self._core.pc, self._processor.image.describe
         if pc not in self._processor.services:
             return describe(pc)
-        # The top two bits of a return address hold the window's rotation.
-        caller = (self._core.a[0] & 0x3FFF_FFFF) | (pc & 0xC000_0000)
-        return f"{self.service()}, called from {describe(caller)}"
+        return f"{self.service()}, called from {describe(self.return_address())}"
+
+
+def _named(file: Iterable[int], special: Iterable[int]) -> dict[str, int]:
+    general = {f"ar{number}": value for number, value in enumerate(file)}
+    return general | {f"sr{number}": value for number, value in enumerate(special)}

@@ -48,6 +48,11 @@ static inline enum stop transfer(const struct chip *chip, struct core *core, uin
 {
     const struct region *region = chip->regions, *end = region + chip->region_count;
     record(core, address);
+    /* A window's handler saves and restores the frames of any caller. */
+    if (core->guard && !(core->special[PS] & PS_EXCM) &&
+        guard_refuses(core->guard, address, size, store)) {
+        core->guard->pc = core->pc;
+    }
     while (address - region->address >= region->size) {
         if (++region == end) {
             return stop_with(core, FAULT_STRAY, address);
@@ -462,6 +467,9 @@ enum stop xtensa_run(const struct chip *chip, struct core *core, uint64_t quantu
             continue;
         }
         record(core, 0);
+        if (chip->leaks) {
+            taint_follow(chip, core, in);
+        }
         enum stop stop = execute(chip, core, in);
         if (stop != RUNNING) {
             return stop;

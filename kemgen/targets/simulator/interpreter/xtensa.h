@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "../guard.h"
+
 enum stop {
     RUNNING,
     STOP_QUANTUM,
@@ -62,12 +64,22 @@ struct instruction {
 
 struct region {
     uint8_t *bytes;
+    uint8_t *secret; /* unless NULL, a shadow for each byte: see taint.c */
     uint32_t address, size, writable, executable;
+};
+
+enum leak { LEAK_BRANCH, LEAK_ADDRESS, LEAK_DIVISION };
+enum { MOST_LEAKS = 8 };
+
+/* The instructions that a secret has decided. ../taint.py mirrors this. */
+struct leaks {
+    uint32_t count, pc[MOST_LEAKS], kind[MOST_LEAKS];
 };
 
 struct chip {
     const struct region *regions; /* exactly one is executable */
     struct instruction *decoded;  /* one for each byte of that one, zeroed at first */
+    struct leaks *leaks;          /* secrets are followed unless this is NULL */
     uint32_t region_count, vectors, has_salt;
     uint32_t load_use_cycles, taken_branch_cycles, straddled_target_cycles;
     uint32_t multiply_use_cycles, literal_load_cycles, window_exception_cycles;
@@ -77,7 +89,8 @@ struct chip {
 enum {
     LBEG = 0, LEND = 1, LCOUNT = 2, SAR = 3, BR = 4, SCOMPARE1 = 12, ACCLO = 16, ACCHI = 17,
     M0 = 32, WINDOWBASE = 72, WINDOWSTART = 73, EPC1 = 177, EXCSAVE1 = 209, PS = 230,
-    EXCCAUSE = 232, CCOUNT = 234, PRID = 235, MISC0 = 244
+    EXCCAUSE = 232, CCOUNT = 234, PRID = 235, MISC0 = 244,
+    THREADPTR_SHADOW = 255 /* no special register has this number */
 };
 
 enum {
@@ -87,11 +100,13 @@ enum {
 
 struct core {
     uint64_t cycles, instructions;
-    uint64_t *trace; /* unless NULL, where the next event goes: see ../tracing.py */
+    uint64_t *trace;     /* unless NULL, where the next event goes: see ../tracing.py */
+    struct guard *guard; /* unless NULL, it checks loads and stores */
     uint32_t pc, prid, stack_floor, lowest_sp, detail;
     uint32_t a[REGISTERS]; /* the current window; its part of `file` is stale */
     uint32_t file[64];
     uint32_t special[256];
+    uint32_t secret_file[64], secret_special[256]; /* their shadows, which are never stale */
     uint32_t threadptr;
     uint32_t free_quads;          /* how far above a3 the window may be used without a spill */
     uint64_t ready_at[REGISTERS]; /* the cycle in which each register can be read */
@@ -106,6 +121,9 @@ enum stop xtensa_run(const struct chip *chip, struct core *core, uint64_t quantu
 
 /* decode.c */
 struct instruction xtensa_decode(uint32_t word, uint32_t pc);
+
+/* taint.c. It is called just before the instruction is run. */
+void taint_follow(const struct chip *chip, struct core *core, const struct instruction *in);
 
 /* windows.c. Those that return false have raised an exception, and the instruction is retried. */
 void window_refresh(struct core *core);
