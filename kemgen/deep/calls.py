@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import shake_128
+from typing import TypeVar
 
 from kemgen.emit.manifest import Argument, OperationEntry
 from kemgen.verify.schemes import flip_bit
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -64,16 +67,47 @@ def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -
         yield usual
         return
     extremes = {
-        "secrets of zeroes": _with_secrets(honest, lambda _, size: bytes(size)),
+        "secrets of zeroes": _with_secrets(honest, _zeroes),
         "secrets of ones": _with_secrets(honest, lambda _, size: b"\xff" * size),
     }
     yield replace(usual, others={**usual.others, **extremes})
-    yield family(f"{name}, misaligned", replace(honest, misaligned=True))
+    for label, call in _unusual_calls(name, honest):
+        yield family(label, call)
+
+
+def every_course(
+    operations: Mapping[str, OperationEntry],
+    run: Callable[[Call], tuple[Mapping[str, bytes], _Found]],
+) -> Iterator[tuple[str, _Found]]:
+    """Runs a call for each course that public values can give an operation, and yields what `run`
+    finds beside the outputs. Where keys are checked, made-up secrets make one that is refused."""
+    last: list[_Found] = []
+
+    def outputs(call: Call) -> Mapping[str, bytes]:
+        made, found = run(call)
+        last[:] = [found]
+        return made
+
+    for name, honest in honest_calls(operations, outputs):
+        yield name, last[0]
+        others = dict(_unusual_calls(name, honest))
+        others[f"{name}, with other secrets"] = _with_secrets(honest, _noise)
+        # Random bytes of zeroes could ask for every rerun that there is.
+        if all(argument.role != "random" for argument in honest.operation.arguments):
+            others[f"{name}, with secrets of zeroes"] = _with_secrets(honest, _zeroes)
+        for label, call in others.items():
+            if call != honest:
+                yield label, run(call)[1]
+
+
+def _unusual_calls(name: str, honest: Call) -> Iterator[tuple[str, Call]]:
+    arguments = _inputs(honest.operation)
+    yield f"{name}, misaligned", replace(honest, misaligned=True)
     if strangers := {a.name: b"\xff" * a.size_bytes for a in arguments if a.untrusted}:
         invalid = replace(honest, inputs={**honest.inputs, **strangers})
-        yield family(f"{name}, with 0xFF for {' and '.join(strangers)}", invalid)
+        yield f"{name}, with 0xFF for {' and '.join(strangers)}", invalid
     if any(argument.role == "random" for argument in arguments):
-        yield family(f"{name}, with a failing generator", replace(honest, generator_fails=True))
+        yield f"{name}, with a failing generator", replace(honest, generator_fails=True)
 
 
 def _inputs(operation: OperationEntry) -> list[Argument]:
@@ -82,6 +116,10 @@ def _inputs(operation: OperationEntry) -> list[Argument]:
 
 def _noise(name: str, size: int) -> bytes:
     return shake_128(name.encode()).digest(size)
+
+
+def _zeroes(name: str, size: int) -> bytes:
+    return bytes(size)
 
 
 def _with_secrets(call: Call, make: Callable[[str, int], bytes]) -> Call:

@@ -11,7 +11,7 @@ import tempfile
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
@@ -30,12 +30,18 @@ CONTROLS_SOURCE = SOURCES / "controls.c"
 PATIENCE_SECONDS = 30
 
 _SECRET = Argument("secret", "input", 32, 1, untrusted=False, secret=True, public=())
+_OUT = replace(_SECRET, name="out", role="output")
+TRESPASSES = {
+    "overrun": "a store one byte past a slice",
+    "neighbour": "a load of a neighbour's byte",
+    "scribble": "a store to an input",
+}
 CONTROLS = {
-    name: OperationEntry(f"control_{name}", (_SECRET,), True, 1, 0)
-    for name in ("branch", "index", "residue")
+    name: OperationEntry(f"control_{name}", (_OUT,) * (name in TRESPASSES) + (_SECRET,), True, 1, 0)
+    for name in ("branch", "rare_branch", "index", "residue", *TRESPASSES)
 }
 
-_HEAD = struct.Struct("<IIii")  # of deep_request
+_HEAD = struct.Struct("<IIIii")  # of deep_request
 _HOST_STACK_BYTES = 32768
 _LIMIT_CYCLES = 100_000_000  # a trace takes about 8 bytes a cycle
 _VALGRIND_ERROR = re.compile(r"== ([A-Z].*)\n==\d+== +at 0x\w+: (\S+)")
@@ -62,10 +68,11 @@ class Driver:
     def request_bytes(self) -> int:
         return _HEAD.size + self.slots * self.slot_bytes
 
-    def request(self, call: Call) -> bytearray:
+    def request(self, call: Call, *, pinned: bool) -> bytearray:
+        """If `pinned`, each value that a kernel reveals is replaced by zeroes."""
         request = self._laid_out(call, call.inputs)
         number = self.operations.index(call.operation)
-        _HEAD.pack_into(request, 0, number, call.misaligned, -call.generator_fails, 0)
+        _HEAD.pack_into(request, 0, number, call.misaligned, pinned, -call.generator_fails, 0)
         return request
 
     def secret_bits(self, call: Call) -> bytearray:
@@ -73,16 +80,16 @@ class Driver:
         return self._laid_out(call, {a.name: secret_mask(a) for a in arguments})
 
     def results(self, call: Call, reply: bytes) -> tuple[int, dict[str, bytes]]:
-        outputs = {a.name: reply[place] for a, place in self._places(call) if a.role == "output"}
+        outputs = {a.name: reply[place] for a, place in self.places(call) if a.role == "output"}
         return _HEAD.unpack_from(reply)[-1], outputs
 
     def _laid_out(self, call: Call, values: Mapping[str, bytes]) -> bytearray:
         request = bytearray(self.request_bytes)
-        for argument, place in self._places(call):
+        for argument, place in self.places(call):
             request[place] = values.get(argument.name, bytes(argument.size_bytes))
         return request
 
-    def _places(self, call: Call) -> Iterator[tuple[Argument, slice]]:
+    def places(self, call: Call) -> Iterator[tuple[Argument, slice]]:
         for slot, argument in enumerate(call.operation.arguments):
             shift = call.misaligned and argument.alignment == 1
             start = _HEAD.size + slot * self.slot_bytes + shift
@@ -132,40 +139,50 @@ def _call_text(operation: OperationEntry) -> tuple[str, str, tuple[str, int] | N
 
 class SimulatedProbe:
     def __init__(self, driver: Driver, target: Target, image: Path) -> None:
-        self._driver = driver
-        self._board = SimulatedBoard(target, image, _LIMIT_CYCLES)
-        self.image = self._board.image
-        self._board.receive()
-        self._board.settle()
+        self.driver = driver
+        self.board = SimulatedBoard(target, image, _LIMIT_CYCLES)
+        self.image = self.board.image
+        address = self.image.address
+        self.request = range(start := address("deep_request"), start + driver.request_bytes)
+        self.main_stack = range(address("sim_main_stack"), address("sim_main_stack_end"))
+        self.board.receive()
+        self.board.settle()
 
-    def run(self, call: Call) -> Seen:
-        board, driver, address = self._board, self._driver, self.image.address("deep_request")
-        traces = {f"core {task.core}": array("Q") for task in board.tasks}
-        for task in board.tasks:
-            task.thread.trace = traces[f"core {task.core}"]
-        board.memory.write(address, bytes(driver.request(call)))
+    def addresses(self, call: Call) -> dict[str, int]:
+        return {a.name: self.request.start + place.start for a, place in self.driver.places(call)}
+
+    def call(self, call: Call, *, pinned: bool = False) -> tuple[int, dict[str, bytes]]:
+        """The status and the outputs. The arguments are zeroed afterwards."""
+        board, request = self.board, self.request
+        board.memory.write(request.start, bytes(self.driver.request(call, pinned=pinned)))
         board.send("")
         board.receive()
         board.settle()
-        reply = board.memory.read(address, driver.request_bytes)
-        board.memory.write(address, bytes(driver.request_bytes))
+        reply = board.memory.read(request.start, len(request))
+        board.memory.write(request.start, bytes(len(request)))
+        return self.driver.results(call, reply)
+
+    def run(self, call: Call) -> Seen:
+        tasks = self.board.tasks
+        traces = {f"core {task.core}": array("Q") for task in tasks}
+        for task in tasks:
+            task.thread.trace = traces[f"core {task.core}"]
+        results = self.call(call, pinned=True)
         registers = {
             f"{name} of core {task.core}": value
-            for task in board.tasks
+            for task in tasks
             for name, value in task.thread.registers().items()
         }
-        return Seen(*driver.results(call, reply), dict(self._ram()), traces, registers)
+        return Seen(*results, dict(self._ram()), traces, registers)
 
     def _ram(self) -> Iterator[tuple[str, bytes]]:
-        read, start = self._board.memory.read, self.image.address("sim_main_stack")
-        yield "the caller's stack", read(start, self.image.address("sim_main_stack_end") - start)
-        yield "the big-number engine", self._board.engines.content
-        writable = [s for s in self.image.segments if s.writable]
+        memory = self.board.memory
+        yield "the caller's stack", memory.read(self.main_stack.start, len(self.main_stack))
+        yield "the big-number engine", self.board.engines.content
+        ram = memory.ram
         for symbol in self.image.symbols:
-            if symbol.size and any(
-                0 <= symbol.address - s.address < len(s.content) for s in writable
-            ):
-                yield f"`{symbol.name}`", read(symbol.address, symbol.size)
+            if symbol.size and symbol.address in ram:
+                yield f"`{symbol.name}`", memory.read(symbol.address, symbol.size)
 
 
 class HostProbe:
@@ -177,7 +194,7 @@ class HostProbe:
         driver, pipe = self._driver, self._process.stdin
         assert pipe
         with suppress(OSError):  # the read reports the death that breaks the pipe
-            pipe.write(driver.request(call) + driver.secret_bits(call))
+            pipe.write(driver.request(call, pinned=True) + driver.secret_bits(call))
             pipe.flush()
         status, outputs = driver.results(call, self._read(driver.request_bytes))
         [errors] = struct.unpack("<I", self._read(4))

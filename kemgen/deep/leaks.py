@@ -13,11 +13,12 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
+from kemgen.deep import avr_slices, flow, slices
 from kemgen.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
 from kemgen.deep.calls import Call, Family, families, honest_calls
 from kemgen.deep.cycles import equal_cycles
 from kemgen.deep.driver import CONTROLS, CONTROLS_SOURCE, Driver, Seen, SimulatedProbe, host_probe
-from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
+from kemgen.deep.outcomes import Job, Outcome, control, guarded, skipped
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import ToolError
 from kemgen.run.build import Component
@@ -51,12 +52,19 @@ class _Check:
 
 
 def simulator_jobs(subject: Subject) -> Iterator[Job]:
-    target = load_target(subject.component.manifest.target)
+    component = subject.component
+    target = load_target(component.manifest.target)
     if target.source != "simulated":
-        yield partial(skipped, subject.names, "constant-time", "the host has no simulator.")
+        for suite in (slices.SUITE, "constant-time"):
+            yield partial(skipped, subject.names, suite, "the host has no simulator.")
         yield partial(_host_divisions, subject)
         return
+    listed = [name for name in subject.names if component.manifest.schemes[name].tasks]
+    unlisted = [name for name in subject.names if name not in listed]
+    yield partial(skipped, unlisted, slices.SUITE, slices.NO_TASKS)
     if target.isa == "avr":
+        for name in listed:
+            yield partial(avr_slices.on_simavr, component, name, target)
         for name in subject.names:
             yield partial(equal_cycles, subject.component, name, target)
         yield partial(
@@ -64,11 +72,15 @@ def simulator_jobs(subject: Subject) -> Iterator[Job]:
         )
         yield partial(_host_divisions, subject)
         return
-    has_assembly = any(source.suffix == ".S" for source in subject.component.sources)
-    for name, route in routes(target, subject.component.manifest.flags).items():
+    has_assembly = any(source.suffix == ".S" for source in component.sources)
+    for name, route in routes(target, component.manifest.flags).items():
         if isinstance(route, str):
             yield partial(skipped, subject.names, f"constant-time ({name})", route)
             continue
+        for defines in ((), ("KEMGEN_FORCE_C", "KEMGEN_PORT_NONE")) if listed else ():
+            yield partial(
+                slices.on_simulator, component, listed, subject.driver, name, route, defines
+            )
         levels = dict.fromkeys((*LEVELS, route.own_level))
         for level, force_c in product(levels, (False, True) if has_assembly else (False,)):
             yield partial(on_simulator, subject, name, route, level, force_c)
@@ -103,18 +115,29 @@ def on_simulator(
     yield from _divisions(subject, build, texts)
     image = link(route.toolchain, program, texts)
 
-    def outcomes(name: str) -> Iterator[Outcome]:
+    wiping = f"wiping ({target.chip})" if level == route.own_level else None
+    traces, flows = f"constant-time ({compiler})", f"{flow.SUITE} ({compiler})"
+    follows = target.isa == "xtensa"
+
+    def traced(name: str) -> Iterator[Outcome]:
         probe = SimulatedProbe(subject.driver, target, image)
         addresses = partial(_trace_difference, probe.image)
-        checks = [_Check(f"constant-time ({compiler})", addresses, ("branch", "index"), True)]
-        if level == route.own_level:
-            checks.append(_Check(f"wiping ({target.chip})", _residue, ("residue",)))
-        # Unicorn is many times slower than our own interpreter.
-        thorough = target.isa == "xtensa" or (level == route.own_level and not force_c)
+        checks = [_Check(traces, addresses, ("branch", "index"), True)]
+        checks += [_Check(wiping, _residue, ("residue",))] if wiping else []
+        thorough = level == route.own_level and not force_c
         yield from _compared(subject, name, build, probe.run, checks, thorough)
 
+    def followed(name: str) -> Iterator[Outcome]:
+        probe = SimulatedProbe(subject.driver, target, image)
+        operations = subject.component.manifest.schemes[name].operations
+        yield from flow.outcomes(probe, name, operations, build, flows, wiping)
+
     for name in subject.names:
-        yield from guarded(name, f"constant-time ({compiler})", build, outcomes(name))
+        if follows:
+            yield from guarded(name, flows, build, followed(name))
+        # Following secrets finds all that traces do, so beside it they are a second opinion.
+        if not follows or level == route.own_level:
+            yield from guarded(name, traces, build, traced(name))
 
 
 def wiping_on_host(subject: Subject) -> Iterator[Outcome]:
@@ -180,9 +203,9 @@ def _compared(
     for check in checks:
         if not compared:
             yield Outcome(name, check.suite, skipped="no operation takes a secret.")
-        for control in check.controls:
-            [(_, first, other)] = _pairs({control: CONTROLS[control]}, run, False, False)
-            yield _control(name, f"{build}, a secret {control}", bool(check.compare(first, other)))
+        for one in check.controls:
+            [(_, first, other)] = _pairs({one: CONTROLS[one]}, run, False, False)
+            yield control(name, f"{build}, a secret {one}", bool(check.compare(first, other)))
 
 
 def _pairs(
@@ -206,10 +229,6 @@ def _pairs(
 
 def _members(family: Family) -> Iterable[tuple[str, Call]]:
     return [*family.others.items(), *([(_REJECTED, family.forged)] if family.forged else [])]
-
-
-def _control(scheme: str, label: str, caught: bool) -> Outcome:
-    return Outcome(scheme, "leaky controls", label, None if caught else "the check missed it")
 
 
 def _trace_difference(image: Image, first: Seen, second: Seen) -> str | None:
@@ -255,4 +274,4 @@ def _divisions(subject: Subject, build: str, texts: Mapping[Path, str]) -> Itera
     ]
     for name in subject.names:
         yield Outcome(name, "no division", build, "; ".join(dict.fromkeys(found)) or None)
-        yield _control(name, f"{build}, a division", any(divisions(texts[CONTROLS_SOURCE])))
+        yield control(name, f"{build}, a division", any(divisions(texts[CONTROLS_SOURCE])))

@@ -36,6 +36,11 @@ def skipped(schemes: Iterable[str], suite: str, why: str) -> list[Outcome]:
     return [Outcome(scheme, suite, skipped=why) for scheme in schemes]
 
 
+def control(scheme: str, label: str, caught: bool) -> Outcome:
+    """The outcome of code that is wrong on purpose."""
+    return Outcome(scheme, "leaky controls", label, None if caught else "the check missed it")
+
+
 def guarded(scheme: str, suite: str, label: str, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     """Code that crashes or hangs fails its suite, and the other suites go on."""
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kemgen.emit import api, manifest
+from kemgen.emit import api, footprints, manifest
 from kemgen.graph.model import ELEMENT_BYTES
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.targets.description import Target
@@ -33,12 +33,18 @@ def describe(
             planned.predicted_cycles,
         )
 
+    def tasks(plan: SchemePlan) -> dict[str, dict[str, str]] | None:
+        if target.source != "simulated":
+            return None
+        return {p.operation.name: footprints.lines_of(p.plan) for p in plan.operations}
+
     schemes = {
         plan.scheme.name: manifest.SchemeEntry(
             plan.scheme.symbol.upper(),
             {p.operation.name: entry(plan, p) for p in plan.operations},
             manifest.revealed_by(plan.scheme),
             tuple(sorted(plan.engines)),
+            tasks(plan),
         )
         for plan in plans
     }

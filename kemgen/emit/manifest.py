@@ -53,6 +53,8 @@ class SchemeEntry:
     operations: Mapping[str, OperationEntry]
     revealed: tuple[Revealed, ...]
     engines: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)  # those that it uses
+    # For a simulated chip: by operation and by name, each task as a line of footprints.py.
+    tasks: Mapping[str, Mapping[str, str]] | None = field(default=None, metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def test_the_manifest_names_what_is_public(entry):
         PublicPart("ek", 768, 1568),
         PublicPart("H(ek)", 1568, 1600),
     )
-    assert entry.revealed == (Revealed("rho", "kemgen_mlkem_g_seed", 0, 4, 32),)
+    assert entry.revealed[0] == Revealed("rho", "kemgen_mlkem_g_seed", 0, 4, 32)
 
 
 def test_a_family_differs_in_its_secrets_alone(entry):

@@ -1,11 +1,15 @@
 """The emitted code passes the checks on secrets, and each leak that is put into it is named."""
 
+import json
+import re
+
 import pytest
 
 from kemgen.deep import leaks
 from kemgen.deep.assembly import divisions, routes
 from kemgen.deep.checks import run_jobs
 from kemgen.deep.outcomes import rows
+from kemgen.emit.manifest import FILE_NAME
 from tests.deep.components import (
     NAME,
     edited,
@@ -18,10 +22,18 @@ from tests.deep.components import (
 from tests.support import missing_tool, target_with_compiler
 
 GCC = "Debian's GCC"
+TRACES, FLOW, WIPING = f"constant-time ({GCC})", f"secret flow ({GCC})", "wiping (ESP32)"
 MASK = "const uint32_t mask = kemgen_opaque(0 - is_nonzero(bits));"
 # The first is taken for rejected ciphertexts alone.
 BRANCH = "src/bytes.c", MASK, f"if (bits) *(volatile uint8_t *)out = 0;\n{MASK}"
 INDEX = "src/bytes.c", MASK, f"((volatile uint8_t *)out)[otherwise[0] & 31] = 0;\n{MASK}"
+# Only a shared secret that starts with these four bytes takes it.
+RARE_BRANCH = (
+    "src/bytes.c",
+    MASK,
+    f"if ((if_equal[0] ^ 1 | if_equal[1] ^ 2 | if_equal[2] ^ 3 | if_equal[3] ^ 4) == 0)\n"
+    f"    *(volatile uint8_t *)out = 0;\n{MASK}",
+)
 DIVISION = "src/bytes.c", MASK, f"*(volatile uint8_t *)out = (uint8_t)(bits / count);\n{MASK}"
 NO_WORKSPACE_WIPE = "src/runtime.c", "i < job->secret_ranges", "i < 0 * job->secret_ranges"
 NO_STACK_WIPE = "src/runtime.c", "sizeof below / 16", "0"
@@ -41,36 +53,61 @@ def test_the_emitted_code_shows_no_secret_on_the_simulator():
     results = {row.suite: row for row in rows(simulated(usual_files()))}
     assert {suite: (row.passed, row.failures) for suite, row in results.items()} == {
         "no division": (1, ()),
-        "leaky controls": (4, ()),
-        f"constant-time ({GCC})": (22, ()),
-        "wiping (ESP32)": (21, ()),
+        "leaky controls": (8, ()),
+        FLOW: (22, ()),
+        TRACES: (22, ()),
+        WIPING: (43, ()),
     }
 
 
 def test_a_secret_branch_is_named():
-    found = faults(simulated(edited(*BRANCH)))[f"constant-time ({GCC})"]
-    assert "a rejected ciphertext: the path differs on core" in found
-    assert "(kemgen_select+" in found and "keygen" not in found
+    found = faults(simulated(edited(*BRANCH)))
+    assert "a rejected ciphertext: the path differs on core" in found[TRACES]
+    assert "decaps: a secret decides a branch at 0x" in found[FLOW]
+    for suite in (TRACES, FLOW):
+        assert "(kemgen_select+" in found[suite] and "keygen" not in found[suite]
+
+
+def test_a_rarely_taken_branch_escapes_the_traces_and_is_found_by_following():
+    found = faults(simulated(edited(*RARE_BRANCH)))
+    assert list(found) == [FLOW]
+    assert re.search(r"a secret decides a branch at 0x\w+ \(kemgen_select\+", found[FLOW])
 
 
 @pytest.mark.parametrize(
-    ("damage", "suite", "message"),
+    ("damage", "messages"),
     [
-        (NO_REGISTER_WIPE, "wiping (ESP32)", "registers differ"),
+        (NO_REGISTER_WIPE, {WIPING: ("registers differ", "still depend on a secret")}),
         *(
             pytest.param(*case, marks=pytest.mark.full)
             for case in [
-                (INDEX, f"constant-time ({GCC})", "the data address differs"),
-                (DIVISION, "no division", "bytes.c has __udivsi3 after kemgen_select"),
-                (NO_WORKSPACE_WIPE, "wiping (ESP32)", "generator, against other secrets: "),
-                (NO_STACK_WIPE, "wiping (ESP32)", "the caller's stack"),
+                (INDEX, {TRACES: ("the data address differs",), FLOW: ("decides an address",)}),
+                (
+                    DIVISION,
+                    {
+                        "no division": ("bytes.c has __udivsi3 after kemgen_select",),
+                        FLOW: ("decides a division",),
+                    },
+                ),
+                (NO_WORKSPACE_WIPE, {WIPING: ("generator, against other secrets: ", "(context+")}),
+                (NO_STACK_WIPE, {WIPING: ("the caller's stack", "bytes still depend")}),
             ]
         ),
     ],
 )
-def test_damage_fails_its_own_suite(damage, suite, message):
+def test_damage_fails_its_own_suites(damage, messages):
     found = faults(simulated(edited(*damage)))
-    assert list(found) == [suite] and message in found[suite]
+    assert found.keys() == messages.keys()
+    assert all(part in found[suite] for suite, parts in messages.items() for part in parts)
+
+
+@pytest.mark.full
+def test_a_value_is_public_only_if_its_kernel_reveals_it():
+    manifest = json.loads(usual_files()[FILE_NAME])
+    manifest["schemes"][NAME]["revealed"] = []
+    found = faults(simulated({**usual_files(), FILE_NAME: json.dumps(manifest)}, level="-Os"))
+    assert "keygen: a secret decides a" in found[FLOW] and "encaps" not in found[FLOW]
+    assert "check_dk: a secret decides" in found[FLOW]
 
 
 @pytest.mark.parametrize(
@@ -132,8 +169,9 @@ def test_variants_and_key_forms(variant, compiler):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("compiler", ["zig", "GCC"])
 @pytest.mark.parametrize("chip", ["esp32p4", "rp2040"])
-def test_the_chips_on_unicorn(chip):
+def test_the_chips_on_unicorn(chip, compiler):
     """The plan is the ESP32's. The allowance for C covers the difference in depth of stack."""
     files = files_of(variant_plan(NAME, 2), chip)
-    assert faults(simulated(files, "zig", force_c=True)) == {}
+    assert faults(simulated(files, compiler, force_c=True)) == {}

@@ -1,0 +1,77 @@
+"""A copy of a schedule's C in which every task tells the simulator when it starts and ends.
+
+Only the calls change. Each goes through two small functions (templates/deep/marks.c.j2), so an
+inline kernel gets a stack frame of its own too, and all other kernels keep their machine code.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from kemgen.emit import footprints
+from kemgen.emit.footprints import Footprint, Span
+from kemgen.emit.manifest import FILE_NAME
+from kemgen.emit.text import render
+from kemgen.errors import CheckError, InputError
+from kemgen.run.build import Component
+
+_FUNCTION = re.compile(r"^(?:static )?int (\w+)\([^;{]*\{\n.*?^\}", re.MULTILINE | re.DOTALL)
+_CALL = re.compile(r"^( +(\S+ \|= )?)(\w+)\((\)?)", re.MULTILINE)
+
+
+def marked_schedule(component: Component, name: str, tasks: list[Footprint]) -> tuple[Path, str]:
+    """The file of a scheme's schedules, and its marked text. Its tasks are added to `tasks`."""
+    entry = component.manifest.schemes[name]
+    shares: dict[str, list[Footprint]] = {}
+    try:
+        for operation, lines in (entry.tasks or {}).items():
+            for task in (footprints.parse(*item) for item in lines.items()):
+                shares.setdefault(f"{operation}_core{task.core}", []).append(task)
+                shares.setdefault(f"{operation}_alone", []).append(task)
+    except InputError as error:
+        raise InputError(
+            f"{component.folder / FILE_NAME} is damaged: {error}. "
+            "Run `kemgen schedule --force` to write it again."
+        ) from None
+    by_name = {source.name: source for source in component.sources}
+    stem = entry.macro.lower()
+    if not (source := by_name.get(f"{stem}_schedule.c") or by_name.get(f"{stem}.c")):
+        raise CheckError(f"the file with the schedules of {name} is missing")
+    text = source.read_text("utf-8", errors="replace")
+    present = {function[1] for function in _FUNCTION.finditer(text)}
+    for operation in entry.operations:
+        if (alone := f"{operation}_alone") not in present or alone not in shares:
+            raise CheckError(f"{source.name} and {FILE_NAME} do not both have {operation}'s tasks")
+    return source, marked(text, shares, tasks)
+
+
+def marked(text: str, shares: Mapping[str, Sequence[Footprint]], tasks: list[Footprint]) -> str:
+    """Marks the calls in each function that `shares` names. A task's number is its place in
+    `tasks`, to which it is added."""
+
+    def function(found: re.Match[str]) -> str:
+        name = found[1]
+        return _marked_share(name, found[0], shares[name], tasks) if name in shares else found[0]
+
+    return _FUNCTION.sub(function, text)
+
+
+def _marked_share(share: str, text: str, own: Sequence[Footprint], tasks: list[Footprint]) -> str:
+    kernels = {task.kernel: task for task in own}
+    calls = [call for call in _CALL.finditer(text) if call[3] in kernels]
+    if [call[3] for call in calls] != [task.kernel for task in own]:
+        raise CheckError(f"{share} does not call the tasks that {FILE_NAME} lists, in their order")
+    numbers = iter(range(len(tasks), len(tasks) + len(own)))
+    tasks += own
+
+    def statement(call: re.Match[str]) -> str:
+        if call[3] not in kernels:
+            return call[0]
+        return f"{call[1]}deep_{share}_{call[3]}({next(numbers)}{call[4] or ', '}"
+
+    def views() -> Iterator[tuple[str, list[bool], bool]]:
+        with_result = {call[3] for call in calls if call[2]}
+        for kernel, task in kernels.items():
+            yield kernel, [isinstance(a, Span) for a in task.arguments], kernel in with_result
+
+    return render("deep", "marks.c.j2", share=share, kernels=views()) + _CALL.sub(statement, text)

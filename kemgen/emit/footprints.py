@@ -1,0 +1,85 @@
+"""The bytes that each task may touch, as the one line that kemgen.json keeps of it.
+
+    1 kemgen_copy w:dk+1600:32 r:+3296:32 32
+
+The line has the task's core, its kernel and each argument. A slice is read, written or updated. It
+has a place, an offset and a size in bytes. The place is a parameter of the operation, or nothing
+for the workspace, or `ek@12` for the first word boundary from byte 12 of an output that is lent.
+The last word is `static` if the kernel declares a resource or an engine, and so may keep state.
+"""
+
+import re
+from dataclasses import dataclass
+
+from kemgen.errors import InputError
+from kemgen.graph.model import Pointer, Slice, Task
+from kemgen.plan.model import Plan
+
+_STATIC = "static"
+_SLICE = re.compile(r"([rwu]):(?:(\w+)(?:@(\d{1,9}))?)?\+(\d{1,9}):(\d{1,9})", re.ASCII)
+_LINE = re.compile(
+    rf"\d{{1,3}} [A-Za-z_]\w*( (-?\d{{1,10}}|{_SLICE.pattern}))*( {_STATIC})?", re.ASCII
+)
+_VERBS = {"r": "reads", "w": "writes", "u": "updates"}
+
+
+@dataclass(frozen=True)
+class Span:
+    verb: str  # reads, writes or updates
+    parameter: str | None  # or else the workspace
+    lent_from: int | None
+    offset: int
+    size_bytes: int
+
+
+@dataclass(frozen=True)
+class Footprint:
+    name: str
+    core: int
+    kernel: str
+    arguments: tuple[Span | int, ...]
+    keeps_state: bool
+
+
+def lines_of(plan: Plan) -> dict[str, str]:
+    """By the task's name, in the order of the one-core fallback, which keeps each core's order."""
+    cores = {step: core for core, lane in enumerate(plan.schedule.lanes) for step in lane}
+    tasks = ((plan.graph.tasks[n], cores[n]) for n in plan.alone.lanes[0] if isinstance(n, int))
+    return {task.name: _line(plan, task, core) for task, core in tasks}
+
+
+def parse(name: str, line: str) -> Footprint:
+    if not _LINE.fullmatch(line):
+        raise InputError(f"the line of the task {name!r} cannot be read")
+    core, kernel, *words = line.split()
+    arguments = tuple(_argument(word) for word in words if word != _STATIC)
+    return Footprint(name, int(core), kernel, arguments, _STATIC in words)
+
+
+def _line(plan: Plan, task: Task, core: int) -> str:
+    words = [
+        _slice_word(plan, argument, kind)
+        if isinstance(argument, Slice) and isinstance(kind, Pointer)
+        else str(argument)
+        for argument, (_, kind) in zip(task.arguments, task.kernel.parameters, strict=True)
+    ]
+    words += [_STATIC] if task.kernel.resource or task.kernel.engine else []
+    return " ".join([str(core), task.kernel.function, *words])
+
+
+def _slice_word(plan: Plan, part: Slice, pointer: Pointer) -> str:
+    letter = "r" if not pointer.writes else "u" if pointer.reads else "w"
+    place, offset = part.buffer.name, part.start
+    if loan := plan.layout.loans.get(place):
+        place = f"{loan.output}@{loan.offset}"
+    elif part.buffer.in_workspace:
+        place, offset = "", plan.layout.offsets[place] + offset
+    return f"{letter}:{place}+{offset}:{part.size_bytes}"
+
+
+def _argument(word: str) -> Span | int:
+    if not (found := _SLICE.fullmatch(word)):
+        return int(word)
+    letter, parameter, lent_from, offset, size = found.groups()
+    loan = int(lent_from) if lent_from else None
+    return Span(_VERBS[letter], parameter, loan, int(offset), int(size))
