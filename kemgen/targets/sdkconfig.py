@@ -46,7 +46,7 @@ def _allowed(product: str, own: str) -> str:
         stack = _MAIN_STACK.match(line)
         if not _IS_RESERVED.match(line) and not (stack and int(stack[1] or 0) < least_stack_bytes):
             kept.append(f"{line}\n")
-        elif not line.startswith("#") and line not in own.splitlines():
+        elif not line.startswith(("#", "CONFIG_IDF_TARGET_")) and line not in own.splitlines():
             ignored.append(line.partition("=")[0])
     if ignored:
         more = f" and {len(ignored) - _NAMES_SHOWN} more" if ignored[_NAMES_SHOWN:] else ""
