@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import groupby
+from functools import cached_property, reduce
+from itertools import groupby, pairwise
 from statistics import fmean, median
 
 from kemgen.energy.layout import PINS, Level
+from kemgen.energy.power import LEAST_RUNNING_MA, Power, power_of
 from kemgen.energy.trace import USUAL_RATE_HZ, Stretch, Trace
 from kemgen.errors import InputError
 
@@ -14,10 +15,13 @@ CUT_BY_START = "cut off by the start of the trace"
 CUT_BY_END = "cut off by the end of the trace"
 MOSTLY_MISSING = "more of its samples are missing than present"
 MAY_BE_SEVERAL = "it lacks enough of the marker to hide a gap, and is too long for one run"
+UNPOWERED = "the board had no power"
+PARTLY_POWERED = "the board had power for only a part of it"
 
 _FEW_SAMPLES = 20
 _UNLIKE_FACTOR = 2
 _TOO_LONG_FACTOR = 1.5
+_TOO_SHORT_FACTOR = 0.9
 # A level that is this brief is noise on the wire, if the marker usually keeps it this long.
 _GLITCH_SAMPLES, _STEADY_SAMPLES = 2, 50
 _MOST_MILLIAMPERES = 1500  # a PPK2 measures up to 1 A
@@ -60,26 +64,68 @@ class _Pulse:
     stretches: Sequence[Stretch]
     after: Stretch | None
 
+    @cached_property
+    def highs(self) -> list[int]:
+        return [index for index, one in enumerate(self.stretches) if one.level == Level.HIGH]
+
+    @cached_property
+    def body(self) -> Stretch:
+        """From its first high sample to its last."""
+        return reduce(Stretch.joined, self.stretches[self.highs[0] : self.highs[-1] + 1])
+
 
 def energy_of(trace: Trace, voltage_v: float) -> Energy:
     trace = replace(trace, stretches=_without_glitches(trace.stretches))
     pulses = list(_pulses(trace.stretches))
     if not pulses or not (pulses[0].before or pulses[0].after):
         raise InputError(f"{trace.path} has no run: {_why_none(trace)}")
-    idle_ma = _idle_ma(pulses)
+    power = power_of(trace, [pulse.body for pulse in pulses])
+    faults = _power_faults(pulses, power)
+    if set(faults) == {UNPOWERED}:
+        raise InputError(
+            f"{trace.path} has no run: the board draws under {1000 * LEAST_RUNNING_MA:g} uA in "
+            f"all {len(pulses):,} pulses of the marker. It has no power or another supply than "
+            "the PPK2, or the marker is inverted."
+        )
+    idle_ma = _idle_ma(pulses, faults, power)
     found = [_measured(pulse, trace.period_ms, voltage_v, idle_ma) for pulse in pulses]
-    found = list(_without_merged(pulses, found))
+    found = [
+        LeftOut(one.start_ms, one.duration_ms, fault) if fault else one
+        for one, fault in zip(found, faults, strict=True)
+    ]
+    found = list(_without_merged(pulses, found, _inner_gaps(pulses, faults)))
     runs = tuple(one for one in found if isinstance(one, Run))
     left_out = tuple(one for one in found if isinstance(one, LeftOut))
     if not runs:
-        reasons = "; ".join(f"at {one.start_ms:g} ms, {one.reason}" for one in left_out[:3])
+        powered = [one for one in left_out if one.reason != UNPOWERED]
+        reasons = "; ".join(f"at {one.start_ms:g} ms, {one.reason}" for one in powered[:3])
         raise InputError(f"{trace.path} has no whole run ({reasons}). Record a longer range.")
     if (most_ma := max(run.current_ma for run in runs)) > _MOST_MILLIAMPERES:
         raise InputError(
             f"{trace.path} has a run of {most_ma / 1000:,.1f} A, which is more than a PPK2 "
             "measures. A spreadsheet may have lost the decimal points: use the original export."
         )
-    return Energy(voltage_v, idle_ma, runs, left_out, tuple(_notes(trace, runs, idle_ma)))
+    notes = _notes(trace, runs, idle_ma, faults.count(UNPOWERED))
+    return Energy(voltage_v, idle_ma, runs, left_out, tuple(notes))
+
+
+def _power_faults(pulses: Sequence[_Pulse], power: Power) -> list[str]:
+    """For each pulse, why the board's power shows that it is no whole run, or else nothing."""
+    faults = [UNPOWERED * power.is_off_in(pulse.body) for pulse in pulses]
+    live = {index: pulse.body for index, pulse in enumerate(pulses) if not faults[index]}
+    # The marker floats high as the power comes or goes. If all runs end so, that is how they are.
+    partly = {index for index, body in live.items() if power.is_down_at_an_end_of(body)}
+    if len(partly) == len(live) > 1:
+        partly = set()
+    # Or it falls with the power. Going to sleep looks the same, so only a run that is also
+    # shorter than all others, on a board that stays awake after those, is taken to be cut off.
+    whole = {i: body for i, body in live.items() if i not in partly and pulses[i].before}
+    falling = {index for index, body in whole.items() if power.goes_down_after(body)}
+    others = [body.samples for index, body in whole.items() if index not in falling]
+    if len(others) >= max(1, len(falling)):
+        least = _TOO_SHORT_FACTOR * min(others)
+        partly |= {index for index in falling if whole[index].samples < least}
+    return [PARTLY_POWERED if index in partly else fault for index, fault in enumerate(faults)]
 
 
 def _without_glitches(stretches: list[Stretch]) -> list[Stretch]:
@@ -100,11 +146,11 @@ def _without_glitches(stretches: list[Stretch]) -> list[Stretch]:
 
 
 def _without_merged(
-    pulses: Sequence[_Pulse], found: Sequence[Run | LeftOut]
+    pulses: Sequence[_Pulse], found: Sequence[Run | LeftOut], gaps: Sequence[Stretch]
 ) -> Iterator[Run | LeftOut]:
     """Where the gap between two runs was lost, they look like one."""
     usual_ms = median([one.duration_ms for one in found if isinstance(one, Run)] or [0])
-    gap_samples = median([pulse.after.samples for pulse in pulses[:-1] if pulse.after] or [0])
+    gap_samples = median([gap.samples for gap in gaps] or [0])
     for pulse, one in zip(pulses, found, strict=True):
         if isinstance(one, Run) and one.duration_ms > _TOO_LONG_FACTOR * usual_ms:
             unknown = sum(s.samples for s in pulse.stretches if s.level == Level.UNKNOWN)
@@ -124,16 +170,29 @@ def _pulses(stretches: Sequence[Stretch]) -> Iterator[_Pulse]:
         start = end
 
 
-def _idle_ma(pulses: Sequence[_Pulse]) -> float:
+def _inner_gaps(pulses: Sequence[_Pulse], faults: Sequence[str]) -> list[Stretch]:
+    """The gaps that have a run of a powered board on both sides."""
+    pairs = zip(pulses, pairwise(faults), strict=False)
+    return [pulse.after for pulse, sides in pairs if pulse.after and not any(sides)]
+
+
+def _idle_ma(pulses: Sequence[_Pulse], faults: Sequence[str], power: Power) -> float:
     """The median gap between runs. Before the first and after the last, a board may be booting."""
-    gaps = [pulse.after for pulse in pulses[:-1]] or [pulses[0].before, pulses[0].after]
-    return median(gap.sum_ma / gap.samples for gap in gaps if gap)
+    gaps = _inner_gaps(pulses, faults)
+    awake = [gap for gap in gaps if not power.is_down_within(gap)]
+    if 2 * len(awake) >= len(gaps):  # the board does not sleep, so in the others it was off
+        gaps = awake
+    if not gaps:
+        live = [pulse for pulse, fault in zip(pulses, faults, strict=True) if fault != UNPOWERED]
+        gaps = [gap for pulse in live for gap in (pulse.before, pulse.after) if gap]
+        if any(faults):  # the board was off at some time, which may reach into these gaps
+            gaps = [gap for gap in gaps if not power.is_down_within(gap)] or gaps
+    return median(gap.sum_ma / gap.samples for gap in gaps)
 
 
 def _measured(pulse: _Pulse, period_ms: float, voltage_v: float, idle_ma: float) -> Run | LeftOut:
     """A sample lasts one period from its timestamp, and one that holds an edge counts half."""
-    highs = [index for index, one in enumerate(pulse.stretches) if one.level == Level.HIGH]
-    body = reduce(Stretch.joined, pulse.stretches[highs[0] : highs[-1] + 1])
+    highs, body = pulse.highs, pulse.body
     rising = highs[0] > 0 and pulse.stretches[highs[0] - 1].level == Level.BOTH
     falling = any(one.level == Level.BOTH for one in pulse.stretches[highs[-1] + 1 :][:1])
     start_ms = body.first_ms - rising * period_ms / 2
@@ -172,7 +231,9 @@ def _why_none(trace: Trace) -> str:
     )
 
 
-def _notes(trace: Trace, runs: Sequence[Run], idle_ma: float) -> Iterator[str]:
+def _notes(trace: Trace, runs: Sequence[Run], idle_ma: float, unpowered: int) -> Iterator[str]:
+    if unpowered:
+        yield f"Pulses of the marker while the board had no power are left out: {unpowered:,}."
     if rate_hz := trace.reading.rate_hz:
         yield f"Times follow from --rate {rate_hz:g}, whatever timestamps the file has."
     if trace.rate_is_assumed:

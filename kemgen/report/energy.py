@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from statistics import stdev
 from typing import Any
 
-from kemgen.energy.runs import Energy
+from kemgen.energy.runs import UNPOWERED, Energy
 from kemgen.energy.trace import Trace
 from kemgen.report.console import say, show_table, significant
 
@@ -38,11 +38,12 @@ def energy_row(trace: Trace, energy: Energy) -> dict[str, Any]:
 
 
 def remarks(energy: Energy) -> list[str]:
+    runs = [one for one in energy.left_out if one.reason != UNPOWERED]  # a note counts the others
     lines = [
         f"Left out the run at {one.start_ms:,.2f} ms: {one.reason}."
-        for one in energy.left_out[:_MOST_LEFT_OUT_SHOWN]
+        for one in runs[:_MOST_LEFT_OUT_SHOWN]
     ]
-    if more := len(energy.left_out) - len(lines):
+    if more := len(runs) - len(lines):
         lines.append(f"Left out {more:,} more, which --json lists.")
     return [*lines, *energy.notes]
 

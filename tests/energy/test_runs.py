@@ -35,7 +35,7 @@ def test_runs_that_are_cut_off_are_left_out_and_reported(kemgen):
     assert [one["duration_ms"] for one in row["left_out"]] == [0.5, 0.7]
     output = kemgen("energy", "trace.csv", "--voltage", "3.3").stdout
     assert "cut off by the start" in output and "cut off by the end" in output
-    assert "no whole run" in refusal(kemgen, export(samples([IDLE, ("1", 9, 1)])))
+    assert "no whole run" in refusal(kemgen, export(samples([IDLE, ("1", 9, 40_000)])))
     assert "never low" in refusal(kemgen, export(samples([("1", 9, 1)])))
 
 
