@@ -126,6 +126,8 @@ def _case(label: str, test: _Test, answer: _Test) -> Case:
         raise InputError(f"{test.where}: parameterSet is missing.")
     if (scheme := SCHEMES.get(name := test.settings["parameterset"])) is None:
         raise InputError(f"{test.where}: ML-KEM has no parameter set {name!r}.")
+    if not test.function:
+        raise InputError(f"{test.where}: its group has no function, and its set no mode.")
     if test.function not in _FUNCTIONS:
         raise InputError(f"{test.where}: unknown function {test.function!r}.")
     asking, answering = _FUNCTIONS[test.function]

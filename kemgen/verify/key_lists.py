@@ -7,7 +7,10 @@ from kemgen.verify.cases import Case, NotVectors, parse_hex
 from kemgen.verify.kyber import MlKem
 from kemgen.verify.schemes import SCHEMES
 
-SIGN = re.compile(r"\A(?:[^\n=]{0,200}\n){0,20}?[ \t]*[0-9a-fA-F]{1600,}[ \t]*$", re.MULTILINE)
+# A long line of nothing but digits, with at most a title or comments above it.
+SIGN = re.compile(
+    r"\A(?:[^\n=:#]{0,200}(?:#.*)?\n){0,20}?[ \t]*[0-9a-fA-F]{1600,}[ \t]*(#|$)", re.MULTILINE
+)
 
 _BY_DIGITS = {2 * one.sizes["ek"]: one for one in SCHEMES.values() if isinstance(one, MlKem)}
 

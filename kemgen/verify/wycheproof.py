@@ -18,8 +18,12 @@ from kemgen.verify.schemes import SCHEMES
 JSON_SIGN = re.compile(
     r'"numberOfTests"\s*:\s*\d|"result"\s*:\s*"(valid|invalid|acceptable)"', re.IGNORECASE
 )
-# In the text copies, only this comment tells where a test starts.
-TEXT_SIGN = re.compile(r"^[ \t]*#[ \t]*(?=tcId[ \t]*[=:])", re.IGNORECASE | re.MULTILINE)
+TEXT_SIGN = re.compile(
+    r"\A(?=.*\[[ \t]*(parameterSet|curve)[ \t]*[=:])(?=.*#[ \t]*tcId)(?=.*\bresult[ \t]*[=:])",
+    re.IGNORECASE | re.DOTALL,
+)
+# In the text copies, only a comment with its tcId tells where a test starts.
+_BEFORE_TC_ID = re.compile(r"^[ \t]*#[ \t]*(?=tcId[ \t]*[=:])", re.IGNORECASE | re.MULTILINE)
 
 # X25519 is run as a KEM, whose ciphertext is the peer's public key.
 _ROLES = ROLES | {"private": "dk", "public": "ct", "shared": "ss"}
@@ -35,7 +39,7 @@ def read_json(document: Any, path: Path) -> list[Case]:
 
 def read_text(text: str, path: Path) -> list[Case]:
     cases = []
-    for record in read_records(TEXT_SIGN.sub("", text), path, _ROLES):
+    for record in read_records(_BEFORE_TC_ID.sub("", text), path, _ROLES):
         cases.append(_case(record.label, record.shared, record.own, path))
         if cases[-1].scheme != OTHER_SCHEME:
             record.require_no_strays()

@@ -111,6 +111,7 @@ def test_key_checks_can_fail_either_way(tmp_path):
         (lambda p, e: only_test(p, 1).pop("z"), "tcId 1: the case is cut short: no z"),
         (lambda p, e: only_test(e, 3).update(c="00"), "tcId 3: c has another value in"),
         (lambda p, e: only_test(e, 3).update(ss="00"), "k and ss name one value, but they differ"),
+        (lambda p, e: p["testGroups"][0].pop("function"), "its group has no function"),
         (lambda p, e: e.update(vsId=8), r"is not the \w+ of the vector set in"),
     ],
 )

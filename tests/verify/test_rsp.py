@@ -37,6 +37,8 @@ def test_every_layout_passes(tmp_path, names):
         lambda text: re.sub("([0-9A-F]{64})", "\\1\n", text),
         lambda text: re.sub("= ([0-9A-F]{64})", "= 0x\\1", text),
         lambda text: re.sub("count.*\n", "", text),
+        lambda text: text.replace("count", "# tcId"),
+        lambda text: text.replace(" = ", ":\n"),
     ],
 )
 def test_a_resaved_file_reads_like_the_clean_one(tmp_path, resave):
