@@ -79,7 +79,8 @@ def untested_assembly(component: Component) -> list[Path]:
         if not path.is_file():
             return False
         if (TEMPLATES / "component" / f"{path.name}.j2").is_file():
-            return file_digest(path.read_bytes()) == digests.get(f"src/{path.name}")
+            name = path.relative_to(folder).as_posix()
+            return file_digest(path.read_bytes()) == digests.get(name)
         own = KERNELS / path.parent.name / path.name
         return own.is_file() and _instructions(own) == _instructions(path)
 
