@@ -110,7 +110,7 @@ def _from_log(
     multiple=True,
     type=PATH,
     metavar="FILE",
-    help="A NIST .rsp or ACVP JSON file, or a folder of them. May be repeated.",
+    help="NIST, Wycheproof, BoringSSL or CCTV vectors: a file or a folder. May be repeated.",
 )
 @options.target_option("Run only there.  [default: the host, and the component's own chip]")
 @click.option(
