@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import shake_128
+from itertools import islice
 from typing import TypeVar
 
 from kemgen.emit.manifest import Argument, OperationEntry
-from kemgen.verify.schemes import flip_bit
+from kemgen.verify.schemes import SCHEMES, flip_bit
+
+_RARE_SEEDS = 4
 
 _Found = TypeVar("_Found")
 
@@ -76,6 +80,7 @@ def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -
 
 
 def every_course(
+    scheme: str,
     operations: Mapping[str, OperationEntry],
     run: Callable[[Call], tuple[Mapping[str, bytes], _Found]],
 ) -> Iterator[tuple[str, _Found]]:
@@ -95,9 +100,20 @@ def every_course(
         # Random bytes of zeroes could ask for every rerun that there is.
         if all(argument.role != "random" for argument in honest.operation.arguments):
             others[f"{name}, with secrets of zeroes"] = _with_secrets(honest, _zeroes)
+        if name == "keygen" and scheme in SCHEMES:
+            for label, seed in _rare_seeds(scheme):
+                others[f"{name}, with a rare seed: {label}"] = replace(
+                    honest, inputs={"seed": seed}
+                )
         for label, call in others.items():
             if call != honest:
                 yield label, run(call)[1]
+
+
+@cache
+def _rare_seeds(scheme: str) -> list[tuple[str, bytes]]:
+    """Seeds that take a sampler down its rare path."""
+    return list(islice(SCHEMES[scheme].rare_seeds(), _RARE_SEEDS))
 
 
 def _unusual_calls(name: str, honest: Call) -> Iterator[tuple[str, Call]]:

@@ -87,7 +87,7 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """`wiping_suite` is None for a build whose depth of stack the wipe was not made for."""
     follower = Follower(probe)
-    for label, flow in every_course(operations, follower.run):
+    for label, flow in every_course(name, operations, follower.run):
         yield Outcome(name, suite, f"{build}, {label}", flow.leaks)
         if wiping_suite:
             yield Outcome(name, wiping_suite, f"{build}, {label}", flow.residue)

@@ -127,7 +127,7 @@ def on_simulator(
     def outcomes(name: str) -> Iterator[Outcome]:
         watcher = _Watcher(SimulatedProbe(driver, target, image), tasks)
         operations = component.manifest.schemes[name].operations
-        for label, fault in every_course(operations, watcher.run):
+        for label, fault in every_course(name, operations, watcher.run):
             yield Outcome(name, suite, f"{build}, {label}", fault)
         for one, label in TRESPASSES.items():
             _, fault = watcher.run(Call(CONTROLS[one], {}))

@@ -1,9 +1,12 @@
 """Components to check, whole or damaged."""
 
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from functools import cache
 
+from click.testing import CliRunner
+
+from kemgen.cli import main
 from kemgen.deep.driver import write_driver
 from kemgen.deep.leaks import Subject
 from kemgen.emit.component import component_files
@@ -12,7 +15,7 @@ from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.build import temporary_component
 from kemgen.targets.description import load_target
-from tests.support import missing_tool
+from tests.support import missing_tool, target_with_compiler
 from tests.toys import planned, shipped_profile
 
 NAME = "ml-kem-512"
@@ -32,6 +35,17 @@ def variant_plan(name, variant, **options):
     chosen = [(o, o.variants[min(variant, len(o.variants) - 1)]) for o in scheme.operations]
     only = replace(scheme, operations=tuple(replace(o, variants=(g,)) for o, g in chosen))
     return plan_scheme(only, shipped_profile(name), Request(2, "fork-join", **options))
+
+
+def scheduled_files(graph, chip, folder):
+    """What `kemgen schedule` makes of a user's graph file, when it is run in `folder`."""
+    target_with_compiler(chip)
+    with chdir(folder):
+        arguments = ["schedule", str(graph), "--target", chip, "--strategy", "serial", "--out", "c"]
+        result = CliRunner().invoke(main, arguments)
+    assert result.exit_code == 0, result.output
+    files = (path for path in (folder / "c").rglob("*") if path.is_file())
+    return {str(path.relative_to(folder / "c")): path.read_text() for path in files}
 
 
 def edited(file, old, new):

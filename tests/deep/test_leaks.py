@@ -15,6 +15,7 @@ from tests.deep.components import (
     edited,
     faults,
     files_of,
+    scheduled_files,
     subject_of,
     usual_files,
     variant_plan,
@@ -54,9 +55,9 @@ def test_the_emitted_code_shows_no_secret_on_the_simulator():
     assert {suite: (row.passed, row.failures) for suite, row in results.items()} == {
         "no division": (1, ()),
         "leaky controls": (8, ()),
-        FLOW: (22, ()),
+        FLOW: (26, ()),
         TRACES: (22, ()),
-        WIPING: (43, ()),
+        WIPING: (47, ()),
     }
 
 
@@ -108,6 +109,17 @@ def test_a_value_is_public_only_if_its_kernel_reveals_it():
     found = faults(simulated({**usual_files(), FILE_NAME: json.dumps(manifest)}, level="-Os"))
     assert "keygen: a secret decides a" in found[FLOW] and "encaps" not in found[FLOW]
     assert "check_dk: a secret decides" in found[FLOW]
+
+
+@pytest.mark.full
+def test_a_graph_that_includes_a_built_in_one_raises_no_false_alarm(tmp_path):
+    (graph := tmp_path / "wrapped.py").write_text(
+        "from kemgen import Graph, built_in\n"
+        "g = Graph('decaps')\n"
+        "ss, ct, dk = g.output('ss', 32), g.input('ct', 768, secret=False), g.input('dk', 1640)\n"
+        "g.include('pq', built_in('ml-kem-512', 'decaps'), ss=ss, ct=ct, dk=dk[8:])\n"
+    )
+    assert faults(simulated(scheduled_files(graph, "esp32", tmp_path))) == {}
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,10 @@
 import json
 import re
 import shutil
-from contextlib import chdir
-from functools import cache
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from kemgen.cli import main
 from kemgen.deep import avr_slices, leaks, slices
 from kemgen.deep.assembly import routes
 from kemgen.deep.checks import run_jobs
@@ -20,7 +16,7 @@ from kemgen.errors import InputError
 from kemgen.records import dump_record
 from kemgen.targets.simulator.guard import Guard, Right
 from kemgen.targets.simulator.memory import Access
-from tests.deep.components import edited, faults, subject_of, usual_files
+from tests.deep.components import edited, faults, scheduled_files, subject_of, usual_files
 from tests.support import missing_tool, require_simavr, target_with_compiler
 
 HERE = Path(__file__).parent
@@ -35,21 +31,6 @@ TRESPASSES = {
     "reads_its_output": ("loads 1 byte", "accumulate", "has not yet written byte 0 of argument 1"),
     "keeps_state": ("stores 1 byte", "through_static", "static data that can change"),
 }
-
-
-@pytest.fixture(scope="module")
-def own_files(tmp_path_factory):
-    @cache
-    def scheduled(chip):
-        target_with_compiler(chip)
-        with chdir(tmp_path_factory.mktemp("own")):
-            arguments = ["schedule", str(HERE / "own/graph.py"), "--target", chip, "--out", "c"]
-            result = CliRunner().invoke(main, [*arguments, "--strategy", "serial"])
-            assert result.exit_code == 0, result.output
-            files = (path for path in Path("c").rglob("*") if path.is_file())
-            return {str(path.relative_to("c")): path.read_text() for path in files}
-
-    return scheduled
 
 
 def checked(files, compiler=GCC, defines=()):
@@ -76,8 +57,8 @@ def checked(files, compiler=GCC, defines=()):
         pytest.param("atmega2560", "", marks=pytest.mark.full),
     ],
 )
-def test_a_users_kernels(own_files, chip, compiler):
-    outcomes = checked(own_files(chip), compiler)
+def test_a_users_kernels(tmp_path, chip, compiler):
+    outcomes = checked(scheduled_files(HERE / "own/graph.py", chip, tmp_path), compiler)
     found = {re.search(r"(\w+)(, misaligned)?$", o.label)[1]: o.fault for o in outcomes if o.fault}
     assert found.keys() == TRESPASSES.keys()
     for operation, (access, function, reason) in TRESPASSES.items():

@@ -8,9 +8,10 @@ import pytest
 from kemgen.targets.image import read_image
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Stop
+from kemgen.targets.simulator.taint import Taint
 from kemgen.targets.simulator.xtensa import XtensaProcessor
 from tests.targets.test_instructions import CASES, KEPT, MASK, VALUES
-from tests.targets.tools import ESP32S3, llvm_program, program, toolchain
+from tests.targets.tools import ESP32S3, harness, llvm_program, program, toolchain
 
 SECRET_BITS = [0, 0, 1, 4, 0x1F, 0xFF00, 0x8000, 2**31, MASK]
 
@@ -105,3 +106,18 @@ def test_a_secret_survives_its_spill(tmp_path):
     assert chip.run("spilled", 0, 40, 0x0FF0)[1:3] == (0x0FF0, [])
     stack = range(chip.words + 16, chip.image.address("sim_main_stack_end"))
     assert b"\xf0\x0f\0\0" in chip.taint.secret_bits(stack)
+
+
+def test_following_secrets_changes_no_cycle_count(tmp_path):
+    built = program(tmp_path, RECURSION, flags=("-Og",))
+    plain = harness(built, ESP32S3)
+    call = plain.call("spilled", plain.allocate(struct.pack("<3I", 7, 40, 0)))
+    assert Chip(built).run("spilled", 7, 40, MASK)[3] == call.cycles
+
+
+def test_an_engine_passes_on_the_secrets_that_it_has_read():
+    taint = Taint(range(100, 116))
+    taint.mark(100, b"\0\1\0\0" + b"\xff" * 12)
+    accesses = [(range(104, 108), True), (range(100, 104), False), (range(108, 112), True)]
+    assert taint.pass_on(accesses, secret=False)
+    assert taint.secret_bits(range(104, 112)) == bytes(4) + b"\xff" * 4
