@@ -10,7 +10,7 @@ static KEMGEN_NOINLINE uint32_t all_equal(const uint8_t *bytes, size_t length, u
     for (size_t i = 0; i < length; i++) {
         differences |= bytes[i] ^ value;
     }
-    return (kemgen_opaque(differences) - 1) >> 31;
+    return kemgen_opaque(kemgen_opaque(differences - 1) >> 31);
 }
 
 int kemgen_is_blank(const uint8_t *part, size_t length)

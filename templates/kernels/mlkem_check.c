@@ -15,6 +15,7 @@
 /* A pair is three encoded bytes: an even coefficient, and from bit 12 on an odd one. */
 #define PAIR_MASK UINT32_C(0xFFFFFF)
 #define LARGEST_PAIR ((KEMGEN_Q - 1) << 12 | (KEMGEN_Q - 1))
+#define BORROW_BITS (UINT32_C(1) << 24 | UINT32_C(1) << 12)
 
 /* What a survey may find in encoded polynomials, as the numbers of bits in its result: one that is
  * unreduced or not small, and one that is all zero. */
@@ -22,10 +23,10 @@ enum { DAMAGED, ZERO };
 
 typedef struct {
     uint32_t pairs, evens; /* sums, under 2^31 and 2^19 */
-    uint32_t borrows;      /* bit 12 or 24 is set if a coefficient is q or more */
+    uint32_t borrows;      /* one of BORROW_BITS is set if a coefficient is q or more */
 } tally_t;
 
-/* Bits 12 and 24 of LARGEST_PAIR are 0, so there the difference and the pair differ by a borrow. */
+/* LARGEST_PAIR has no BORROW_BITS, so there the difference and the pair differ by a borrow. */
 KEMGEN_INLINE void add_pair(tally_t *tally, uint32_t pair)
 {
     tally->pairs += pair;
@@ -33,10 +34,11 @@ KEMGEN_INLINE void add_pair(tally_t *tally, uint32_t pair)
     tally->borrows |= (LARGEST_PAIR - pair) ^ pair;
 }
 
-/* 1 if value > limit, else 0, for numbers under 2^31. */
+/* 1 if value > limit, else 0, for numbers under 2^31. A compiler that saw a comparison in this, or
+ * knew that the result is one bit, could branch on it. */
 KEMGEN_INLINE uint32_t exceeds(uint32_t value, uint32_t limit)
 {
-    return kemgen_opaque(limit - value) >> 31;
+    return kemgen_opaque(kemgen_opaque(limit - value) >> 31);
 }
 
 /* 1 unless `sum` is 128 times a number within eta of 0, modulo q. */
@@ -65,7 +67,7 @@ KEMGEN_INLINE uint32_t survey(const uint8_t *row, uint32_t eta)
         add_pair(&tally, row[0] | (uint32_t)row[1] << 8 | (uint32_t)row[2] << 16);
     }
     const uint32_t odds = (tally.pairs - tally.evens) >> 12;
-    const uint32_t unreduced = (tally.borrows >> 12 | tally.borrows >> 24) & 1;
+    const uint32_t unreduced = exceeds(tally.borrows & BORROW_BITS, 0);
     const uint32_t large = is_large_sum(tally.evens, eta) | is_large_sum(odds, eta);
 
     return (unreduced | large) << DAMAGED | exceeds(1, tally.pairs) << ZERO;
