@@ -46,9 +46,13 @@
     service xSemaphoreCreateMutexStatic
     service xSemaphoreTake
     service xSemaphoreGive
+    service xSemaphoreGetMutexHolder
     service vSemaphoreDelete
+    service portENTER_CRITICAL
+    service portEXIT_CRITICAL
 
     service xTaskCreateStaticPinnedToCore
+    service xTaskGetCurrentTaskHandle
     service vTaskSuspend
     service eTaskGetState
     service vTaskDelete
@@ -74,8 +78,13 @@
     service sem_release
     service mutex_init
     service mutex_enter_blocking
+    service mutex_try_enter
     service mutex_exit
+    service spin_lock_blocking
+    service spin_unlock
 
     service multicore_launch_core1_with_stack
     service multicore_reset_core1
+    service flash_safe_execute_core_init
+    service multicore_lockout_victim_deinit
 #endif

@@ -16,6 +16,15 @@ class Function:
 
 
 @dataclass(frozen=True)
+class CheckedBuffer:
+    """A row of the table by which the runtime finds overlaps and zeroes outputs."""
+
+    field: str  # of the arguments
+    is_output: bool
+    size: str
+
+
+@dataclass(frozen=True)
 class Entry:
     """The function that checks the arguments and runs the job."""
 
@@ -24,7 +33,7 @@ class Entry:
     length_check: str
     pointer_check: str
     given: str
-    outputs: tuple[tuple[str, str], ...]  # name and size
+    buffers: tuple[CheckedBuffer, ...]
     attempt: str = ""  # the initialiser of its kemgen_attempt_t, if it has one
 
 
@@ -42,6 +51,11 @@ def callers_buffers(operation: Operation) -> list[Buffer]:
 
 def random_buffer(operation: Operation) -> Buffer | None:
     return next((buffer for buffer in operation.parameters if buffer.role is Role.RANDOM), None)
+
+
+def passed_buffers(operation: Operation) -> list[Buffer]:
+    """The caller's buffers, and then the bytes that a _derand function is given."""
+    return [*callers_buffers(operation), *filter(None, [random_buffer(operation)])]
 
 
 def functions(
@@ -89,7 +103,8 @@ def functions(
         return size_macro(scheme, buffer.name) if named else str(buffer.size_bytes)
 
     attempt = f"{{.given = {random.name}}}" if random and attempts.has_attempts(graph) else ""
-    fields = [buffer.name for buffer in buffers] + ([f"&{attempts.FIELD}"] if attempt else [])
+    checked = passed_buffers(operation)
+    fields = [buffer.name for buffer in checked] + ([f"&{attempts.FIELD}"] if attempt else [])
     entry = Entry(
         declaration,
         initialiser=braced(fields),
@@ -97,7 +112,7 @@ def functions(
         pointer_check=" && ".join(pointers),
         given=random.name if random and not graph.random_parts else "NULL",
         attempt=attempt,
-        outputs=tuple((b.name, size(b)) for b in buffers if b.role is Role.OUTPUT),
+        buffers=tuple(CheckedBuffer(b.name, b.role is Role.OUTPUT, size(b)) for b in checked),
     )
     return entry, public
 

@@ -15,17 +15,17 @@ from kemgen.graph.catalogue import default_names
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
 from kemgen.graph.model import KEM_OPERATIONS
 from kemgen.plan.model import SchemePlan, component_bytes, shared_ram
-from kemgen.plan.ram import INTERRUPT_BYTES
+from kemgen.plan.ram import SPARE_STACK_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
 from kemgen.records import dump_record
 from kemgen.schedule.steps import Give
-from kemgen.targets.description import Target
+from kemgen.targets.description import Target, load_target
 from kemgen.targets.engine_costs import assumptions
 from kemgen.targets.twins import assembly_for, assembly_macro
 from kemgen.version import __version__
 
 # Stack that is wiped beyond the measured depth, in builds other than the one measured.
-_ALLOWANCES = {"unmeasured": 512, "host": 4096, "interrupts": INTERRUPT_BYTES}
+_ALLOWANCES = {"unmeasured": 512, "host": 4096, "spare": SPARE_STACK_BYTES}
 
 
 def component_files(
@@ -67,11 +67,13 @@ def component_files(
     example = _example(examples)
     context = {
         "allowances": _ALLOWANCES,
+        "any_system": load_target("host").system,
         "assembly_macros": [assembly_macro(path) for path in assembly],
         "assumptions": assumptions(e for p in plans for e in p.assumed_engines),
         "call_stack_bytes": ram.call_stack,
         "caller_stack_bytes": ram.caller_stack,
         "command": command,
+        "cores": max(plan.cores for plan in plans),
         "engines": sorted(ram.engines),
         "example": example,
         "flags": flags,

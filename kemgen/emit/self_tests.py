@@ -16,6 +16,7 @@ class KnownAnswers:
     seed_bytes: int
     m_bytes: int
     digest: bytes
+    refuses_forgery: bool  # as Diffie-Hellman does a ciphertext that is no point of its curve
 
     @property
     def coin_bytes(self) -> int:
@@ -40,5 +41,6 @@ def _computed(name: str) -> KnownAnswers:
     ek, dk = reference.keygen(coins[:seed_bytes])
     ct, ss = reference.encaps(ek, coins[seed_bytes:])
     forged = flip_bit(ct, 8 * (len(ct) - 1))
-    answers = ek + dk + forged + ss + ss + forgery(reference, "", dk, forged).values["ss"]
-    return KnownAnswers(seed_bytes, m_bytes, sha3_256(answers).digest())
+    rejection = forgery(reference, "", dk, forged)
+    answers = ek + dk + forged + ss + ss + rejection.values["ss"]
+    return KnownAnswers(seed_bytes, m_bytes, sha3_256(answers).digest(), rejection.refused)

@@ -71,7 +71,7 @@ def _operation_view(
         arrangements = [("#if KEMGEN_CORES > 1", arrangements[0][1]), ("#else", alone)]
     random = None if plan.graph.random_parts else api.random_buffer(operation)
     entry, functions = api.functions(whole.scheme, operation, plan.graph)
-    fields = [pointer_declaration(buffer, buffer.name) for buffer in api.callers_buffers(operation)]
+    fields = [pointer_declaration(buffer, buffer.name) for buffer in api.passed_buffers(operation)]
     fields += [f"kemgen_attempt_t *{attempts.FIELD}"] if entry.attempt else []
     ranges = [braced((start, stop - start)) for start, stop in plan.layout.wiped]
     return _OperationView(

@@ -14,7 +14,7 @@ from kemgen.schedule.engines import engine_uses
 from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timeline import Use
 from kemgen.schedule.timing import Timetable
-from kemgen.targets.description import Target
+from kemgen.targets.description import Target, load_target
 from kemgen.targets.engine_costs import assumed
 
 
@@ -98,7 +98,9 @@ class SchemePlan:
 
     @property
     def ram(self) -> Ram:
-        return Ram(self.profile.runtime_bytes, self.engines)
+        return Ram(
+            load_target(self.profile.target).system, self.profile.runtime_bytes, self.engines
+        )
 
     @property
     def needs(self) -> Needs:

@@ -52,7 +52,7 @@ def least_needs(scheme: Scheme, profile: Profile, request: Request) -> list[Need
 
 
 def ram_of(profile: Profile, engines: frozenset[str] = frozenset()) -> Ram:
-    return Ram(profile.runtime_bytes, engines)
+    return Ram(load_target(profile.target).system, profile.runtime_bytes, engines)
 
 
 def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Request:

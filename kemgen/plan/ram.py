@@ -5,11 +5,14 @@ from dataclasses import astuple, dataclass
 
 from kemgen.plan.workspace import WIPE_UNIT, round_up
 from kemgen.profile.model import RuntimeBytes
+from kemgen.targets.description import SystemRam
 
 # Another compiler, or another schedule, may make frames a little larger than those measured.
 STACK_MARGIN_BYTES = 64
-# For the interrupt frames and kernel calls on a worker's stack that no simulator shows.
-INTERRUPT_BYTES = 768
+# The default room on a worker's stack for the program's thread-local variables.
+SPARE_STACK_BYTES = 256
+# A core that waits for another is switched out from within the RTOS, whose frames take this much.
+_WAIT_STACK_BYTES = 192
 # For the library code that reaches each engine, which no simulator runs: see docs/engines.md.
 _DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 768}
 
@@ -21,6 +24,7 @@ def widest(measured: Iterable[RuntimeBytes]) -> RuntimeBytes:
 
 @dataclass(frozen=True)
 class Ram:
+    system: SystemRam
     measured: RuntimeBytes
     engines: frozenset[str] = frozenset()  # those that tasks may use
 
@@ -30,9 +34,14 @@ class Ram:
 
     @property
     def task_stack(self) -> int:
-        """What each core wipes, which makes that wipe the deepest use of its stack."""
+        """How deep a core goes below its share of the tasks, interrupts aside."""
         deepest = self.measured.task_stack + STACK_MARGIN_BYTES + self.driver_stack
-        return round_up(deepest, WIPE_UNIT)
+        return round_up(max(deepest, _WAIT_STACK_BYTES if self.measured.worker else 0), WIPE_UNIT)
+
+    @property
+    def wiped_stack(self) -> int:
+        """What each core wipes, which makes that wipe the deepest use of its stack."""
+        return self.task_stack + self.system.interrupt_bytes
 
     @property
     def call_stack(self) -> int:
@@ -40,7 +49,13 @@ class Ram:
 
     @property
     def caller_stack(self) -> int:
-        return self.call_stack + self.task_stack
+        return self.call_stack + self.wiped_stack
+
+    @property
+    def worker_stack(self) -> int:
+        """KEMGEN_WORKER_STACK_BYTES, with the default settings."""
+        system = self.system.interrupt_bytes + self.system.worker_stack_bytes
+        return self.caller_stack + system + SPARE_STACK_BYTES
 
     def room(self, cores: int, budget_bytes: int) -> int:
         """The largest workspace that keeps the total within the budget; 0 or less if none does."""
@@ -48,6 +63,6 @@ class Ram:
         return room - room % WIPE_UNIT
 
     def total(self, cores: int, workspace_bytes: int) -> int:
-        worker = self.measured.worker + self.caller_stack + INTERRUPT_BYTES
+        worker = self.measured.worker + self.worker_stack
         context = self.measured.context + max(workspace_bytes, WIPE_UNIT) + (cores - 1) * worker
-        return context + self.caller_stack
+        return context + self.system.static_bytes + self.caller_stack

@@ -98,7 +98,7 @@ class Probe:
         tasks = _tasks(zip(scheme.graphs, traces, strict=True))
         self_test(firmware, scheme, self.entries)
         firmware.link.ask("finish")
-        sizes = _runtime_bytes(calls, identity, self.plan.ram.task_stack)
+        sizes = _runtime_bytes(calls, identity, self.plan.ram.wiped_stack)
         if identity.clock_hz == 0 or min(astuple(sizes)) < 0:
             raise CheckError("the firmware reports a clock or sizes that cannot be.")
         return replace(

@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal
@@ -35,6 +36,17 @@ class SyncCosts:
     take_cycles: int = 0  # it succeeds at once
     waking_give_cycles: int = 0  # paid by the giver
     wake_latency_cycles: int = 0  # from the start of that give until the woken task runs
+    critical_section_cycles: int = 0  # to enter one and to leave it
+
+
+@dataclass(frozen=True)
+class SystemRam:
+    """The RAM that the chip and its operating system need beside the tasks, in bytes."""
+
+    interrupt_bytes: int = 0  # what an interrupt saves on the stack that it finds
+    worker_stack_bytes: int = 0  # the coprocessors' save area, and the scheduler's frames
+    static_bytes: int = 0  # the port's own variables
+    macro: str = ""  # every build for this chip defines it
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,7 @@ class Target:
     extensions: tuple[str, ...]  # instructions beyond the ISA's usual set
     timing: Timing
     sync: SyncCosts
+    system: SystemRam
     engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
     bignum_bits: int = 0  # the longest product of the big-number engine
     lanes: int = 1  # Keccak states that one vector holds
@@ -86,6 +99,7 @@ def _may_be_misspelt(typed: str, known: str) -> bool:
     )
 
 
+@cache
 def load_target(name: str) -> Target:
     """The target called `name`, whatever its case and dashes."""
     plain = name.lower().replace("-", "").replace("_", "")
@@ -100,6 +114,7 @@ def load_target(name: str) -> Target:
         extensions=tuple(fields.pop("extensions", ())),
         timing=Timing(**fields.pop("timing", {})),
         sync=SyncCosts(**fields.pop("sync", {})),
+        system=SystemRam(**fields.pop("system")),
         engines=tuple(fields.pop("engines", {}).items()),
         **fields,
     )

@@ -119,7 +119,8 @@ def test_drivers_get_stack():
 
 def test_the_allowance_for_products_holds_the_real_drivers_frames():
     measured = shipped_profile("saber").runtime_bytes
-    assert Ram(measured, frozenset({"bignum"})).task_stack - Ram(measured).task_stack >= 640
+    plain = Ram(load_target("esp32").system, measured)
+    assert replace(plain, engines=frozenset({"bignum"})).task_stack - plain.task_stack >= 640
 
 
 def test_a_budget_without_room_for_the_drivers_leaves_the_engines_out():

@@ -33,5 +33,9 @@ SECTIONS
         *(.literal .text .literal.* .text.* .iram1.literal .iram1 .iram1.*)
     } > code :code
 
+    /* ESP-IDF's marks around the thread-local variables, of which there are none. */
+    PROVIDE(_thread_local_start = sim_main_stack);
+    PROVIDE(_thread_local_end = sim_main_stack);
+
     /DISCARD/ : { *(.eh_frame) }
 }

@@ -28,7 +28,12 @@ class PicoSdk:
             "sem_release": self._semaphores.give,
             "mutex_init": self._semaphores.create_mutex,
             "mutex_enter_blocking": self._semaphores.take,
+            "mutex_try_enter": self._try_enter,
             "mutex_exit": self._semaphores.give,
+            "spin_lock_blocking": self._semaphores.enter_critical,
+            "spin_unlock": self._semaphores.exit_critical,
+            "flash_safe_execute_core_init": lambda caller: True,
+            "multicore_lockout_victim_deinit": lambda caller: None,
             "multicore_launch_core1_with_stack": self._launch,
             "multicore_reset_core1": self._reset,
         }
@@ -36,6 +41,11 @@ class PicoSdk:
     def task_returned(self, task: Task) -> None:
         """Core 1 goes back to the boot ROM."""
         self._core1 = None
+
+    def _try_enter(self, caller: Task, mutex: int, holder_address: int) -> bool:
+        if holder := self._semaphores.holder(mutex):
+            self._memory.write(holder_address, holder.core.to_bytes(4, "little"))
+        return self._semaphores.take_by(caller, mutex, self._clock.now)
 
     def _launch(self, caller: Task, entry: int, stack: int, stack_bytes: int) -> None:
         if self._core1:

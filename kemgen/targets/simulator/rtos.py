@@ -26,6 +26,7 @@ _PRIORITIES = 25
 _SEMAPHORE_BYTES = 84
 _TASK_BYTES = 352
 _NAME_BYTES = 16
+_MAIN_HANDLE = 1  # the first task has no buffer in the firmware's memory
 
 
 class _State(IntEnum):
@@ -50,7 +51,11 @@ class Rtos:
             "xSemaphoreCreateMutexStatic": self._semaphores.create_mutex,
             "xSemaphoreTake": self._take,
             "xSemaphoreGive": self._semaphores.give,
+            "xSemaphoreGetMutexHolder": self._holder,
             "vSemaphoreDelete": self._semaphores.delete,
+            "portENTER_CRITICAL": self._semaphores.enter_critical,
+            "portEXIT_CRITICAL": self._semaphores.exit_critical,
+            "xTaskGetCurrentTaskHandle": self._current_task,
             "xTaskCreateStaticPinnedToCore": self._create_task,
             "vTaskSuspend": self._suspend,
             "eTaskGetState": self._state,
@@ -69,6 +74,18 @@ class Rtos:
     def _take(self, caller: Task, handle: int, ticks: int) -> bool:
         deadline = NEVER if ticks == _MAX_DELAY else self._after(ticks)
         return self._semaphores.take_by(caller, handle, deadline)
+
+    def _holder(self, caller: Task, mutex: int) -> int:
+        caller.work_cycles = self._costs.take_cycles
+        holder = self._semaphores.holder(mutex)
+        return self._handle(holder) if holder else 0
+
+    def _current_task(self, caller: Task) -> int:
+        caller.work_cycles = self._costs.take_cycles
+        return self._handle(caller)
+
+    def _handle(self, task: Task) -> int:
+        return next((key for key, other in self._tasks.items() if other is task), _MAIN_HANDLE)
 
     def _create_task(
         self,

@@ -24,6 +24,7 @@ class Semaphores:
         self._memory = memory
         self._object_bytes = object_bytes
         self._all: dict[int, _Semaphore] = {}
+        self._in_critical: set[Task] = set()
 
     def create(self, caller: Task, buffer: int, count: int, limit: int) -> int:
         if not limit or count > limit:
@@ -46,6 +47,8 @@ class Semaphores:
         return self.take_by(caller, handle, NEVER)
 
     def take_by(self, caller: Task, handle: int, deadline: float) -> bool:
+        if caller in self._in_critical:
+            raise CheckError("it may not wait in a critical section")
         semaphore = self._find(handle)
         if semaphore.count:
             semaphore.count -= 1
@@ -83,6 +86,20 @@ class Semaphores:
             raise CheckError(f"the task {waiters[0][0].name!r} still waits on that semaphore")
         del self._all[handle]
         caller.work_cycles = self._costs.take_cycles
+
+    def enter_critical(self, caller: Task, lock: int) -> int:
+        """The code up to the next call runs in one piece, so no other core can come between."""
+        if caller in self._in_critical:
+            raise CheckError("it is in a critical section already")
+        self._in_critical.add(caller)
+        caller.work_cycles = self._costs.critical_section_cycles / 2
+        return 0
+
+    def exit_critical(self, caller: Task, lock: int) -> None:
+        if caller not in self._in_critical:
+            raise CheckError("it is in no critical section")
+        self._in_critical.remove(caller)
+        caller.work_cycles = self._costs.critical_section_cycles / 2
 
     def stop_waiting(self, task: Task) -> None:
         for semaphore in self._all.values():

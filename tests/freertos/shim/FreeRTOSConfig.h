@@ -24,6 +24,8 @@
 #define INCLUDE_vTaskDelete 1
 #define INCLUDE_vTaskPrioritySet 1
 #define INCLUDE_vTaskSuspend 1
+#define INCLUDE_xSemaphoreGetMutexHolder 1
 #define INCLUDE_xTaskAbortDelay 1
+#define INCLUDE_xTaskGetCurrentTaskHandle 1
 
 #endif

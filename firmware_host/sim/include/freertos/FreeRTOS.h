@@ -28,9 +28,26 @@ typedef struct {
 #define pdMS_TO_TICKS(ms) ((TickType_t)(ms) * configTICK_RATE_HZ / 1000)
 
 #define configMAX_PRIORITIES 25
+#ifndef configSTACK_OVERHEAD_TOTAL
+#define configSTACK_OVERHEAD_TOTAL 0
+#endif
 #define configTICK_RATE_HZ CONFIG_FREERTOS_HZ
 #define portMAX_DELAY ((TickType_t)0xFFFFFFFF)
 #define portNUM_PROCESSORS CONFIG_FREERTOS_NUMBER_OF_CORES
+
+typedef struct {
+    uint32_t owner, count;
+} portMUX_TYPE;
+
+#define portMUX_INITIALIZER_UNLOCKED {0xB33FFFFF, 0}
+
+#ifdef KEMGEN_SIMULATOR
+void portENTER_CRITICAL(portMUX_TYPE *lock);
+void portEXIT_CRITICAL(portMUX_TYPE *lock);
+#else /* A mock that uses these headers on a host has one thread. */
+#define portENTER_CRITICAL(lock) ((void)(lock))
+#define portEXIT_CRITICAL(lock) ((void)(lock))
+#endif
 
 static inline BaseType_t xPortGetCoreID(void)
 {

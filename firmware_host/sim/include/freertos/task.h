@@ -15,6 +15,7 @@ TaskHandle_t xTaskCreateStaticPinnedToCore(TaskFunction_t function, const char *
                                            uint32_t stack_bytes, void *argument,
                                            UBaseType_t priority, StackType_t *stack,
                                            StaticTask_t *buffer, BaseType_t core);
+TaskHandle_t xTaskGetCurrentTaskHandle(void);
 void vTaskSuspend(TaskHandle_t task);
 eTaskState eTaskGetState(TaskHandle_t task);
 void vTaskDelete(TaskHandle_t task);

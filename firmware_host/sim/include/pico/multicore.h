@@ -7,10 +7,6 @@
 void multicore_launch_core1_with_stack(void (*entry)(void), uint32_t *stack_bottom,
                                        size_t stack_size_bytes);
 void multicore_reset_core1(void);
-
-static inline unsigned get_core_num(void)
-{
-    return (unsigned)sim_core();
-}
+void multicore_lockout_victim_deinit(void);
 
 #endif

@@ -6,6 +6,16 @@
 #include <FreeRTOS.h>
 #include <task.h>
 
+#define configSTACK_OVERHEAD_TOTAL 0
+
+/* One task runs at a time, so a critical section needs no spin lock. */
+typedef int portMUX_TYPE;
+#define portMUX_INITIALIZER_UNLOCKED 0
+#undef portENTER_CRITICAL
+#undef portEXIT_CRITICAL
+#define portENTER_CRITICAL(lock) ((void)(lock), vPortEnterCritical())
+#define portEXIT_CRITICAL(lock) ((void)(lock), vPortExitCritical())
+
 BaseType_t xPortGetCoreID(void);
 TaskHandle_t xTaskCreateStaticPinnedToCore(TaskFunction_t function, const char *name,
                                            uint32_t stack_bytes, void *argument,
