@@ -14,6 +14,8 @@ static _Alignas(4) uint8_t arena[FIRMWARE_ARGUMENT_BYTES];
 static const uint8_t *random_bytes;
 static size_t random_length, random_used;
 
+call_t call_last;
+
 /* The request's bytes, in as many draws as the function makes. A rerun gets them again. */
 int call_random(void *arg, uint8_t *out, size_t length)
 {
@@ -34,13 +36,18 @@ int call_random(void *arg, uint8_t *out, size_t length)
     return 0;
 }
 
+void call_rewind_random(void)
+{
+    random_used = 0;
+}
+
 /* Marsaglia's xorshift, from a seed that is spread so that its neighbours are unrelated. */
 static uint32_t read_seed(void)
 {
     return (request_number() + survey_seed()) * UINT32_C(0x9E3779B1) | 1;
 }
 
-static uint8_t next_noise(uint32_t *state)
+uint8_t call_noise(uint32_t *state)
 {
     *state ^= *state << 13;
     *state ^= *state >> 17;
@@ -55,7 +62,7 @@ static bool read_stream(size_t length)
     uint32_t state = seeded ? read_seed() : 0;
 
     for (size_t i = 0; i < length; i++) {
-        const int byte = seeded ? next_noise(&state) : request_byte();
+        const int byte = seeded ? call_noise(&state) : request_byte();
 
         if (byte < 0) {
             return false;
@@ -97,7 +104,7 @@ static bool read_arguments(const function_t *function, call_t *call, uint32_t mi
             uint32_t state = read_seed();
 
             for (size_t byte = 0; byte < length; byte++) {
-                data[byte] = next_noise(&state);
+                data[byte] = call_noise(&state);
             }
         } else if (!request_bytes(data, capacity, &length)) {
             return false;
@@ -156,41 +163,42 @@ void call_command(kemgen_t *kg)
     const function_t *const function = find_function(request_word());
     const uint32_t options = request_number();
     const bool watch = (options & CALL_WATCH_STACK) != 0;
-    static call_t call;
+    call_t *const call = &call_last;
 
-    if (function == NULL || !read_arguments(function, &call, request_number())) {
+    if (function == NULL || !read_arguments(function, call, request_number())) {
         reply_error(function == NULL ? "no such function" : "bad argument");
         return;
     }
     if (!request_end()) {
         return;
     }
-    call.derandomised = (options & CALL_DERANDOMISED) != 0;
+    call->function = function;
+    call->derandomised = (options & CALL_DERANDOMISED) != 0;
 #ifdef __wasm__
     /* Node has run since the last call, and has taken the caches that so short a call needs. */
     trace_begin(NULL);
-    function->invoke(kg, &call);
+    function->invoke(kg, call);
 #endif
-    trace_begin(watch ? &call.stack_top : NULL);
+    trace_begin(watch ? &call->stack_top : NULL);
     if (watch) {
         stack_watch();
     }
-    function->invoke(kg, &call);
-    const uint32_t stack_bytes = watch ? stack_used(call.stack_top) : 0;
+    function->invoke(kg, call);
+    const uint32_t stack_bytes = watch ? stack_used(call->stack_top) : 0;
 
-    if (!gaps_are_intact(function, &call)) {
+    if (!gaps_are_intact(function, call)) {
         reply_error("the call wrote past the end of a buffer");
         return;
     }
     reply_begin();
-    reply_number((uint32_t)call.status);
-    reply_number(call.cycles);
-    reply_number(call.instructions);
+    reply_number((uint32_t)call->status);
+    reply_number(call->cycles);
+    reply_number(call->instructions);
     reply_number(stack_bytes);
     reply_number(trace_stack_bytes());
     for (size_t i = 0; i < function->parameter_count && !(options & CALL_NO_OUTPUTS); i++) {
         if (function->parameters[i].role == ROLE_OUTPUT) {
-            reply_bytes(call.data[i], call.length[i]);
+            reply_bytes(call->data[i], call->length[i]);
         }
     }
     reply_end();

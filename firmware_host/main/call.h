@@ -19,7 +19,10 @@ typedef struct {
     bool untrusted; /* may have any length */
 } parameter_t;
 
+typedef IN_FLASH struct function function_t;
+
 typedef struct {
+    const function_t *function;
     void *data[FIRMWARE_MAX_PARAMETERS];
     size_t length[FIRMWARE_MAX_PARAMETERS];
     bool derandomised;
@@ -28,12 +31,12 @@ typedef struct {
     uintptr_t stack_top;
 } call_t;
 
-typedef IN_FLASH struct {
+struct function {
     const IN_FLASH char *name;
     void (*invoke)(kemgen_t *kg, call_t *call);
     const IN_FLASH parameter_t *parameters;
     size_t parameter_count;
-} function_t;
+};
 
 extern const function_t functions[];
 extern const size_t function_count;
@@ -53,6 +56,14 @@ extern const size_t function_count;
 
 /* The context's generator, which returns the random argument of the call under way. */
 int call_random(void *arg, uint8_t *out, size_t length);
+/* Makes it start again, after a call that did not draw all of them. */
+void call_rewind_random(void);
+
+/* The next pseudo-random byte from a state that is not 0. */
+uint8_t call_noise(uint32_t *state);
+
+/* The arguments and the results of the latest `call`. */
+extern call_t call_last;
 
 /* call FUNCTION OPTIONS MISALIGNMENT INPUT... -> STATUS CYCLES INSTRUCTIONS STACK TASK_STACK OUTPUT...
  *

@@ -7,6 +7,10 @@
 #include "sync_costs.h"
 #include "trace.h"
 
+#ifdef FIRMWARE_CHECKS
+#include "check.h"
+#endif
+
 static kemgen_t kg;
 
 /* What the first worker's stack has, and the most of it that has been used. */
@@ -63,6 +67,12 @@ void firmware_main(void)
             call_command(&kg);
         } else if (strcmp(command, "trace") == 0) {
             trace_command();
+#ifdef FIRMWARE_CHECKS
+        } else if (strcmp(command, "check") == 0) {
+            check_command(&kg);
+        } else if (strcmp(command, "drbg") == 0) {
+            check_drbg_command();
+#endif
         } else if (!request_end()) { /* the other commands have no arguments */
             continue;
         } else if (strcmp(command, "identify") == 0) {

@@ -11,7 +11,11 @@
 #define PLATFORM_CHUNK_BYTES 1
 #else
 #define IN_FLASH
+#ifdef KEMGEN_SIMULATOR /* for which each read or write is a costly stop */
+#define PLATFORM_CHUNK_BYTES 4096
+#else
 #define PLATFORM_CHUNK_BYTES 128
+#endif
 #endif
 
 /* Blocks until there is input. Returns 0 once there will be no more. */

@@ -210,6 +210,27 @@ int request_byte(void)
     return high < 0 || low < 0 ? REQUEST_NO_BYTE : high << 4 | low;
 }
 
+/* Takes the whole bytes of a word that have arrived, in one piece. Reading a key character by
+ * character would cost a simulator as much as the operation does. */
+static size_t take_arrived_bytes(uint8_t *out, size_t capacity)
+{
+    const size_t arrived = own_request == NULL && progress == IN_WORDS ? input_end - input_next : 0;
+    const char *const text = input + input_next;
+    size_t count = 0;
+
+    for (; count < capacity && count < arrived / 2; count++) {
+        const int high = digit_value(text[2 * count]), low = digit_value(text[2 * count + 1]);
+
+        if (high < 0 || low < 0) {
+            break;
+        }
+        out[count] = (uint8_t)(high << 4 | low);
+    }
+    request_crc = crc32_add(request_crc, text, 2 * count);
+    input_next += 2 * count;
+    return count;
+}
+
 bool request_bytes(uint8_t *out, size_t capacity, size_t *length)
 {
     int byte;
@@ -221,6 +242,7 @@ bool request_bytes(uint8_t *out, size_t capacity, size_t *length)
     while ((byte = request_byte()) >= 0) {
         if (*length < capacity) {
             out[(*length)++] = (uint8_t)byte;
+            *length += take_arrived_bytes(out + *length, capacity - *length);
         }
     }
     return byte == REQUEST_NO_MORE && *length != 0;

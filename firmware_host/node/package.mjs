@@ -35,7 +35,7 @@ function identify() {
   return ["-", NANOSECONDS_PER_SECOND, 1, lastExports.memory.buffer.byteLength, 0, 0, 0, 0];
 }
 
-// As `read_seed` and `next_noise` in call.c.
+// As `read_seed` and `call_noise` in call.c.
 function pseudoRandom(size, seed) {
   let state = Math.imul(seed, 0x9e3779b1) | 1;
   return Uint8Array.from({ length: size }, () => {

@@ -39,10 +39,10 @@ def deep_jobs(
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         subject = leaks.Subject(component, names, write_driver(component, names, Path(folder)))
         yield [
-            *edges.jobs(component, names, place or chip),
-            *at(host, races.jobs(component, names)),
             *at(chip, leaks.simulator_jobs(subject)),
             *at(host, leaks.host_jobs(subject)),
+            *at(host, races.jobs(component, names)),
+            *edges.jobs(component, names, place or chip),
             *at(chip, [partial(leaks.beyond_reach, subject)]),
         ]
 

@@ -12,6 +12,7 @@ from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
 from kemgen.errors import ToolError
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
+from kemgen.run.contract import Contract, checking_firmware
 from kemgen.run.firmware import DirectLink, Firmware
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, find_toolchain
@@ -39,10 +40,27 @@ def run_suite(component: Component, names: Sequence[str], suite: str) -> Iterato
         yield from skipped(names, suite, f"no program built with {flags[0]} runs on this host.")
         return
     hooks = SOURCES / ("stalls.c" if _STALLS in flags else "sanitizers.c")
-    image = build_firmware(component, host, Build(flags=("-O1", *flags), sources=(hooks,)))
+    make = build_firmware if _STALLS in flags else checking_firmware
+    image = make(component, host, Build(flags=("-O1", *flags), sources=(hooks,)))
     alone = build_firmware(component, host, Build(defines=("KEMGEN_PORT_NONE",)))
     for name in names:
         yield from guarded(name, suite, "on the host", _agree(component, name, suite, image, alone))
+    if _STALLS not in flags:
+        yield from guarded(
+            names[0], suite, "on the host", _contract(component, names, suite, image)
+        )
+
+
+def _contract(
+    component: Component, names: Sequence[str], suite: str, image: Path
+) -> Iterator[Outcome]:
+    """Here several callers meet, and errors are returned. A sanitiser cannot follow a fork."""
+    with closing(HostProcess(image, PATIENCE_SECONDS)) as process:
+        firmware = Firmware(DirectLink(process))
+        for row in Contract(component, firmware, thorough=False, can_fork=False).rows(names):
+            yield Outcome(
+                row.scheme, suite, row.suite, "; ".join(row.failures) or None, "", row.passed
+            )
 
 
 def _agree(

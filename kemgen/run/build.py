@@ -77,6 +77,8 @@ class Build:
     flags: tuple[str, ...] = ()
     trace_marks: int = 1  # on each core
     sources: tuple[Path, ...] = ()
+    include_dirs: tuple[Path, ...] = ()
+    left_out: tuple[str, ...] = ()  # the names of the component's files that `sources` include
     survey_title: str = ""
     survey: tuple[Step, ...] = ()  # what it does when it is left alone
 
@@ -104,10 +106,11 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
         tables = _tables(component, target, build, file_digest(repr(manifest.files)))
         write_files({Path(folder, name): text for name, text in tables.items()})
         own = (*common, platform_source(target), *sorted(Path(folder).glob("*.c")))
+        kept = (path for path in component.sources_on(target) if path.name not in build.left_out)
         return toolchain.build(
             Program(
-                sources=(*component.sources_on(target), *own, *build.sources),
-                include_dirs=(*component.include_dirs, main, Path(folder)),
+                sources=(*kept, *own, *build.sources),
+                include_dirs=(*component.include_dirs, main, Path(folder), *build.include_dirs),
                 defines=_defines(component, build),
                 flags=(*flags, *build.flags),
             )
@@ -127,13 +130,15 @@ def board_project(component: Component, target: Target, build: Build) -> tuple[d
 
 
 @contextmanager
-def started(image: Path, target: Target, call_seconds: float = 0) -> Iterator[Firmware]:
-    """`call_seconds` is the longest that a call may take, where that is not the usual."""
+def started(
+    image: Path, target: Target, call_seconds: float = 0, call_cycles: int = 0
+) -> Iterator[Firmware]:
+    """The longest that a call may take, if that is not the usual, is in cycles on a simulator."""
     if target.port:
         with flashed(image, target.name, target.port, call_seconds) as firmware:
             yield firmware
     else:
-        with closing(launch(target, image, call_seconds)) as transport:
+        with closing(launch(target, image, call_seconds, call_cycles)) as transport:
             yield Firmware(DirectLink(transport))
 
 

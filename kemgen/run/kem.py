@@ -1,7 +1,7 @@
 """The emitted KEM functions, as the verification suites want to see them."""
 
-from collections.abc import Mapping
-from itertools import count
+from collections.abc import Mapping, Sequence
+from itertools import count, cycle
 
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
@@ -10,14 +10,20 @@ from kemgen.verify.kem import Rejected
 
 
 class EmittedKem:
-    """Successive calls go through every alignment, and both ways of getting random bytes.
+    """Successive calls go through the `misalignments`, and both ways of getting random bytes.
 
-    The period, 5 by 2, shares no factor with the 3 calls of a typical case.
+    The usual period, 5 by 2, shares no factor with the 3 calls of a typical case.
     """
 
-    def __init__(self, firmware: Firmware, name: str, entry: SchemeEntry) -> None:
+    def __init__(
+        self,
+        firmware: Firmware,
+        name: str,
+        entry: SchemeEntry,
+        misalignments: Sequence[int] = (0, 1, 2, 3, 0),
+    ) -> None:
         self._firmware, self._name, self._operations = firmware, name, entry.operations
-        self._calls = count()
+        self._calls, self._misalignments = count(), cycle(misalignments)
 
     @property
     def name(self) -> str:
@@ -55,7 +61,7 @@ class EmittedKem:
     def _call(self, operation: str, **inputs: bytes) -> Mapping[str, bytes]:
         entry, number = self._operations[operation], next(self._calls)
         result = self._firmware.call(
-            entry, inputs, derandomised=number // 5 % 2 == 0, misalignment=number % 5 % 4
+            entry, inputs, derandomised=number // 5 % 2 == 0, misalignment=next(self._misalignments)
         )
         if result.status == 0:
             return result.outputs

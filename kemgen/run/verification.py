@@ -1,22 +1,25 @@
 """Verifying a component on disk: which suites apply to it, run in the firmware."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError, InputError
-from kemgen.run import package
 from kemgen.run.bench import one_round
-from kemgen.run.build import Build, Component, build_firmware, started
+from kemgen.run.build import Build, Component, build_firmware
+from kemgen.run.contract import Contract, can_check, checking_firmware
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.kem import KEY_FORMS, EmittedKem
+from kemgen.run.sessions import as_shipped, fallback, watched
 from kemgen.targets.description import Target
 from kemgen.verify.cases import key_pair
 from kemgen.verify.damaged_keys import damaged_keys, not_emitted
+from kemgen.verify.forgeries import changed_bytes
 from kemgen.verify.kem import Kem
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, built_in, keygen_alone
+from kemgen.verify.suites import SuiteResult, built_in, keygen_alone, tally
 from kemgen.verify.vectors import VectorFile
 
 _ROUNDS_AGAINST_ONE_CORE = 20
@@ -25,7 +28,7 @@ _Entries = Mapping[str, SchemeEntry]
 
 def verify_component(
     component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile] = ()
-) -> Iterator[SuiteResult]:
+) -> Generator[SuiteResult, None, None]:
     """The cases of `files`, or without any, the suites that need no data."""
     chosen = component.scheme_names(names)
     if files and not any(name in SCHEMES for name in chosen):
@@ -41,11 +44,11 @@ def _rows(
     component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile]
 ) -> Iterator[SuiteResult]:
     chosen = component.scheme_names(names)
-    # A board runs one image at a time. It gets only the schemes named, as it does for `bench`.
+    # A board runs one image at a time, so this one must be done with first.
     alone = {n: _on_one_core(component, n, target) for n in chosen if not (n in SCHEMES or files)}
+    entries = {name: component.manifest.schemes[name] for name in chosen if name in SCHEMES}
 
     def results(firmware: Firmware) -> Iterator[SuiteResult]:
-        entries = {name: component.manifest.schemes[name] for name in chosen if name in SCHEMES}
         if files:
             yield from _from_files(firmware, entries, files)
         else:
@@ -53,23 +56,30 @@ def _rows(
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
 
-    for suffix, firmware in as_shipped(component, names, target):
+    checking = can_check(target) and not files
+    for suffix, firmware in as_shipped(component, names, target, checking=checking):
         yield from (replace(row, suite=row.suite + suffix) for row in results(firmware))
+        if checking:
+            yield from Contract(component, firmware, target.source == "host").rows(chosen)
+    if checking and entries:
+        yield from _in_fallback(component, entries, target)
 
 
-def as_shipped(
-    component: Component, names: Sequence[str], target: Target
-) -> Iterator[tuple[str, Firmware]]:
-    """Start each build that a user would run, and give it with the ending of its suites' names."""
-    if package.is_package(component, target):
-        for kind in package.BUILDS:
-            with package.loaded(component, component.scheme_names(names), kind) as firmware:
-                yield f" ({kind})", firmware
-        package.require_true_copies(component)
-    else:
-        build = Build(schemes=tuple(names) if target.port or target.ram_bytes else ())
-        with started(build_firmware(component, target, build), target) as firmware:
-            yield "", firmware
+def _in_fallback(component: Component, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
+    """All the suites again, as one row for each scheme. A simulator runs only a few cases."""
+    suite, place, build = fallback(target)
+    on_host = target.source == "host"
+    with watched(component, checking_firmware(component, place, build), place) as firmware:
+        contract = Contract(component, firmware, on_host)
+        for name, entry in entries.items():
+            rows = [
+                *_built_in(firmware, {name: entry}, replace(place, slow=not on_host)),
+                *(contract.of_scheme(name) if on_host else ()),
+                *(contract.shared(name) if name == next(iter(entries)) else ()),
+            ]
+            failures = tuple(f"{row.suite}, {one}" for row in rows for one in row.failures)
+            passed = sum(row.passed for row in rows)
+            yield SuiteResult(name, suite, passed, len(failures), 0, failures)
 
 
 def _forms(firmware: Firmware, entries: _Entries) -> Iterator[tuple[str, dict[str, Kem]]]:
@@ -96,7 +106,28 @@ def _built_in(firmware: Firmware, entries: _Entries, target: Target) -> Iterator
             kernels = {one.kernel for one in entries[kem.name].revealed}
             result = not_emitted(kem.name, kernels) or damaged_keys(kem, thorough)
             yield replace(result, suite=result.suite + suffix)
+    if not target.slow:
+        yield from _changed_bytes(firmware, entries, every_byte=target.source == "host")
     yield from map(keygen_alone, _keygen_only(firmware, entries).values())
+
+
+def _changed_bytes(
+    firmware: Firmware, entries: _Entries, every_byte: bool
+) -> Iterator[SuiteResult]:
+    for suffix, form, needed in KEY_FORMS:
+        for name, entry in entries.items():
+            if needed in entry.operations:
+                outcomes = forgeries(partial(form, firmware, name, entry), every_byte)
+                yield tally(name, f"changed bytes{suffix}", outcomes)
+
+
+def forgeries(
+    kem_at: Callable[[Sequence[int]], Kem], every_byte: bool
+) -> Iterator[tuple[str, str | None]]:
+    """Aligned buffers are compared a word at a time, and others by other code."""
+    for kind, misalignments in (("aligned", (0,)), ("misaligned", (1, 2, 3))):
+        for label, fault in changed_bytes(kem_at(misalignments), every_byte):
+            yield f"{kind} {label}", fault
 
 
 def _from_files(
@@ -104,12 +135,14 @@ def _from_files(
 ) -> Iterator[SuiteResult]:
     """Only the plain form says what is skipped, and whether a file is of no use."""
     (_, plain), *others = _forms(firmware, entries)
-    partial = _keygen_only(firmware, entries)
+    keygen_only = _keygen_only(firmware, entries)
     cut = [
-        replace(file, cases=tuple(key_pair(c) if c.scheme in partial else c for c in file.cases))
+        replace(
+            file, cases=tuple(key_pair(c) if c.scheme in keygen_only else c for c in file.cases)
+        )
         for file in files
     ]
-    yield from known_answers(plain | partial, cut)
+    yield from known_answers(plain | keygen_only, cut)
     for suffix, kems in others:
         for file in files:
             own = tuple(case for case in file.cases if case.scheme in kems and not case.skipped)
@@ -118,9 +151,13 @@ def _from_files(
 
 
 def _on_one_core(component: Component, name: str, target: Target) -> list[dict[str, CallResult]]:
-    image = build_firmware(component, target, Build(defines=("KEMGEN_PORT_NONE",)))
+    """On a simulator that is with the C twins, against which the assembly is then held too."""
+    build = Build(defines=("KEMGEN_PORT_NONE",))
+    if can_check(target):
+        _, target, build = fallback(target)
+    image = build_firmware(component, target, build)
     operations = component.manifest.schemes[name].operations
-    with started(image, target) as alone:
+    with watched(component, image, target) as alone:
         return [dict(one_round(alone, operations, n)) for n in range(_ROUNDS_AGAINST_ONE_CORE)]
 
 

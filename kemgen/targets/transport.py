@@ -27,7 +27,7 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
-def launch(target: Target, image: Path, call_seconds: float = 0) -> Transport:
+def launch(target: Target, image: Path, call_seconds: float = 0, call_cycles: int = 0) -> Transport:
     if target.isa == "host":
         return HostProcess(image, call_seconds) if call_seconds else HostProcess(image)
     if target.isa == "wasm":
@@ -38,7 +38,9 @@ def launch(target: Target, image: Path, call_seconds: float = 0) -> Transport:
         return SimavrBoard(target, image)
     from kemgen.targets.simulator.board import SimulatedBoard
 
-    return SimulatedBoard(target, image)
+    return (
+        SimulatedBoard(target, image, call_cycles) if call_cycles else SimulatedBoard(target, image)
+    )
 
 
 class HostProcess:

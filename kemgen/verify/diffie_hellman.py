@@ -73,6 +73,12 @@ class DiffieHellman(ABC):
     def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
         return iter(())
 
+    def slight_changes(self) -> list[int]:
+        return []
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        raise Rejected(-1)  # it refuses in the open, or not at all
+
     def matrix_seed(self, seed: bytes) -> bytes:
         return self.public_key(seed)[-32:]
 

@@ -86,6 +86,12 @@ class X25519MlKem768:
     def hash_ek(self, ek: bytes) -> bytes:
         return b""
 
+    def slight_changes(self) -> list[int]:
+        return _LATTICE.slight_changes()
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        return _LATTICE.rejection_key(dk[:-32], ct[:-32]) + self._exchange(dk[-32:], ct[-32:])
+
     def _exchange(self, scalar: bytes, point: bytes) -> bytes:
         require_length(point, 32)
         try:
@@ -138,6 +144,11 @@ class XWing(X25519MlKem768):
 
     def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
         return ((label, seed[:32]) for label, seed in _ExpandingMlKem(3).rare_seeds())
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        z_and_scalar = _expanded(dk)[32:]  # all that rejection reads of the expanded key
+        point = _CURVE.public_key(z_and_scalar[32:])
+        return self._combined(super().rejection_key(z_and_scalar, ct), ct, point)
 
     def _combined(self, secrets: bytes, ct: bytes, ek: bytes) -> bytes:
         return sha3_256(secrets + ct[-32:] + ek[-32:] + rb"\.//^" + b"\\").digest()

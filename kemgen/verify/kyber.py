@@ -3,19 +3,29 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
-from hashlib import sha3_256, sha3_512, sha256, sha512, shake_128
+from functools import lru_cache
+from hashlib import sha3_256, sha3_512, sha256, sha512, shake_128, shake_256
 from io import BytesIO
 from itertools import count, product
 from typing import Any
 
 from kemgen.verify.drbg import aes_256_ctr
 from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import flip_bit, refuse_blank_ending, refuse_if, require_length
+from kemgen.verify.reference import (
+    flip_bit,
+    lightest_bits,
+    refuse_blank_ending,
+    refuse_if,
+    require_length,
+)
 
 Q = 3329
 _POLYNOMIAL_BYTES = 384
 _CT_BYTES = {2: 768, 3: 1088, 4: 1568}
 _XOF_BYTES = 840  # kyber-py samples an entry of the matrix from one string of this length
+
+# `verify` asks for the same answers at each place and in each build, and kyber-py is slow.
+_remembered = lru_cache(maxsize=2048)
 
 
 @dataclass(frozen=True)
@@ -91,6 +101,14 @@ class Kyber:
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         return iter(())
 
+    def slight_changes(self) -> list[int]:
+        u_bits, v_bits = (11, 5) if self.k == 4 else (10, 4)
+        return lightest_bits(256 * self.k, u_bits) + lightest_bits(256, v_bits)
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        kyber = self._implementation()
+        return bytes(kyber._kdf(dk[-32:] + kyber._h(ct), 32))
+
     def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
         for i, j in product(range(self.k), repeat=2):
             yield f"A[{i}][{j}]", self.unlucky_seed(i, j, self._usual_xof_bytes)
@@ -109,6 +127,7 @@ class Kyber:
     def _vector_bytes(self) -> int:
         return _POLYNOMIAL_BYTES * self.k
 
+    @_remembered
     def _refuse_damaged(self, dk: bytes, inspected: int) -> None:
         """kemgen's own checks, which look at so many coefficients of each secret polynomial."""
         refuse_blank_ending(dk)
@@ -132,6 +151,7 @@ class Kyber:
 
         return copy(getattr(kyber, f"Kyber{256 * self.k}"))
 
+    @_remembered
     def _call(self, method: str, *arguments: bytes, randomness: bytes = bytes(32)) -> Any:
         implementation = self._implementation()
         implementation.random_bytes = BytesIO(randomness).read
@@ -201,6 +221,9 @@ class MlKem(Kyber):
         yield "the last byte of its ek changed", flip_bit(dk, 8 * hash_start - 1)
         yield "the first byte of H(ek) changed", flip_bit(dk, 8 * hash_start)
         yield "the last byte of H(ek) changed", flip_bit(dk, 8 * (hash_start + 32) - 1)
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        return shake_256(dk[-32:] + ct).digest(32)
 
     def _implementation(self) -> Any:
         from kyber_py import ml_kem

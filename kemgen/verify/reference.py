@@ -40,6 +40,13 @@ class Scheme(Kem, Protocol):
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]: ...
 
+    def slight_changes(self) -> list[int]:
+        """For each byte of a ciphertext that decaps compares, the bit whose change disturbs
+        decryption least. Only a point of a curve may follow those bytes."""
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        """What decaps gives for a ct that it rejects, without the cost of decrypting."""
+
 
 @runtime_checkable
 class HasPoints(Protocol):
@@ -76,6 +83,14 @@ def refuse_blank_key(key: bytes) -> None:
 def refuse_blank_ending(dk: bytes) -> None:
     """For a dk that ends in H(ek) and z. Published keys have z = 0, but no hash ends blank."""
     refuse_if(is_blank(dk[:-32][-KEY_END_BYTES:]), ends_erased(dk))
+
+
+def lightest_bits(coefficients: int, width: int) -> list[int]:
+    """For each byte of so many packed coefficients of `width` bits, its bit of least weight."""
+    return [
+        min(range(8), key=lambda bit: (8 * byte + bit) % width)
+        for byte in range(coefficients * width // 8)
+    ]
 
 
 def counting(size: int) -> bytes:

@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from hashlib import sha3_256, sha3_512, shake_128
 from struct import Struct
 
-from kemgen.verify.reference import is_blank, refuse_blank_ending, refuse_if, require_length
+from kemgen.verify.reference import (
+    is_blank,
+    lightest_bits,
+    refuse_blank_ending,
+    refuse_if,
+    require_length,
+)
 
 _N = 256
 _Q_BITS, _P_BITS = 13, 10
@@ -86,6 +92,12 @@ class Saber:
 
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         return iter(())
+
+    def slight_changes(self) -> list[int]:
+        return lightest_bits(_N * self.rank, _P_BITS) + lightest_bits(_N, self.t_bits)
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        return _shared_secret(dk[-32:], ct)
 
     @property
     def _b_bytes(self) -> int:

@@ -100,6 +100,12 @@ class Sntrup761:
     def invalid_dks(self, dk: bytes) -> Iterator[tuple[str, bytes]]:
         return iter(())
 
+    def slight_changes(self) -> list[int]:
+        return [0] * self.sizes["ct"]
+
+    def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
+        return _hash(0, _hash(3, dk[-32 - _SMALL_BYTES : -32]) + ct)
+
 
 def _hash(prefix: int, data: bytes) -> bytes:
     return sha512(bytes([prefix]) + data).digest()[:32]

@@ -136,7 +136,7 @@ def accumulated_run(
     return outputs.hexdigest(32), cases
 
 
-def _inputs(scheme: Scheme, purpose: str) -> tuple[bytes, bytes]:
+def fixed_inputs(scheme: Scheme, purpose: str) -> tuple[bytes, bytes]:
     return scheme.draw_inputs(Drbg(shake_128(purpose.encode()).digest(SEED_BYTES)).draw)
 
 
@@ -146,7 +146,7 @@ def _interop(kem: Kem, scheme: Scheme, rounds: int) -> Iterator[_Outcome]:
             (f"exchange {index}, own key", kem, scheme),
             (f"exchange {index}, the independent implementation's key", scheme, kem),
         ):
-            yield label, _exchange_fault(receiver, sender, *_inputs(scheme, label))
+            yield label, _exchange_fault(receiver, sender, *fixed_inputs(scheme, label))
 
 
 def _exchange_fault(receiver: Kem, sender: Kem, seed: bytes, m: bytes) -> str | None:
@@ -161,7 +161,7 @@ def _exchange_fault(receiver: Kem, sender: Kem, seed: bytes, m: bytes) -> str | 
 
 def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outcome]:
     """One changed bit seldom changes the message, so only a whole comparison notices it."""
-    seed, m = _inputs(scheme, "implicit rejection")
+    seed, m = fixed_inputs(scheme, "implicit rejection")
     ek, dk = scheme.keygen(seed)
     ct, _ = scheme.encaps(ek, m)
     for place in range(places):
@@ -172,7 +172,7 @@ def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outc
 
 
 def _refusals(kem: Kem, scheme: Scheme, step: int = 1) -> Iterator[_Outcome]:
-    seed, m = _inputs(scheme, "refusals")
+    seed, m = fixed_inputs(scheme, "refusals")
     ek, dk = scheme.keygen(seed)
     ct, ss = scheme.encaps(ek, m)
 

@@ -85,7 +85,7 @@ def test_names_stay_text_and_a_key_can_be_prepared(kemgen, example):
     example.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     rows = kemgen.rows("schedule", example, "--target", "host", "--prepared")
     assert [row["operation"] for row in rows] == ["analyse", "prepare_samples", "analyse_prepared"]
-    assert kemgen.rows("verify")[0]["failed"] == 0
+    assert kemgen.rows("verify", "--target", "host")[0]["failed"] == 0
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_kernels_are_copied_byte_for_byte_and_prints_stay_out_of_json(kemgen, ex
     for _ in range(2):
         assert kemgen.rows("schedule", example)
     assert Path("generated/esp32/src/dsp.c").read_bytes() == kernels.read_bytes()
-    assert kemgen.rows("verify", "filter_bank")[0]["failed"] == 0
+    assert kemgen.rows("verify", "filter_bank", "--target", "host")[0]["failed"] == 0
 
 
 def test_kernels_may_be_named_after_their_graph(kemgen, example):

@@ -54,7 +54,8 @@ def test_nists_vectors(place):
     assert sum(result.passed for result in results) == 270
 
 
-@pytest.mark.parametrize("place", ["host", pytest.param("esp32", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("place", ["host", "esp32"])
 def test_built_in_suites(place):
     results = list(verify_component(GENERATED, [], target_with_compiler(place)))
     assert len(results) >= 15

@@ -1,24 +1,14 @@
 import json
-from functools import cache
 
 import pytest
 
 from kemgen.verify import suites
 from kemgen.verify.digests import ACCUMULATED, NIST
 from kemgen.verify.kem import Rejected
-from kemgen.verify.kyber import MlKem
 from kemgen.verify.schemes import SCHEMES, flip_bit
 from kemgen.verify.suites import built_in, first_known_answer
 from tests.support import shared
 from tests.verify.fixtures import GOOD, broken, counts
-
-
-@pytest.fixture(autouse=True, scope="module")
-def remember_answers():
-    """Every run repeats the same inputs, and kyber-py is slow."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(MlKem, "_call", cache(MlKem._call))
-        yield
 
 
 def results(kem):

@@ -70,7 +70,7 @@ def test_verify_runs_each_module_as_it_lies_on_disk(copy, kemgen):
     (copy / SCALAR).write_bytes(module.replace(last_round_constant, bytes(8)))
     failed = {row["suite"]: row["failed"] for row in kemgen.rows("verify", *WASM, status=1)}
     assert failed["nist-kat (scalar)"] == 100
-    assert [count for suite, count in failed.items() if "(simd)" in suite] == [0] * 5
+    assert [count for suite, count in failed.items() if "(simd)" in suite] == [0] * 7
 
 
 def test_a_module_that_is_wrong_or_missing_is_reported(copy, kemgen):

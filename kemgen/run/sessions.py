@@ -1,0 +1,55 @@
+"""The builds of a component that `verify` starts at one place."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from kemgen.run import package
+from kemgen.run.build import Build, Component, build_firmware, started
+from kemgen.run.contract import can_check, checking_firmware
+from kemgen.run.firmware import Firmware
+from kemgen.targets.description import Target, load_target
+
+# A request counts as a hang after this, and so many times the slowest operation's prediction.
+_PATIENCE_SECONDS, _PATIENCE_CYCLES, _PATIENCE_CALLS = 15, 200_000_000, 200
+
+
+def as_shipped(
+    component: Component, names: Sequence[str], target: Target, *, checking: bool = False
+) -> Iterator[tuple[str, Firmware]]:
+    """Start each build that a user would run, and give it with the ending of its suites' names."""
+    if package.is_package(component, target):
+        for kind in package.BUILDS:
+            with package.loaded(component, component.scheme_names(names), kind) as firmware:
+                yield f" ({kind})", firmware
+        package.require_true_copies(component)
+    else:
+        make = checking_firmware if checking and can_check(target) else build_firmware
+        # A board gets only the schemes named, as it does for `bench`, and so does a small chip.
+        build = Build(schemes=tuple(names) if target.port or target.ram_bytes else ())
+        with watched(component, make(component, target, build), target) as firmware:
+            yield "", firmware
+
+
+def fallback(target: Target) -> tuple[str, Target, Build]:
+    """The name, place and build that run the code which the usual build leaves out.
+
+    That is each schedule's one-core form, and on a chip also the C twins of its assembly."""
+    if target.isa == "host":
+        return "one-core fallback", target, Build(defines=("KEMGEN_PORT_NONE",))
+    # ESP-IDF keeps its port on one core. The Pico SDK always has two.
+    port = () if target.sdk == "esp-idf" else ("KEMGEN_PORT_NONE",)
+    build = Build(defines=("KEMGEN_FORCE_C", *port))
+    return "one core and C twins", replace(target, cores=1), build
+
+
+def watched(component: Component, image: Path, target: Target) -> AbstractContextManager[Firmware]:
+    """Start the firmware, so that a hang is reported after seconds and not after minutes."""
+    chip = load_target(component.manifest.target)
+    operations = (o for one in component.manifest.schemes.values() for o in one.operations.values())
+    cycles = _PATIENCE_CALLS * max(operation.predicted_cycles for operation in operations)
+    if target.isa == "host":
+        return started(image, target, _PATIENCE_SECONDS + cycles // chip.clock_hz)
+    is_predicted = target.name == chip.name
+    return started(image, target, call_cycles=_PATIENCE_CYCLES + cycles if is_predicted else 0)
