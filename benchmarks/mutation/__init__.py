@@ -1,0 +1,1 @@
+"""How many small edits of an emitted component `verify` catches."""

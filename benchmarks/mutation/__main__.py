@@ -1,0 +1,199 @@
+"""Makes small edits to an ESP32 component, and counts those that `verify` catches.
+
+    python -m benchmarks.mutation [--work DIR] [--count N] [--seed N] [--again] [--no-deep]
+
+Each result is saved in DIR as it arrives, so a run can be stopped and taken up again. The status is
+1 unless plain `verify` caught 90% of the edits that change behaviour, and `--deep` all of them.
+"""
+
+import json
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import click
+
+from benchmarks.common import Table, kemgen
+from benchmarks.mutation.edits import Edit, Line, sample
+from benchmarks.mutation.machine_code import application, machine_code, remembered_objects
+from benchmarks.tables import markdown
+from kemgen.deep.checks import deep_jobs
+from kemgen.emit.manifest import FILE_NAME
+from kemgen.errors import ToolError
+from kemgen.run.build import Component, temporary_component
+from kemgen.run.verification import verify_component
+from kemgen.targets.description import Target, load_target
+
+SCHEME, PLACES = "ml-kem-512", ("host", "esp32")
+LABELS = Path(__file__).with_name("equivalent.toml")
+
+
+class Verdict(StrEnum):
+    INVALID = "does not compile"
+    IDENTICAL = "the same machine code"
+    EQUIVALENT = "equivalent (model-labelled)"
+    PLAIN = "caught by `verify`"
+    DEEP = "caught only by `--deep`"
+    UNTRIED = "passes `verify`; `--deep` not run"
+    MISSED = "missed"
+
+
+@dataclass(frozen=True)
+class Result:
+    line: str
+    kind: str
+    new: str
+    verdict: str
+    by: str = ""  # the row that failed
+
+    @property
+    def edit(self) -> str:
+        return f"{self.line} -> {self.new}"
+
+
+@dataclass(frozen=True)
+class Original:
+    files: Mapping[str, str]
+    main: Path
+    code: Mapping[str, list[list[object]]]  # at each place
+
+
+def judged(original: Original, line: Line) -> Result:
+    """The first of the line's edits that compiles, under plain `verify`."""
+    for edit in line.edits:
+        try:
+            verdict, by = _plainly(original, line.edited(original.files, edit))
+        except ToolError:
+            continue
+        return Result(line.name, edit.kind, _spelling(edit), verdict, by)
+    return Result(line.name, "", "", Verdict.INVALID)
+
+
+def _spelling(edit: Edit) -> str:
+    return " ".join(" ".join(edit.lines).split()) or "deleted"
+
+
+def _plainly(original: Original, files: Mapping[str, str]) -> tuple[Verdict, str]:
+    """A place where the machine code is the same has nothing to catch, and is left out."""
+    verdict = Verdict.IDENTICAL
+    with temporary_component(files) as component:
+        for place in map(load_target, PLACES):
+            built = machine_code(component, original.main, place)
+            if any(a != b for a, b in zip(built, original.code[place.name], strict=True)):
+                verdict = Verdict.UNTRIED
+                if failure := first_failure(component, place):
+                    return Verdict.PLAIN, failure
+    return verdict, ""
+
+
+def first_failure(component: Component, place: Target) -> str:
+    with closing(verify_component(component, [], place)) as rows:
+        return next((f"{row.suite} on {row.target}" for row in rows if row.failed), "")
+
+
+def judged_deeply(original: Original, line_and_result: tuple[Line, Result]) -> Result:
+    line, result = line_and_result
+    edit = next(edit for edit in line.edits if _spelling(edit) == result.new)
+    with temporary_component(line.edited(original.files, edit)) as component:
+        failure = _first_deep_failure(component)
+    return replace(result, verdict=Verdict.DEEP if failure else Verdict.MISSED, by=failure)
+
+
+def _first_deep_failure(component: Component) -> str:
+    with deep_jobs(component, (SCHEME,), None) as jobs:
+        return next((outcome.suite for job in jobs for outcome in job() if outcome.fault), "")
+
+
+def prepared(work: Path, deep: bool) -> Original:
+    """The component, which must pass as it is. That also builds all that the mutants share."""
+    if not (work / "component" / FILE_NAME).exists():
+        kemgen(work, "schedule", SCHEME, "--target", PLACES[1], "--out", "component")
+    component, main = Component.at(work / "component"), work / "application.c"
+    main.write_text(application(component), "utf-8")
+    places = list(map(load_target, PLACES))
+    failures = [first_failure(component, place) for place in places]
+    if failure := max(failures) or (deep and _first_deep_failure(component)):
+        raise click.ClickException(f"the component fails {failure} before any edit.")
+    names = (*component.manifest.files, FILE_NAME)
+    files = {name: (component.folder / name).read_text("utf-8") for name in names}
+    return Original(files, main, {p.name: list(machine_code(component, main, p)) for p in places})
+
+
+def labelled(result: Result, reasons: Mapping[str, str]) -> Result:
+    """A label counts only for an edit that no check has caught."""
+    survived = result.verdict in (Verdict.UNTRIED, Verdict.MISSED)
+    return (
+        replace(result, verdict=Verdict.EQUIVALENT)
+        if survived and result.edit in reasons
+        else result
+    )
+
+
+def report(results: Iterable[Result]) -> bool:
+    """Print the table, and say whether the goals are met."""
+    counts = {"C": Counter[str](), "Assembly": Counter[str]()}
+    for result in results:
+        counts["Assembly" if ".S: " in result.line else "C"][result.verdict] += 1
+        if result.verdict in (Verdict.DEEP, Verdict.UNTRIED, Verdict.MISSED):
+            click.echo(f"{result.verdict}: {result.edit} {result.by and f'({result.by})'}")
+    total = counts["All"] = counts["C"] + counts["Assembly"]
+    rows: Table = [[v.value, *(one[v] for one in counts.values())] for v in Verdict if total[v]]
+    click.echo(markdown([["Edits", *counts], *rows]))
+    plain, deep = total[Verdict.PLAIN], total[Verdict.PLAIN] + total[Verdict.DEEP]
+    changing = deep + total[Verdict.UNTRIED] + total[Verdict.MISSED]
+    click.echo(
+        f"Of {changing} that change behaviour, `verify` caught {plain}, and `--deep` {deep}."
+    )
+    return 10 * plain >= 9 * changing and deep == changing
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--work", type=click.Path(path_type=Path), default="build/mutation", show_default=True
+)
+@click.option("--count", default=500, show_default=True, help="How many lines to edit.")
+@click.option("--seed", default=0, show_default=True)
+@click.option("--again", is_flag=True, help="Try again the edits that plain `verify` passed.")
+@click.option("--deep/--no-deep", default=True, help="Run `--deep` on those that it passes.")
+@click.option("--jobs", default=1, show_default=True, help="How many edits to try at once.")
+def main(work: Path, count: int, seed: int, again: bool, deep: bool, jobs: int) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    log = work / f"results-{seed}.jsonl"
+    log.touch()
+    saved = (Result(**json.loads(text)) for text in log.read_text("utf-8").splitlines())
+    results = {result.line: result for result in saved}
+    groups = tomllib.loads(LABELS.read_text("utf-8"))["equivalent"]
+    reasons = {edit: group["reason"] for group in groups for edit in group["edits"]}
+
+    def having(*verdicts: Verdict) -> Iterator[tuple[Line, Result]]:
+        pairs = ((line, results[line.name]) for line in lines if line.name in results)
+        return (pair for pair in pairs if labelled(pair[1], reasons).verdict in verdicts)
+
+    def save(arriving: Iterable[Result]) -> None:
+        for result in arriving:
+            results[result.line] = result
+            with log.open("a", encoding="utf-8") as file:
+                print(json.dumps(asdict(result)), file=file)
+
+    with remembered_objects():
+        original = prepared(work.absolute(), deep)
+        lines = sample(original.files, seed)[:count]
+        wanted = [line for line in lines if line.name not in results]
+        if again:
+            wanted += [line for line, _ in having(Verdict.DEEP, Verdict.UNTRIED, Verdict.MISSED)]
+        with get_context("fork").Pool(jobs) as pool:  # whose workers know what was built
+            save(pool.imap_unordered(partial(judged, original), wanted))
+            survivors = list(having(Verdict.UNTRIED)) if deep else []
+            save(pool.imap_unordered(partial(judged_deeply, original), survivors))
+    if not report(labelled(results[line.name], reasons) for line in lines):
+        raise SystemExit(1)
+
+
+if __name__ == "__main__":
+    main()
