@@ -9,6 +9,8 @@ static kemgen_t kg;
 static kemgen_drbg_t drbg;
 static kemgen_mlkem1024_self_test_t t;
 static int failures;
+static volatile int fill; /* in a register, it would be spilled to the stack with the DRBG's own */
+static uint32_t residues[3];
 
 static void report(const char *name, uint32_t value)
 {
@@ -30,13 +32,12 @@ static int counting(void *arg, uint8_t *out, size_t len)
     return 0;
 }
 
-/* A checksum of the stack that the DRBG has used, with a seed of these bytes. */
-__attribute__((noinline)) static uint32_t residue(int fill)
+/* A checksum of the stack that the DRBG has used, with the start of ek as its seed. */
+__attribute__((noinline)) static uint32_t residue(void)
 {
     const volatile uint32_t *const end = (uint32_t *)(stack_pointer() - 32);
     uint32_t sum = 0;
 
-    memset(t.answers.ek, fill, 32);
     kemgen_drbg_wipe(&drbg);
     stack_watch();
     kemgen_drbg_seed(&drbg, t.answers.ek, 32);
@@ -75,8 +76,13 @@ void app_main(void)
     MEASURE("keygen_with_drbg", kemgen_mlkem1024_keygen(&kg, ek, dk));
     MEASURE("pairwise_with_drbg", kemgen_mlkem1024_pairwise_test(&kg, ek, dk));
 
-    report("residue_1", residue(1));
-    report("residue_2", residue(2));
+    /* One call serves both seeds, or its return address would be a difference. */
+    for (fill = 0; fill < 3; fill++) {
+        memset(t.answers.ek, fill, 32);
+        residues[fill] = residue();
+    }
+    report("residue_1", residues[1]);
+    report("residue_2", residues[2]);
     report("failures", (uint32_t)failures);
     report("context", sizeof kg);
     report("ASSEMBLY", KEMGEN_ASSEMBLY);

@@ -83,7 +83,7 @@ int main(void)
     EXPECT(kemgen_mlkem768_pairwise_test(&kg, ek[0], dk[0]) == KEMGEN_OK);
     EXPECT(kemgen_mlkem768_pairwise_test(&kg, ek[0], dk[1]) == KEMGEN_ERR_SELF_TEST);
     EXPECT(kemgen_mlkem768_pairwise_test(&kg, ek[0], NULL) == KEMGEN_ERR_ARGUMENT);
-    memset(dk[0], 0, 384); /* one polynomial of the secret, which check_dk cannot vouch for */
+    memcpy(dk[0], dk[1], 384); /* a polynomial of another secret, which check_dk cannot tell */
     EXPECT(kemgen_mlkem768_pairwise_test(&kg, ek[0], dk[0]) == KEMGEN_ERR_SELF_TEST);
     kemgen_drbg_wipe(&drbg);
     EXPECT(kemgen_mlkem768_pairwise_test(&kg, ek[1], dk[1]) == KEMGEN_ERR_RANDOM);

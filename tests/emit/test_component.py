@@ -45,7 +45,7 @@ def test_every_symbol_is_prefixed_and_none_is_the_heap(tmp_path):
     listing = subprocess.check_output([tool("nm"), "-g", *tmp_path.glob("*.o")], text=True)
     symbols = set(re.findall(r" [A-Z] _*(\w+)", listing))
     assert "kemgen_mlkem768_decaps" in symbols
-    allowed = r"kemgen_|pthread_|getentropy$|mem(set|cpy)$|stack_chk|GLOBAL_OFFSET"
+    allowed = r"kemgen_|pthread_|getentropy$|nanosleep$|mem(set|cpy)$|stack_chk|GLOBAL_OFFSET"
     assert not {name for name in symbols if not re.match(allowed, name)}
 
 

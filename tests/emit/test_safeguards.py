@@ -18,6 +18,7 @@ from tests.support import ROOT, target_with_compiler
 HERE = Path(__file__).parent
 COMPONENT = Component.at(ROOT / "generated" / "esp32")
 ESP_IDF_MAIN_STACK_BYTES = 3584
+PORT_STATIC_BYTES = 8  # the guard's spin lock
 
 
 def built(target, sources, defines=()):
@@ -100,4 +101,5 @@ def test_the_header_states_true_needs(found):
     assert found["pairwise_with_drbg"] < ESP_IDF_MAIN_STACK_BYTES
     if found["ASSEMBLY"]:
         header = (COMPONENT.folder / "include" / "kemgen.h").read_text()
-        assert f"ML-KEM-1024. Alone it needs {found['context'] + call:,} bytes" in header
+        total = found["context"] + call + PORT_STATIC_BYTES
+        assert f"ML-KEM-1024. Alone it needs {total:,} bytes" in header

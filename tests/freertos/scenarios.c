@@ -212,6 +212,50 @@ static void urgent_caller_in_the_queue(void)
     expect_the_worker_to_drop_again();
 }
 
+static void expect_refusal(void)
+{
+    const uint8_t ek[KEMGEN_MLKEM768_EK_BYTES] = {0};
+
+    EXPECT(kemgen_mlkem768_check_ek(&kg, ek, sizeof ek) == KEMGEN_ERR_STATE);
+    EXPECT(kemgen_deinit(&kg) == KEMGEN_ERR_STATE);
+}
+
+static void generator_that_calls_back_in(void)
+{
+    EXPECT(open_context(KEMGEN_OTHER_CORE, WORKER) == KEMGEN_OK);
+    under_the_lock = expect_refusal;
+    work();
+    EXPECT(under_the_lock == NULL);
+}
+
+static void close_context(void)
+{
+    EXPECT(kemgen_deinit(&kg) == KEMGEN_OK);
+    memset(&kg, 0xA5, sizeof kg); /* no caller may still be waiting in it */
+}
+
+/* The lock goes to the most urgent task, and the least urgent is left to find the context shut. */
+static void queue_deinit_and_callers(void)
+{
+    spawn(expect_refusal, LOW - 1);
+    spawn(expect_refusal, MIDDLE);
+    spawn(close_context, HIGH);
+    while (kg.gate.callers < 4) {
+        vTaskDelay(2);
+    }
+    vTaskDelay(2);
+}
+
+static void callers_behind_deinit(void)
+{
+    kemgen_mlkem768_self_test_t t;
+
+    EXPECT(open_context(KEMGEN_OTHER_CORE, WORKER) == KEMGEN_OK);
+    under_the_lock = queue_deinit_and_callers;
+    EXPECT(kemgen_mlkem768_keygen(&kg, t.answers.ek, t.answers.dk) == KEMGEN_OK);
+    join(3);
+}
+
 #define SCENARIO(name) {#name, name}
 
 static const struct {
@@ -222,6 +266,8 @@ static const struct {
     SCENARIO(several_callers), SCENARIO(flooded_caller),
     SCENARIO(init_and_deinit), SCENARIO(urgent_caller),
     SCENARIO(urgent_caller_in_the_queue),
+    SCENARIO(generator_that_calls_back_in),
+    SCENARIO(callers_behind_deinit),
 };
 
 static const char *wanted;

@@ -1,6 +1,7 @@
 """The whole loop on each target that Unicorn runs, and the Pico SDK's port."""
 
 import json
+import re
 from contextlib import chdir, closing
 from functools import cache
 
@@ -71,6 +72,30 @@ def test_one_context_at_a_time_has_core_1(scheduled):
     image = toolchain(RP2040).build(Program(sources, folders, flags=component.manifest.flags))
     with closing(launch(RP2040, image)) as board:
         assert board.receive() == "10606"
+
+
+def test_the_picos_flash_can_be_written_unless_the_application_runs_core_1(scheduled):
+    component = scheduled("rp2040")
+    listed = re.search(r"foreach\(function(.*?)\)", cmake_of(component.folder), re.S)[1].split()
+    stand_ins = ("flash_safe_execute_core_init", "multicore_lockout_victim_deinit")
+    program = Program(
+        (*component.sources, PROGRAMS / "pico_flash.c", PROGRAMS / "pico_lockout.c"),
+        component.include_dirs,
+        ("KEMGEN_PICO_WATCH_CORE1",),
+        component.manifest.flags,
+        wrapped=(*(f"multicore_{name}" for name in listed), *stand_ins),
+    )
+    with closing(launch(RP2040, toolchain(RP2040).build(program))) as board:
+        assert board.receive() == "y0pyn6y"
+
+
+def test_a_component_for_one_core_of_the_pico_leaves_the_other_alone(tmp_path):
+    kemgen(tmp_path, "schedule 512 --target rp2040 --cores 1 --out out")
+    assert "multicore" not in cmake_of(tmp_path / "out")
+
+
+def cmake_of(folder):
+    return (folder / "CMakeLists.txt").read_text()
 
 
 def test_the_pico_gets_a_cmake_library_and_nothing_of_esp_idf(scheduled):
