@@ -42,16 +42,24 @@ static inline void record(struct core *core, uint32_t address)
     }
 }
 
+/* A window's handler is exempt, since it saves and restores the frames of any caller. This stays
+ * out of line, so that a run without a guard is not slowed. */
+static __attribute__((noinline)) void check_access(struct core *core, uint32_t address,
+                                                   uint32_t size, bool store)
+{
+    if (!(core->special[PS] & PS_EXCM) && guard_refuses(core->guard, address, size, store)) {
+        core->guard->pc = core->pc;
+    }
+}
+
 /* Every load and store comes through here. */
 static inline enum stop transfer(const struct chip *chip, struct core *core, uint32_t address,
                                  uint32_t size, bool store, uint32_t *value)
 {
     const struct region *region = chip->regions, *end = region + chip->region_count;
     record(core, address);
-    /* A window's handler saves and restores the frames of any caller. */
-    if (core->guard && !(core->special[PS] & PS_EXCM) &&
-        guard_refuses(core->guard, address, size, store)) {
-        core->guard->pc = core->pc;
+    if (core->guard) {
+        check_access(core, address, size, store);
     }
     while (address - region->address >= region->size) {
         if (++region == end) {
@@ -444,6 +452,7 @@ enum stop xtensa_run(const struct chip *chip, struct core *core, uint64_t quantu
     }
     uint64_t end = core->cycles + quantum_cycles;
     uint32_t previous_pc = core->pc;
+    const bool watched = core->trace || chip->leaks;
 
     while (core->cycles < end) {
         uint32_t pc = core->pc;
@@ -466,9 +475,11 @@ enum stop xtensa_run(const struct chip *chip, struct core *core, uint64_t quantu
             window_overflow(chip, core);
             continue;
         }
-        record(core, 0);
-        if (chip->leaks) {
-            taint_follow(chip, core, in);
+        if (watched) {
+            record(core, 0);
+            if (chip->leaks) {
+                taint_follow(chip, core, in);
+            }
         }
         enum stop stop = execute(chip, core, in);
         if (stop != RUNNING) {
