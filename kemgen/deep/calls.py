@@ -10,6 +10,8 @@ from typing import TypeVar
 from kemgen.emit.manifest import Argument, OperationEntry
 from kemgen.verify.schemes import SCHEMES, flip_bit
 
+NO_SECRET = "no operation takes a secret."
+
 _RARE_SEEDS = 4
 
 _Found = TypeVar("_Found")
@@ -39,6 +41,10 @@ def secret_mask(argument: Argument) -> bytes:
     return bytes(mask)
 
 
+def takes_secret(operation: OperationEntry) -> bool:
+    return any(any(secret_mask(argument)) for argument in _inputs(operation))
+
+
 def honest_calls(
     operations: Mapping[str, OperationEntry], run: Callable[[Call], Mapping[str, bytes]]
 ) -> Iterator[tuple[str, Call]]:
@@ -56,8 +62,7 @@ def honest_calls(
 
 def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -> Iterator[Family]:
     """None, if the operation takes no secret. Only the first unless `thorough`."""
-    arguments = _inputs(honest.operation)
-    if not any(any(secret_mask(argument)) for argument in arguments):
+    if not takes_secret(honest.operation):
         return
 
     def family(label: str, first: Call) -> Family:

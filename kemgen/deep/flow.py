@@ -7,7 +7,7 @@ as any other.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kemgen.deep.calls import Call, every_course, honest_calls
+from kemgen.deep.calls import NO_SECRET, Call, every_course, honest_calls, takes_secret
 from kemgen.deep.driver import CONTROLS, SimulatedProbe
 from kemgen.deep.outcomes import Outcome, control
 from kemgen.emit.manifest import OperationEntry
@@ -86,6 +86,9 @@ def outcomes(
     wiping_suite: str | None,
 ) -> Iterator[Outcome]:
     """`wiping_suite` is None for a build whose depth of stack the wipe was not made for."""
+    if not any(map(takes_secret, operations.values())):
+        yield Outcome(name, suite, skipped=NO_SECRET)
+        return
     follower = Follower(probe)
     for label, flow in every_course(name, operations, follower.run):
         yield Outcome(name, suite, f"{build}, {label}", flow.leaks)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from kemgen.deep import avr_slices, flow, slices
 from kemgen.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
-from kemgen.deep.calls import Call, Family, families, honest_calls
+from kemgen.deep.calls import NO_SECRET, Call, Family, families, honest_calls
 from kemgen.deep.cycles import equal_cycles
 from kemgen.deep.driver import CONTROLS, CONTROLS_SOURCE, Driver, Seen, SimulatedProbe, host_probe
 from kemgen.deep.outcomes import Job, Outcome, control, guarded, skipped
@@ -202,7 +202,7 @@ def _compared(
                 yield Outcome(name, check.suite, f"{build}, {label}", check.compare(first, other))
     for check in checks:
         if not compared:
-            yield Outcome(name, check.suite, skipped="no operation takes a secret.")
+            yield Outcome(name, check.suite, skipped=NO_SECRET)
         for one in check.controls:
             [(_, first, other)] = _pairs({one: CONTROLS[one]}, run, False, False)
             yield control(name, f"{build}, a secret {one}", bool(check.compare(first, other)))

@@ -9,7 +9,7 @@ from kemgen.errors import ToolError
 from kemgen.targets.cache import cached
 from kemgen.targets.description import load_target, target_names
 from kemgen.targets.footprint import Footprint, footprint
-from kemgen.targets.toolchain import Program, find_toolchain, survey
+from kemgen.targets.toolchain import Program, find_toolchain, gcc_toolchains, survey
 from tests.targets.tools import ESP32, ESP32C3, ESP32S3, HOST, RP2040, program, toolchain
 
 MAIN = '#include "value.h"\nint main(void) { return VALUE + EXTRA; }\n'
@@ -91,6 +91,14 @@ def install(path, version):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'#!/bin/sh\necho "$0 {version}"\n')
     path.chmod(0o755)
+
+
+def test_espressifs_riscv_gcc_is_found_where_its_installer_leaves_it(bare_machine):
+    tools = bare_machine / ".espressif/tools/riscv32-esp-elf"
+    for release in ("esp-9.2.0_20200101", "esp-13.2.0_20230928"):
+        install(tools / release / "riscv32-esp-elf/bin/riscv32-esp-elf-gcc", release)
+    found = gcc_toolchains(load_target("esp32c3"))
+    assert "13.2.0" in found["Espressif's GCC"].description and found["GCC"] is None
 
 
 def test_a_missing_compiler_comes_with_the_line_that_installs_it(bare_machine, monkeypatch):
