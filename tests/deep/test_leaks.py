@@ -38,7 +38,7 @@ RARE_BRANCH = (
 DIVISION = "src/bytes.c", MASK, f"*(volatile uint8_t *)out = (uint8_t)(bits / count);\n{MASK}"
 NO_WORKSPACE_WIPE = "src/runtime.c", "i < job->secret_ranges", "i < 0 * job->secret_ranges"
 NO_STACK_WIPE = "src/runtime.c", "sizeof below / 16", "0"
-NO_REGISTER_WIPE = "src/runtime.c", "    wipe_registers();", ""
+NO_REGISTER_WIPE = "src/runtime.c", "    kemgen_wipe_registers();", ""
 
 
 def simulated(files, compiler=GCC, level="-O2", force_c=False):
