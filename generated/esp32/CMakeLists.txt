@@ -7,11 +7,14 @@ endif()
 idf_component_register(
     SRCS
         "src/bytes.c"
+        "src/context.c"
         "src/keccak_f1600.c"
+        "src/key_checks.c"
         "src/mlkem1024.c"
         "src/mlkem512.c"
         "src/mlkem768.c"
         "src/mlkem_arithmetic.c"
+        "src/mlkem_check.c"
         "src/mlkem_encode.c"
         "src/mlkem_hash.c"
         "src/mlkem_ntt.c"
@@ -44,6 +47,7 @@ idf_component_register(
         "src/xtensa/mlkem_multiply_add_pairs.S"
         "src/xtensa/mlkem_ntt.S"
         "src/xtensa/mlkem_subtract.S"
+        "src/xtensa/psram_workaround.S"
         "src/xtensa/xor_words.S"
     INCLUDE_DIRS "include"
     PRIV_INCLUDE_DIRS "src"

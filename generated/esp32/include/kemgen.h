@@ -3,13 +3,15 @@
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
  * Every function returns KEMGEN_OK or a negative error, and an error leaves its outputs zeroed.
- * Byte buffers may have any alignment. No two buffers may overlap. Nothing uses the heap.
+ * An output that overlaps another buffer is an error, and is not zeroed if that would change an
+ * input. Byte buffers may have any alignment. Nothing uses the heap.
  *
  * RAM is sizeof(kemgen_t), and KEMGEN_CALL_STACK_BYTES of the caller's stack. The self-tests and
  * the DRBG take up to KEMGEN_EXTRA_STACK_BYTES more each, and nothing unless they are called. */
 #ifndef KEMGEN_H
 #define KEMGEN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,53 +21,72 @@
 extern "C" {
 #endif
 
+/* After an error the outputs are zeroes, which anyone can guess, so no status may be ignored. */
+#ifdef __GNUC__
+#define KEMGEN_MUST_CHECK __attribute__((warn_unused_result))
+#elif defined(_MSC_VER)
+#define KEMGEN_MUST_CHECK _Check_return_
+#else
+#define KEMGEN_MUST_CHECK
+#endif
+
 enum {
     KEMGEN_OK = 0,
-    KEMGEN_ERR_ARGUMENT = -1, /* a NULL pointer, or a setting out of range */
-    KEMGEN_ERR_STATE = -2,    /* the context is not initialised, or is already */
-    KEMGEN_ERR_LENGTH = -3,   /* a key or a ciphertext has the wrong length */
-    KEMGEN_ERR_KEY = -4,      /* a key fails its check */
-    KEMGEN_ERR_RANDOM = -5,   /* there is no generator, or it failed */
-    KEMGEN_ERR_SYSTEM = -6,   /* a worker could not be started */
-    KEMGEN_ERR_CHECK = -7,    /* a kernel of your own graph reported a failure */
-    KEMGEN_ERR_SELF_TEST = -8 /* a self-test or a pairwise test found a wrong answer */
+    KEMGEN_ERR_ARGUMENT = -1,  /* a NULL pointer, overlapping buffers, or a setting out of range */
+    KEMGEN_ERR_STATE = -2,     /* the context is not open, is open already, or cannot be waited for */
+    KEMGEN_ERR_LENGTH = -3,    /* a key or a ciphertext has the wrong length */
+    KEMGEN_ERR_KEY = -4,       /* a key fails its check */
+    KEMGEN_ERR_RANDOM = -5,    /* there is no generator, or it failed */
+    KEMGEN_ERR_SYSTEM = -6,    /* a worker cannot start: see kemgen_init */
+    KEMGEN_ERR_CHECK = -7,     /* a kernel of your own graph reported a failure */
+    KEMGEN_ERR_SELF_TEST = -8, /* a self-test or a pairwise test found a wrong answer */
+    KEMGEN_ERR_BUILD = -10     /* the application and kemgen were built with other definitions */
 };
 
 #define KEMGEN_EXTRA_STACK_BYTES 512
 
 /* Fills `out` from a cryptographic generator, and returns 0 on success. It runs in the caller's
- * task, under the context's lock. */
+ * task, under the context's lock, so a call that it makes on that context is KEMGEN_ERR_STATE. */
 typedef int kemgen_random_t(void *arg, uint8_t *out, size_t len);
 
-/* Ready-made generators. None can tell whether its condition holds: that is for you to ensure. */
+/* Ready-made generators. None can tell whether its condition holds: that is for you to ensure.
+ * On Espressif's chips, most products want the DRBG, seeded from kemgen_random_bootloader. */
 #ifdef ESP_PLATFORM
 #ifndef CONFIG_IDF_TARGET_ESP32P4
-/* The chip's. Safe only while Wi-Fi or Bluetooth is started and the radio is not asleep. */
+/* The chip's. Safe only while the radio is awake. By default a Wi-Fi station lets it sleep, unless
+ * you call esp_wifi_set_ps(WIFI_PS_NONE), and so does Bluetooth. */
+KEMGEN_MUST_CHECK
 int kemgen_random_radio(void *arg, uint8_t *out, size_t len);
 #endif
 
 /* The chip's, with the bootloader's noise source on for the draw. Safe only while nothing else
- * uses that source, the radio, the ADC or, on the ESP32, I2S. It would also disturb them. */
+ * uses that source, the radio, the ADC or, on the ESP32, I2S. It would also disturb them, so call
+ * it before any of them is started. */
+KEMGEN_MUST_CHECK
 int kemgen_random_bootloader(void *arg, uint8_t *out, size_t len);
 #elif defined(__linux__) || defined(__APPLE__)
 /* The operating system's getentropy. Always safe. */
+KEMGEN_MUST_CHECK
 int kemgen_random_host(void *arg, uint8_t *out, size_t len);
 #endif
 
 #if KEMGEN_HAVE_SHA3
 /* A generator built on SHAKE256, whose state does not reveal its earlier output. Safe once seeded
- * from a safe source, on every boot. It has no lock: give each context its own, and never copy
- * one. It starts as all zeroes, and its fields are private. SP 800-90A does not list it. */
+ * from a safe source, on every boot. Any number of contexts and tasks may share one, but never
+ * copy one. It starts as all zeroes, and its fields are private. SP 800-90A does not list it. */
 typedef struct {
     uint8_t key[32];
-    uint32_t seeded;
+    uint32_t seeded, copies;
 } kemgen_drbg_t;
 
 /* Each mixes a secret seed into the state: at least 32 bytes of yours, or 64 from `source`. */
+KEMGEN_MUST_CHECK
 int kemgen_drbg_seed(kemgen_drbg_t *drbg, const uint8_t *seed, size_t len);
+KEMGEN_MUST_CHECK
 int kemgen_drbg_seed_from(kemgen_drbg_t *drbg, kemgen_random_t *source, void *arg);
 
-/* `arg` is the kemgen_drbg_t. Fails if that was never seeded, or was wiped since. */
+/* `arg` is the kemgen_drbg_t. Fails unless that has been seeded since the last wipe or fork. */
+KEMGEN_MUST_CHECK
 int kemgen_random_drbg(void *arg, uint8_t *out, size_t len);
 void kemgen_drbg_wipe(kemgen_drbg_t *drbg);
 #endif
@@ -92,10 +113,10 @@ typedef struct {
 #endif
 
 /* A context: the workspace, the workers and their stacks. Its fields are private. Keep it in
- * internal RAM, and do not move it while it is initialised. A second caller waits its turn. */
+ * internal RAM, and do not move it while it is open. Any number of tasks may share it: each waits
+ * its turn, except under KEMGEN_PORT_NONE, where a second caller gets KEMGEN_ERR_STATE. */
 struct kemgen {
     uint32_t workspace[KEMGEN_WORKSPACE_BYTES / 4];
-    const kemgen_t *self;
     kemgen_random_t *random;
     void *random_arg;
     kemgen_lock_t lock;
@@ -107,16 +128,35 @@ struct kemgen {
         kemgen_worker_t workers[KEMGEN_CORES - 1];
     } team;
 #endif
+    struct {
+        uintptr_t seal;
+        uint16_t callers;
+        bool open;
+    } gate;
 };
 
-/* Starts the workers, which sleep between calls. A NULL config is KEMGEN_CONFIG_DEFAULT. */
-int kemgen_init(kemgen_t *kg, const kemgen_config_t *config);
+/* Call kemgen_init, which passes on the sizes that your own definitions give. */
+KEMGEN_MUST_CHECK
+int kemgen_init_checked(kemgen_t *kg, const kemgen_config_t *config, size_t context_bytes,
+                        size_t call_stack_bytes);
 
-/* Stops the workers and wipes the context. No other task may be about to use it. */
-void kemgen_deinit(kemgen_t *kg);
+/* Opens a context, once, and starts its workers, which sleep between calls. The context need not
+ * be zeroed first. A NULL config is KEMGEN_CONFIG_DEFAULT.
+ *
+ * KEMGEN_ERR_SYSTEM means that the context is in PSRAM, that the system refused a worker, or that
+ * the program's thread-local variables need more than KEMGEN_WORKER_SPARE_STACK_BYTES. */
+KEMGEN_MUST_CHECK
+static inline int kemgen_init(kemgen_t *kg, const kemgen_config_t *config)
+{
+    return kemgen_init_checked(kg, config, sizeof(kemgen_t), KEMGEN_CALL_STACK_BYTES);
+}
+
+/* Waits for a call that is under way, stops the workers and wipes the context. Callers that are
+ * still waiting get KEMGEN_ERR_STATE. It fails only where a call would, and then changes nothing. */
+int kemgen_deinit(kemgen_t *kg);
 
 #if KEMGEN_WITH_MLKEM512
-/* ML-KEM-512. Alone it needs 7,044 bytes of RAM, of which 656 are the caller's stack. */
+/* ML-KEM-512. Alone it needs 7,680 bytes of RAM, of which 864 are the caller's stack. */
 #define KEMGEN_MLKEM512_EK_BYTES 800
 #define KEMGEN_MLKEM512_DK_BYTES 1632
 #define KEMGEN_MLKEM512_CT_BYTES 768
@@ -124,32 +164,41 @@ void kemgen_deinit(kemgen_t *kg);
 #define KEMGEN_MLKEM512_SEED_BYTES 64
 
 /* Makes a key pair. Publish ek, and keep dk secret. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_keygen(kemgen_t *kg, uint8_t *ek, uint8_t *dk);
 
 /* The same, with seed in place of fresh random bytes. It is d, then z, and as secret as dk,
  * which it can stand for in storage. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
 
 /* Makes a shared secret and its ciphertext. Checks ek. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_encaps(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                            size_t ek_len);
 
 /* The same, with m in place of fresh random bytes. For tests only. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                                   size_t ek_len, const uint8_t m[32]);
 
-/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. */
+/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. A dk
+ * that is erased, zeroed, shifted or unreduced is refused. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t ct_len,
                            const uint8_t *dk);
 
 /* Checks ek, as encaps also does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len);
 
-/* Checks an imported dk; decaps does not. */
+/* Checks an imported dk more closely than decaps does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len);
 
 /* FIPS 140-3's pairwise consistency test, for a new key pair: destroy a pair that fails. It draws
  * from the generator, and also keeps a ciphertext on the stack. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_pairwise_test(kemgen_t *kg, const uint8_t *ek, const uint8_t *dk);
 
 /* Room for the self-test, needed only during the call. It holds no secret. */
@@ -163,11 +212,12 @@ typedef struct {
 } kemgen_mlkem512_self_test_t;
 
 /* A power-on test of keygen, encaps, decaps and rejection by known answers. Needs no generator. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem512_self_test(kemgen_t *kg, kemgen_mlkem512_self_test_t *t);
 #endif
 
 #if KEMGEN_WITH_MLKEM768
-/* ML-KEM-768. Alone it needs 9,524 bytes of RAM, of which 672 are the caller's stack. */
+/* ML-KEM-768. Alone it needs 10,336 bytes of RAM, of which 864 are the caller's stack. */
 #define KEMGEN_MLKEM768_EK_BYTES 1184
 #define KEMGEN_MLKEM768_DK_BYTES 2400
 #define KEMGEN_MLKEM768_CT_BYTES 1088
@@ -175,32 +225,41 @@ int kemgen_mlkem512_self_test(kemgen_t *kg, kemgen_mlkem512_self_test_t *t);
 #define KEMGEN_MLKEM768_SEED_BYTES 64
 
 /* Makes a key pair. Publish ek, and keep dk secret. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_keygen(kemgen_t *kg, uint8_t *ek, uint8_t *dk);
 
 /* The same, with seed in place of fresh random bytes. It is d, then z, and as secret as dk,
  * which it can stand for in storage. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
 
 /* Makes a shared secret and its ciphertext. Checks ek. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_encaps(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                            size_t ek_len);
 
 /* The same, with m in place of fresh random bytes. For tests only. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                                   size_t ek_len, const uint8_t m[32]);
 
-/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. */
+/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. A dk
+ * that is erased, zeroed, shifted or unreduced is refused. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t ct_len,
                            const uint8_t *dk);
 
 /* Checks ek, as encaps also does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len);
 
-/* Checks an imported dk; decaps does not. */
+/* Checks an imported dk more closely than decaps does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len);
 
 /* FIPS 140-3's pairwise consistency test, for a new key pair: destroy a pair that fails. It draws
  * from the generator, and also keeps a ciphertext on the stack. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_pairwise_test(kemgen_t *kg, const uint8_t *ek, const uint8_t *dk);
 
 /* Room for the self-test, needed only during the call. It holds no secret. */
@@ -214,11 +273,12 @@ typedef struct {
 } kemgen_mlkem768_self_test_t;
 
 /* A power-on test of keygen, encaps, decaps and rejection by known answers. Needs no generator. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem768_self_test(kemgen_t *kg, kemgen_mlkem768_self_test_t *t);
 #endif
 
 #if KEMGEN_WITH_MLKEM1024
-/* ML-KEM-1024. Alone it needs 10,452 bytes of RAM, of which 672 are the caller's stack. */
+/* ML-KEM-1024. Alone it needs 10,880 bytes of RAM, of which 864 are the caller's stack. */
 #define KEMGEN_MLKEM1024_EK_BYTES 1568
 #define KEMGEN_MLKEM1024_DK_BYTES 3168
 #define KEMGEN_MLKEM1024_CT_BYTES 1568
@@ -226,32 +286,41 @@ int kemgen_mlkem768_self_test(kemgen_t *kg, kemgen_mlkem768_self_test_t *t);
 #define KEMGEN_MLKEM1024_SEED_BYTES 64
 
 /* Makes a key pair. Publish ek, and keep dk secret. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_keygen(kemgen_t *kg, uint8_t *ek, uint8_t *dk);
 
 /* The same, with seed in place of fresh random bytes. It is d, then z, and as secret as dk,
  * which it can stand for in storage. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t seed[64]);
 
 /* Makes a shared secret and its ciphertext. Checks ek. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_encaps(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                             size_t ek_len);
 
 /* The same, with m in place of fresh random bytes. For tests only. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                                    size_t ek_len, const uint8_t m[32]);
 
-/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. */
+/* Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error. A dk
+ * that is erased, zeroed, shifted or unreduced is refused. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t ct_len,
                             const uint8_t *dk);
 
 /* Checks ek, as encaps also does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len);
 
-/* Checks an imported dk; decaps does not. */
+/* Checks an imported dk more closely than decaps does. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len);
 
 /* FIPS 140-3's pairwise consistency test, for a new key pair: destroy a pair that fails. It draws
  * from the generator, and also keeps a ciphertext on the stack. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_pairwise_test(kemgen_t *kg, const uint8_t *ek, const uint8_t *dk);
 
 /* Room for the self-test, needed only during the call. It holds no secret. */
@@ -265,6 +334,7 @@ typedef struct {
 } kemgen_mlkem1024_self_test_t;
 
 /* A power-on test of keygen, encaps, decaps and rejection by known answers. Needs no generator. */
+KEMGEN_MUST_CHECK
 int kemgen_mlkem1024_self_test(kemgen_t *kg, kemgen_mlkem1024_self_test_t *t);
 #endif
 

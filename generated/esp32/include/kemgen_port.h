@@ -3,6 +3,8 @@
 #ifndef KEMGEN_PORT_H
 #define KEMGEN_PORT_H
 
+#include <stdint.h>
+
 #include "kemgen_config.h"
 
 #if defined(KEMGEN_PORT_NONE) || defined(KEMGEN_PORT_POSIX) || defined(KEMGEN_PORT_FREERTOS) || \
@@ -12,10 +14,13 @@
 #define KEMGEN_PORT_FREERTOS
 #elif defined(PICO_ON_DEVICE) && PICO_ON_DEVICE
 #define KEMGEN_PORT_PICO
+#elif defined(__AVR__) || defined(__wasm__)
+#define KEMGEN_PORT_NONE
 #elif defined(__unix__) || defined(__APPLE__) || defined(__MINGW32__)
 #define KEMGEN_PORT_POSIX
 #else
-#define KEMGEN_PORT_NONE
+#error "kemgen does not know this system. Define KEMGEN_PORT_POSIX for POSIX threads, or \
+KEMGEN_PORT_NONE for one core and one caller at a time, for every file that includes kemgen.h."
 #endif
 
 #if defined(KEMGEN_PORT_FREERTOS)
@@ -29,8 +34,12 @@
 typedef StaticSemaphore_t kemgen_lock_t;
 typedef StaticSemaphore_t kemgen_signal_t;
 
+/* ESP-IDF's debugging options make every task need more stack. It gives its own tasks this much. */
+#define KEMGEN_PORT_OVERHEAD_BYTES ((configSTACK_OVERHEAD_TOTAL + 15) / 16 * 16)
+
 typedef struct {
-    StackType_t stack[KEMGEN_WORKER_STACK_BYTES / sizeof(StackType_t)];
+    StackType_t
+        stack[(KEMGEN_WORKER_STACK_BYTES + KEMGEN_PORT_OVERHEAD_BYTES) / sizeof(StackType_t)];
     StaticTask_t task;
     TaskHandle_t handle;
     StaticSemaphore_t guard; /* over changes to the two fields below */
@@ -69,7 +78,11 @@ typedef struct {
 #else
 #define KEMGEN_PORT_CORES 1
 
-typedef unsigned char kemgen_lock_t; /* with no threads there is no second caller */
+/* Nothing can wait without an operating system, so this lock turns a second caller away. */
+typedef struct {
+    volatile unsigned taken;
+    volatile uintptr_t last_to_arrive;
+} kemgen_lock_t;
 #endif
 
 /* With fewer cores than the schedules were made for, the caller runs every task itself. */

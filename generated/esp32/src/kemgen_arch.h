@@ -26,4 +26,42 @@
 #define KEMGEN_ASM_XOR_WORDS
 #endif
 
+/* With ESP-IDF's PSRAM workaround, C reaches the assembly through xtensa/psram_workaround.S. */
+#if KEMGEN_ASSEMBLY && defined(CONFIG_SPIRAM_CACHE_WORKAROUND) && defined(__ASSEMBLER__)
+#define KEMGEN_PSRAM_WORKAROUND
+#ifndef KEMGEN_VARIANT
+#define KEMGEN_VARIANT(name) name##_direct
+#endif
+#define kemgen_compare_words KEMGEN_VARIANT(kemgen_compare_words)
+#define kemgen_copy_words KEMGEN_VARIANT(kemgen_copy_words)
+#define kemgen_keccak_f1600 KEMGEN_VARIANT(kemgen_keccak_f1600)
+#define kemgen_mlkem_accept KEMGEN_VARIANT(kemgen_mlkem_accept)
+#define kemgen_mlkem_add_cbd2 KEMGEN_VARIANT(kemgen_mlkem_add_cbd2)
+#define kemgen_mlkem_add_message KEMGEN_VARIANT(kemgen_mlkem_add_message)
+#define kemgen_mlkem_add_to_product KEMGEN_VARIANT(kemgen_mlkem_add_to_product)
+#define kemgen_mlkem_cbd2 KEMGEN_VARIANT(kemgen_mlkem_cbd2)
+#define kemgen_mlkem_cbd3 KEMGEN_VARIANT(kemgen_mlkem_cbd3)
+#define kemgen_mlkem_compress1 KEMGEN_VARIANT(kemgen_mlkem_compress1)
+#define kemgen_mlkem_compress4 KEMGEN_VARIANT(kemgen_mlkem_compress4)
+#define kemgen_mlkem_compress5 KEMGEN_VARIANT(kemgen_mlkem_compress5)
+#define kemgen_mlkem_compress10 KEMGEN_VARIANT(kemgen_mlkem_compress10)
+#define kemgen_mlkem_compress11 KEMGEN_VARIANT(kemgen_mlkem_compress11)
+#define kemgen_mlkem_decode12 KEMGEN_VARIANT(kemgen_mlkem_decode12)
+#define kemgen_mlkem_decode12_checked KEMGEN_VARIANT(kemgen_mlkem_decode12_checked)
+#define kemgen_mlkem_decompress4 KEMGEN_VARIANT(kemgen_mlkem_decompress4)
+#define kemgen_mlkem_decompress5 KEMGEN_VARIANT(kemgen_mlkem_decompress5)
+#define kemgen_mlkem_decompress10 KEMGEN_VARIANT(kemgen_mlkem_decompress10)
+#define kemgen_mlkem_decompress11 KEMGEN_VARIANT(kemgen_mlkem_decompress11)
+#define kemgen_mlkem_dot1 KEMGEN_VARIANT(kemgen_mlkem_dot1)
+#define kemgen_mlkem_dot2 KEMGEN_VARIANT(kemgen_mlkem_dot2)
+#define kemgen_mlkem_dot3 KEMGEN_VARIANT(kemgen_mlkem_dot3)
+#define kemgen_mlkem_dot4 KEMGEN_VARIANT(kemgen_mlkem_dot4)
+#define kemgen_mlkem_encode12 KEMGEN_VARIANT(kemgen_mlkem_encode12)
+#define kemgen_mlkem_inverse_ntt KEMGEN_VARIANT(kemgen_mlkem_inverse_ntt)
+#define kemgen_mlkem_multiply_add_pairs KEMGEN_VARIANT(kemgen_mlkem_multiply_add_pairs)
+#define kemgen_mlkem_ntt KEMGEN_VARIANT(kemgen_mlkem_ntt)
+#define kemgen_mlkem_subtract KEMGEN_VARIANT(kemgen_mlkem_subtract)
+#define kemgen_xor_words KEMGEN_VARIANT(kemgen_xor_words)
+#endif
+
 #endif

@@ -5,8 +5,8 @@
  * have any alignment. Products carry a factor 1 / R (see kemgen_mlkem_field.h), which the inverse
  * NTT or kemgen_mlkem_add_to_product removes.
  *
- * Only SampleNTT branches on data, and its input, rho, is public. No kernel wipes its locals: the
- * runtime wipes the stack once, after a core's last task. */
+ * Only SampleNTT and kemgen_mlkem_refuse_damage branch on data, and theirs is public. No kernel
+ * wipes its locals: the runtime wipes the stack once, after a core's last task. */
 #ifndef KEMGEN_MLKEM_H
 #define KEMGEN_MLKEM_H
 
@@ -96,6 +96,22 @@ void kemgen_mlkem_decompress4(uint16_t f[KEMGEN_N], const uint8_t in[128]);
 void kemgen_mlkem_decompress5(uint16_t f[KEMGEN_N], const uint8_t in[160]);
 void kemgen_mlkem_decompress10(uint16_t f[KEMGEN_N], const uint8_t in[320]);
 void kemgen_mlkem_decompress11(uint16_t f[KEMGEN_N], const uint8_t in[352]);
+
+/* Checks of a decapsulation key. A verdict is public, and is 0 for every key that keygen makes. */
+
+#define KEMGEN_DAMAGE_ROOM_WORDS 60 /* a sponge and a digest, in whole quads */
+
+/* The verdict is 1 if the `length` encoded bytes of s_hat hold a value of q or more, or a
+ * polynomial whose first two coefficients are not within eta of 0. Otherwise it is 2 if a
+ * polynomial is all zero. */
+void kemgen_mlkem_find_damage(uint8_t *verdict, const uint8_t *s_hat, size_t length, uint32_t eta);
+/* Returns 1 if a key with that verdict must be refused, else 0. ek has `length` bytes, and
+ * `position` is that length modulo the rate of SHA3-256. */
+int kemgen_mlkem_refuse_damage(uint32_t room[KEMGEN_DAMAGE_ROOM_WORDS], const uint8_t *verdict,
+                               const uint8_t *ek, size_t length, const uint8_t h[32],
+                               size_t position, uint32_t eta);
+/* The verdict is 1 if a coefficient of f / R is not within eta of 0. The inverse NTT leaves R. */
+void kemgen_mlkem_find_large(uint8_t *verdict, const uint16_t f[KEMGEN_N], uint32_t eta);
 
 /* Steps on part of a polynomial, so that the start of a row can be hashed before its end exists */
 

@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels daa576d7124911d0.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels e77319b313f4ad42.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -10,14 +10,15 @@
 
 #if KEMGEN_WITH_MLKEM1024
 #include "kemgen_bytes.h"
+#include "kemgen_key_checks.h"
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
 #include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
- * keygen: 513,229 cycles predicted on 2 cores, 1.83 times as fast as on one.
- * The lower bound is 503,573. It has 7 syncs, and 7,616 bytes of workspace.
+ * keygen: 513,889 cycles predicted on 2 cores, 1.83 times as fast as on one.
+ * The lower bound is 504,231. It has 7 syncs, and 7,616 bytes of workspace.
  *
  * core 0  |GGNNnNNnNNMMMMMMnMMMMMMMMMMMMMMMMMMBNNNNMMMMnnnMMMMMMMMHHHHHHHHHHHHHHHBBHHHHHHHH|
  * core 1  |..MMMMMMMMMMMMMMMMMMNNNBBNNnMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBNNnMMMMMMMMMMMMMB....|
@@ -27,6 +28,7 @@
 typedef struct {
     uint8_t *ek;
     uint8_t *dk;
+    const uint8_t *seed;
 } keygen_args_t;
 
 #if KEMGEN_CORES > 1
@@ -318,12 +320,20 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 2688}, {4096, 768}, {6144, 1024}, {7360, 256}};
 
+static const KEMGEN_TABLE kemgen_buffer_t keygen_buffers[] = {
+    {offsetof(keygen_args_t, ek), KEMGEN_OUTPUT, KEMGEN_MLKEM1024_EK_BYTES},
+    {offsetof(keygen_args_t, dk), KEMGEN_OUTPUT, KEMGEN_MLKEM1024_DK_BYTES},
+    {offsetof(keygen_args_t, seed), KEMGEN_INPUT, KEMGEN_MLKEM1024_SEED_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
     .shares = {keygen_core0, keygen_core1},
 #else
     .shares = {keygen_alone},
 #endif
+    .buffers = keygen_buffers,
+    .buffer_count = sizeof keygen_buffers / sizeof keygen_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .random = {6656, 64},
     .secrets = keygen_secrets,
@@ -333,15 +343,14 @@ static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 KEMGEN_INLINE int keygen_call(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t *seed,
                               bool kemgen_draw)
 {
-    const keygen_args_t args = {ek, dk};
+    const keygen_args_t args = {ek, dk, seed};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek != NULL && dk != NULL && (kemgen_draw || seed != NULL)) {
         status = kemgen_run(kg, &keygen_job, &args, seed);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ek, KEMGEN_MLKEM1024_EK_BYTES);
-        kemgen_clear(args.dk, KEMGEN_MLKEM1024_DK_BYTES);
+        kemgen_clear_outputs(kg, &keygen_job, &args, status);
     }
     return status;
 }
@@ -357,11 +366,11 @@ int kemgen_mlkem1024_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 503,552 cycles predicted on 2 cores, 1.92 times as fast as on one.
- * The lower bound is 501,807. It has 5 syncs, and 7,232 bytes of workspace.
+ * encaps: 504,407 cycles predicted on 2 cores, 1.92 times as fast as on one.
+ * The lower bound is 502,517. It has 5 syncs, and 7,232 bytes of workspace.
  *
- * core 0  |MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBIMMMMMMMMMMMMMMMMMMMMMMMMMBINNFBINNA|
- * core 1  |HHHHHHHHHHHHHHHHHHHHHHHHGGNNNNnnNNnNNnMMMMMMNNBINNMMMMMMMMMMMMMMMMMMMMMMMMMBINNC|
+ * core 0  |MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNNnnMMMMMMBINNMMMMMMMMMMMMMMMMMMMMMMMMMBINNFBINNA|
+ * core 1  |HHHHHHHHHHHHHHHHHHHHHHHHGGNNNNNNnnMMMMMMMMMMMMBINNCMMMMMMMMMMMMMMMMMMMMMMMMBINNC|
  *
  * H=hash_h  G=hash_g  N=noise  n=polyvec_ntt  M=gen_matrix  B=polyvec_basemul
  * I=polyvec_invntt  A=polyvec_add  C=polyvec_compress  F=polyvec_frombytes  .=idle
@@ -370,6 +379,7 @@ typedef struct {
     uint8_t *ct;
     uint8_t *ss;
     const uint8_t *ek;
+    const uint8_t *m;
 } encaps_args_t;
 
 #if KEMGEN_CORES > 1
@@ -379,43 +389,51 @@ static int encaps_core0(kemgen_t *kg, const void *arguments)
     const encaps_args_t *const args = arguments;
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 2048 bytes, secret */
     uint16_t *const row_u_0 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 2048); /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
-    uint16_t *const row_v = kemgen_at(kg, 2048);    /* 2048 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 2048);   /* 128 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
-    uint16_t *const u_0 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 6144);        /* 512 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_u_3 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_3 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 4096);    /* 2048 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 4096);   /* 128 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
+    uint16_t *const u_3 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 6656);        /* 512 bytes, secret */
     uint8_t *const m = kemgen_at(kg, 7168);         /* 32 bytes, secret */
     uint8_t *const r = kemgen_at(kg, 7200);         /* 32 bytes, secret */
     int failed = 0;
 
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1536, 0, 1); /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1536, 1, 2); /* A[2][1] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_sample_ntt(row_u_1, args->ek + 1536, 1, 0);       /* A[0][1] */
     kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1536, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1536, 1, 2); /* A[2][1] */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for G, PRF y[2] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
+    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
+    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
+    /* done: A[1][0], A[0][0], NTT y[0], NTT y[2] */
+    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
     kemgen_mlkem_sample_ntt(row_u_1 + 768, args->ek + 1536, 1, 3); /* A[3][1] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1536, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1536, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->ek + 1536, 2, 3); /* A[3][2] */
-    /* wait for G, NTT y[1], NTT y[0], 2 more */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for NTT y[1], NTT y[3] */
     kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    /* done: A[0][2], A[1][2], A[3][2], inverse NTT u[1] */
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1536, 0, 0);       /* A[0][0] */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for add e1[1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
     kemgen_mlkem_compress11(args->ct + 352, u_1);                  /* compress u[1] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1536, 0, 1); /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1536, 0, 2); /* A[2][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->ek + 1536, 0, 3); /* A[3][0] */
-    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_compress11(args->ct, u_0);                        /* compress u[0] */
+    kemgen_mlkem_sample_ntt(row_u_3, args->ek + 1536, 3, 0);       /* A[0][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->ek + 1536, 3, 1); /* A[1][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->ek + 1536, 3, 2); /* A[2][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->ek + 1536, 3, 3); /* A[3][3] */
+    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                        /* u[3] */
+    kemgen_mlkem_inverse_ntt(u_3);                                 /* inverse NTT u[3] */
+    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                          /* PRF e1[3] */
+    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                          /* add e1[3] */
+    kemgen_mlkem_compress11(args->ct + 1056, u_3);                 /* compress u[3] */
     failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->ek + 768, 384); /* t[2] */
@@ -436,18 +454,15 @@ static int encaps_core1(kemgen_t *kg, const void *arguments)
     uint32_t *const h_state = kemgen_at(kg, 0);     /* 200 bytes, public */
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 2048 bytes, secret */
     uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
-    uint16_t *const row_u_2 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096); /* 128 bytes, secret */
-    uint16_t *const row_u_3 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
-    uint32_t *const prf_e1_3 = kemgen_at(kg, 4096); /* 128 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 2048); /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 2048); /* 128 bytes, secret */
     uint32_t *const prf_y_2 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
-    uint32_t *const prf_y_3 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 6656); /* 128 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
-    uint16_t *const u_3 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 6272);  /* 128 bytes, secret */
+    uint32_t *const prf_y_3 = kemgen_at(kg, 6400);  /* 128 bytes, secret */
     uint8_t *const m = kemgen_at(kg, 7168);         /* 32 bytes, secret */
     uint8_t *const r = kemgen_at(kg, 7200);         /* 32 bytes, secret */
 
@@ -457,40 +472,33 @@ static int encaps_core1(kemgen_t *kg, const void *arguments)
     kemgen_hash_more(h_state, 0, args->ek + 1224, 344);            /* H bytes 1224-1567 */
     kemgen_hash_end(h, h_state, 72, 6);                            /* H */
     kemgen_mlkem_g(args->ss, r, m, h);                             /* G */
-    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* done: G, PRF y[2] */
+    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
     kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
     kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
     kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                       /* CBD y[3] */
     kemgen_mlkem_ntt(y_hat + 768);                                 /* NTT y[3] */
-    /* done: G, NTT y[1], NTT y[0], 2 more */
-    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1536, 2, 2); /* A[2][2] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
-    /* wait for A[0][2], A[1][2], A[3][2], inverse NTT u[1] */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* done: NTT y[1], NTT y[3] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1536, 0, 2); /* A[2][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->ek + 1536, 0, 3); /* A[3][0] */
+    /* wait for A[1][0], A[0][0], NTT y[0], NTT y[2] */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* done: add e1[1] */
+    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
+    kemgen_mlkem_compress11(args->ct, u_0);                        /* compress u[0] */
+    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1536, 2, 0);       /* A[0][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1536, 2, 1); /* A[1][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1536, 2, 2); /* A[2][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->ek + 1536, 2, 3); /* A[3][2] */
     kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                        /* u[2] */
     kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
     kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                          /* PRF e1[2] */
     kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_sample_ntt(row_u_3, args->ek + 1536, 3, 0);       /* A[0][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->ek + 1536, 3, 1); /* A[1][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->ek + 1536, 3, 2); /* A[2][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->ek + 1536, 3, 3); /* A[3][3] */
     kemgen_mlkem_compress11(args->ct + 704, u_2);                  /* compress u[2] */
-    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                        /* u[3] */
-    kemgen_mlkem_inverse_ntt(u_3);                                 /* inverse NTT u[3] */
-    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                          /* PRF e1[3] */
-    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                          /* add e1[3] */
-    kemgen_mlkem_compress11(args->ct + 1056, u_3);                 /* compress u[3] */
     return 0;
 }
 
@@ -504,81 +512,67 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
     uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
     uint16_t *const row_u_0 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
     uint32_t *const prf_e1_0 = kemgen_at(kg, 2048); /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
-    uint16_t *const row_v = kemgen_at(kg, 2048);    /* 2048 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 2048);   /* 128 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 2048);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 2048); /* 128 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 4096); /* 128 bytes, secret */
     uint16_t *const row_u_3 = kemgen_at(kg, 4096);  /* 2048 bytes, public */
     uint32_t *const prf_e1_3 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 4096);    /* 2048 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 4096);   /* 128 bytes, secret */
     uint32_t *const prf_y_0 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
     uint32_t *const prf_y_2 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
-    uint32_t *const prf_y_3 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
     uint16_t *const u_0 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 6144);        /* 512 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 6656); /* 128 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 6272);  /* 128 bytes, secret */
+    uint32_t *const prf_y_3 = kemgen_at(kg, 6400);  /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
     uint16_t *const u_3 = kemgen_at(kg, 6656);      /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 6656);        /* 512 bytes, secret */
     uint8_t *const m = kemgen_at(kg, 7168);         /* 32 bytes, secret */
     uint8_t *const r = kemgen_at(kg, 7200);         /* 32 bytes, secret */
     int failed = 0;
 
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1536, 0, 1); /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1536, 1, 2); /* A[2][1] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_sample_ntt(row_u_1, args->ek + 1536, 1, 0);       /* A[0][1] */
     kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1536, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1536, 1, 2); /* A[2][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->ek + 1536, 1, 3); /* A[3][1] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1536, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1536, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->ek + 1536, 2, 3); /* A[3][2] */
     kemgen_hash_begin(h_state, args->ek, 408);                     /* H bytes 0-407 */
     kemgen_hash_more(h_state, 0, args->ek + 408, 408);             /* H bytes 408-815 */
     kemgen_hash_more(h_state, 0, args->ek + 816, 408);             /* H bytes 816-1223 */
     kemgen_hash_more(h_state, 0, args->ek + 1224, 344);            /* H bytes 1224-1567 */
     kemgen_hash_end(h, h_state, 72, 6);                            /* H */
     kemgen_mlkem_g(args->ss, r, m, h);                             /* G */
-    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
     kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
     kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
     kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                       /* CBD y[3] */
     kemgen_mlkem_ntt(y_hat + 768);                                 /* NTT y[3] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1536, 2, 2); /* A[2][2] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1536, 0, 2); /* A[2][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->ek + 1536, 0, 3); /* A[3][0] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
+    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
+    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->ek + 1536, 1, 3); /* A[3][1] */
     kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1536, 0, 0);       /* A[0][0] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
     kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                        /* u[2] */
-    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
-    kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
+    kemgen_mlkem_compress11(args->ct + 352, u_1);                  /* compress u[1] */
     kemgen_mlkem_sample_ntt(row_u_3, args->ek + 1536, 3, 0);       /* A[0][3] */
     kemgen_mlkem_sample_ntt(row_u_3 + 256, args->ek + 1536, 3, 1); /* A[1][3] */
     kemgen_mlkem_sample_ntt(row_u_3 + 512, args->ek + 1536, 3, 2); /* A[2][3] */
     kemgen_mlkem_sample_ntt(row_u_3 + 768, args->ek + 1536, 3, 3); /* A[3][3] */
-    kemgen_mlkem_compress11(args->ct + 704, u_2);                  /* compress u[2] */
     kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                        /* u[3] */
     kemgen_mlkem_inverse_ntt(u_3);                                 /* inverse NTT u[3] */
     kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                          /* PRF e1[3] */
     kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                          /* add e1[3] */
     kemgen_mlkem_compress11(args->ct + 1056, u_3);                 /* compress u[3] */
-    kemgen_mlkem_compress11(args->ct + 352, u_1);                  /* compress u[1] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1536, 0, 1); /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1536, 0, 2); /* A[2][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->ek + 1536, 0, 3); /* A[3][0] */
-    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_compress11(args->ct, u_0);                        /* compress u[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->ek + 768, 384); /* t[2] */
@@ -589,6 +583,20 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
     kemgen_mlkem_add_message(v, m);                                /* add mu */
     kemgen_mlkem_compress5(args->ct + 1408, v);                    /* compress v */
+    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
+    kemgen_mlkem_compress11(args->ct, u_0);                        /* compress u[0] */
+    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1536, 2, 0);       /* A[0][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1536, 2, 1); /* A[1][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1536, 2, 2); /* A[2][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->ek + 1536, 2, 3); /* A[3][2] */
+    kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                        /* u[2] */
+    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
+    kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                          /* PRF e1[2] */
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
+    kemgen_mlkem_compress11(args->ct + 704, u_2);                  /* compress u[2] */
     return failed;
 }
 
@@ -596,12 +604,21 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
 
 static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 2176}, {4096, 128}, {6144, 1088}};
 
+static const KEMGEN_TABLE kemgen_buffer_t encaps_buffers[] = {
+    {offsetof(encaps_args_t, ct), KEMGEN_OUTPUT, KEMGEN_MLKEM1024_CT_BYTES},
+    {offsetof(encaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM1024_SS_BYTES},
+    {offsetof(encaps_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM1024_EK_BYTES},
+    {offsetof(encaps_args_t, m), KEMGEN_INPUT, 32},
+};
+
 static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
     .shares = {encaps_core0, encaps_core1},
 #else
     .shares = {encaps_alone},
 #endif
+    .buffers = encaps_buffers,
+    .buffer_count = sizeof encaps_buffers / sizeof encaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .random = {7168, 32},
     .secrets = encaps_secrets,
@@ -611,7 +628,7 @@ static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                               size_t ek_len, const uint8_t *m, bool kemgen_draw)
 {
-    const encaps_args_t args = {ct, ss, ek};
+    const encaps_args_t args = {ct, ss, ek, m};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek_len != KEMGEN_MLKEM1024_EK_BYTES) {
@@ -620,8 +637,7 @@ KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint
         status = kemgen_run(kg, &encaps_job, &args, m);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ct, KEMGEN_MLKEM1024_CT_BYTES);
-        kemgen_clear(args.ss, KEMGEN_MLKEM1024_SS_BYTES);
+        kemgen_clear_outputs(kg, &encaps_job, &args, status);
     }
     return status;
 }
@@ -639,14 +655,14 @@ int kemgen_mlkem1024_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 530,868 cycles predicted on 2 cores, 1.92 times as fast as on one.
- * The lower bound is 528,607. It has 4 syncs, and 7,296 bytes of workspace.
+ * decaps: 535,622 cycles predicted on 2 cores, 1.92 times as fast as on one.
+ * The lower bound is 533,373. It has 4 syncs, and 7,424 bytes of workspace.
  *
- * core 0  |NNNNNBBIGGnnNnnnnNnnNMMMMMMMMMMMMMMMMMMMMMMMBBnnCMMMMMMMMMMMMMMMMMMMMMMMBnnInnIC|
- * core 1  |MMMMMMMMMMMMMMMMMMMMMMMMBInnFBInnMMMMMMMMMMMMMMMMMMMMMMMBJJJJJJJJJJJJJJJJJJJJJJJ|
+ * core 0  |MMMMMMMMMMMMMMMMMMMMMMMNBInnFBMMMMMMMMMMMMMMMMMMMMMMMBInnJJJJJJJJJJJJJJJJJJJJJJC|
+ * core 1  |KKNNNNFBIGGnnNnnnnnnNNMMMMMMMMMMMMMMMMMMMMMMMnnABInnnnMMMMMMMMMMMMMMMMMMMMMMMBIC|
  *
- * N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul  I=polyvec_invntt
- * C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
+ * K=check_key  N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul  I=polyvec_invntt
+ * A=polyvec_add  C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
  */
 typedef struct {
     uint8_t *ss;
@@ -659,150 +675,160 @@ typedef struct {
 static int decaps_core0(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const ct_u_hat = kemgen_at(kg, 0);       /* 2048 bytes, public */
-    uint16_t *const w = kemgen_at(kg, 0);              /* 512 bytes, secret */
     uint16_t *const y_hat = kemgen_at(kg, 0);          /* 2048 bytes, secret */
-    uint32_t *const prf_e1_3 = kemgen_at(kg, 0);       /* 128 bytes, secret */
-    uint16_t *const row_su = kemgen_at(kg, 2048);      /* 2048 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_3 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 2048);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4296);      /* 32 bytes, secret */
-    uint16_t *const su = kemgen_at(kg, 6144);          /* 512 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 4096);    /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
+    uint16_t *const row_v = kemgen_at(kg, 4096);       /* 2048 bytes, public */
+    uint32_t *const j_state = kemgen_at(kg, 4096);     /* 200 bytes, secret */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 4296);    /* 128 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 4424);      /* 32 bytes, secret */
     uint16_t *const u_0 = kemgen_at(kg, 6144);         /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 6144);         /* 512 bytes, secret */
-    uint16_t *const u_3 = kemgen_at(kg, 6656);         /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 7168);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 7200);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 7232);            /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 7264); /* 20 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 6144);         /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 6656);           /* 512 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 7328);          /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 7360);            /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 7392); /* 20 bytes, secret */
+    int failed = 0;
 
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
-    kemgen_mlkem_decompress11(ct_u_hat, args->ct);                 /* decompress u'[0] */
-    kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
-    kemgen_mlkem_decompress11(ct_u_hat + 256, args->ct + 352);     /* decompress u'[1] */
-    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
-    kemgen_mlkem_decompress11(ct_u_hat + 512, args->ct + 704);     /* decompress u'[2] */
-    kemgen_mlkem_ntt(ct_u_hat + 512);                              /* NTT u'[2] */
-    kemgen_mlkem_decompress11(ct_u_hat + 768, args->ct + 1056);    /* decompress u'[3] */
-    kemgen_mlkem_ntt(ct_u_hat + 768);                              /* NTT u'[3] */
-    kemgen_mlkem_decode12(row_su, args->dk, 384);                  /* s[0] */
-    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);      /* s[1] */
-    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);      /* s[2] */
-    kemgen_mlkem_decode12(row_su + 768, args->dk + 1152, 384);     /* s[3] */
-    kemgen_mlkem_dot4(su, row_su, ct_u_hat);                       /* su */
-    kemgen_mlkem_inverse_ntt(su);                                  /* inverse NTT su */
-    kemgen_mlkem_decompress5(w, args->ct + 1408);                  /* decompress v' */
-    kemgen_mlkem_subtract(w, su);                                  /* w */
-    kemgen_mlkem_compress1(m, w);                                  /* m' */
-    kemgen_mlkem_g(key, r, m, args->dk + 3104);                    /* G */
-    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
-    kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                       /* CBD y[3] */
-    kemgen_mlkem_ntt(y_hat + 768);                                 /* NTT y[3] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    /* done: m', G, NTT y[0], 3 more */
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
     kemgen_mlkem_sample_ntt(row_u_0, args->dk + 3072, 0, 0);       /* A[0][0] */
     kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 3072, 0, 1); /* A[1][0] */
     kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 3072, 0, 2); /* A[2][0] */
     kemgen_mlkem_sample_ntt(row_u_0 + 768, args->dk + 3072, 0, 3); /* A[3][0] */
+    /* wait for G, NTT y[0], CBD y[1], 2 more */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
     kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
     kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
     kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
     kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
     kemgen_mlkem_compress11((uint8_t *)u_0, u_0);                  /* compress u[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 1536, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1920, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->dk + 2304, 384); /* t[2] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 768, args->dk + 2688, 384); /* t[3] */
+    kemgen_mlkem_dot4(v, row_v, y_hat);                            /* v */
+    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* done: NTT y[1], v */
     kemgen_compare(differences, (uint8_t *)u_0, args->ct, 352);    /* compare u[0] */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 3072, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 3072, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 3072, 1, 2); /* A[2][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->dk + 3072, 1, 3); /* A[3][1] */
-    kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
-    /* wait for compare u[2], compare v, u[3] */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
-    kemgen_mlkem_inverse_ntt(u_3);                                 /* inverse NTT u[3] */
-    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                          /* PRF e1[3] */
-    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                          /* add e1[3] */
-    kemgen_mlkem_compress11((uint8_t *)u_3, u_3);                  /* compress u[3] */
-    kemgen_compare(differences + 3, (uint8_t *)u_3, args->ct + 1056, 352); /* compare u[3] */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress11((uint8_t *)u_1, u_1);                  /* compress u[1] */
-    kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 352, 352); /* compare u[1] */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for J */
-    kemgen_select(args->ss, key, key_bar, 32, differences, 5);     /* implicit rejection */
-    return 0;
-}
-
-static int decaps_core1(kemgen_t *kg, const void *arguments)
-{
-    const decaps_args_t *const args = arguments;
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 2048 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096);    /* 128 bytes, secret */
-    uint16_t *const row_u_3 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
-    uint16_t *const row_v = kemgen_at(kg, 4096);       /* 2048 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 4096);      /* 128 bytes, secret */
-    uint32_t *const j_state = kemgen_at(kg, 4096);     /* 200 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4296);      /* 32 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 6656);         /* 512 bytes, secret */
-    uint16_t *const u_3 = kemgen_at(kg, 6656);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 6656);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 7168);            /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 7232);            /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 7264); /* 20 bytes, secret */
-
     kemgen_mlkem_sample_ntt(row_u_2, args->dk + 3072, 2, 0);       /* A[0][2] */
     kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 3072, 2, 1); /* A[1][2] */
     kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 3072, 2, 2); /* A[2][2] */
     kemgen_mlkem_sample_ntt(row_u_2 + 768, args->dk + 3072, 2, 3); /* A[3][2] */
-    /* wait for m', G, NTT y[0], 3 more */
-    kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
     kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                        /* u[2] */
     kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
     kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_compress11((uint8_t *)u_2, u_2);                  /* compress u[2] */
-    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 704, 352); /* compare u[2] */
-    kemgen_mlkem_decode12(row_v, args->dk + 1536, 384);            /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1920, 384);      /* t[1] */
-    kemgen_mlkem_decode12(row_v + 512, args->dk + 2304, 384);      /* t[2] */
-    kemgen_mlkem_decode12(row_v + 768, args->dk + 2688, 384);      /* t[3] */
-    kemgen_mlkem_dot4(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
-    kemgen_mlkem_prf(prf_e2, 32, r, 8);                            /* PRF e2 */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
-    kemgen_mlkem_add_message(v, m);                                /* add mu */
-    kemgen_mlkem_compress5((uint8_t *)v, v);                       /* compress v */
-    kemgen_compare(differences + 4, (uint8_t *)v, args->ct + 1408, 160); /* compare v */
-    kemgen_mlkem_sample_ntt(row_u_3, args->dk + 3072, 3, 0);       /* A[0][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->dk + 3072, 3, 1); /* A[1][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->dk + 3072, 3, 2); /* A[2][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->dk + 3072, 3, 3); /* A[3][3] */
-    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                        /* u[3] */
-    /* done: compare u[2], compare v, u[3] */
-    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
     kemgen_hash_begin(j_state, args->dk + 3136, 32);               /* J bytes 0-31 */
     kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
     kemgen_hash_more(j_state, 32, args->ct + 408, 408);            /* J bytes 440-847 */
     kemgen_hash_more(j_state, 32, args->ct + 816, 408);            /* J bytes 848-1255 */
     kemgen_hash_more(j_state, 32, args->ct + 1224, 344);           /* J bytes 1256-1599 */
     kemgen_hash_end(key_bar, j_state, 104, 31);                    /* J */
-    /* Returning hands core 0 J. */
-    return 0;
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
+    kemgen_mlkem_compress11((uint8_t *)u_2, u_2);                  /* compress u[2] */
+    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 704, 352); /* compare u[2] */
+    /* wait for compare v, compare u[1], compare u[3] */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_select(args->ss, key, key_bar, 32, differences, 5);     /* implicit rejection */
+    return failed;
+}
+
+static int decaps_core1(kemgen_t *kg, const void *arguments)
+{
+    const decaps_args_t *const args = arguments;
+    uint32_t *const room_for_h = kemgen_at(kg, 0);            /* 240 bytes, public */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);              /* 2048 bytes, public */
+    uint16_t *const w = kemgen_at(kg, 0);                     /* 512 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 2048 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 240);    /* 1 bytes, public */
+    uint16_t *const row_su = kemgen_at(kg, 2048);             /* 2048 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_3 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048);            /* 2048 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);           /* 128 bytes, secret */
+    uint16_t *const row_u_3 = kemgen_at(kg, 2048);            /* 2048 bytes, public */
+    uint16_t *const su = kemgen_at(kg, 6144);                 /* 512 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6656);                /* 512 bytes, secret */
+    uint16_t *const u_3 = kemgen_at(kg, 6656);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 6656);                  /* 512 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 7168); /* 1 bytes, public */
+    uint32_t *const prf_e1_3 = kemgen_at(kg, 7168);           /* 128 bytes, secret */
+    uint32_t *const prf_e2 = kemgen_at(kg, 7168);             /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 7296);                   /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 7328);                 /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 7360);                   /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 7392);        /* 20 bytes, secret */
+    int failed = 0;
+
+    kemgen_find_erased(found_an_erased_end, args->dk + 3160);       /* look for an erased end */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1536, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1536, 1568,
+                                         args->dk + 3104, 72, 2);
+    failed |= kemgen_is_blank(args->dk + 3128, 8);                  /* refuse a blank hash */
+    kemgen_mlkem_decompress11(ct_u_hat, args->ct);                  /* decompress u'[0] */
+    kemgen_mlkem_ntt(ct_u_hat);                                     /* NTT u'[0] */
+    kemgen_mlkem_decompress11(ct_u_hat + 256, args->ct + 352);      /* decompress u'[1] */
+    kemgen_mlkem_ntt(ct_u_hat + 256);                               /* NTT u'[1] */
+    kemgen_mlkem_decompress11(ct_u_hat + 512, args->ct + 704);      /* decompress u'[2] */
+    kemgen_mlkem_ntt(ct_u_hat + 512);                               /* NTT u'[2] */
+    kemgen_mlkem_decompress11(ct_u_hat + 768, args->ct + 1056);     /* decompress u'[3] */
+    kemgen_mlkem_ntt(ct_u_hat + 768);                               /* NTT u'[3] */
+    kemgen_mlkem_decode12(row_su, args->dk, 384);                   /* s[0] */
+    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);       /* s[1] */
+    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);       /* s[2] */
+    kemgen_mlkem_decode12(row_su + 768, args->dk + 1152, 384);      /* s[3] */
+    kemgen_mlkem_dot4(su, row_su, ct_u_hat);                        /* su */
+    kemgen_mlkem_inverse_ntt(su);                                   /* inverse NTT su */
+    kemgen_mlkem_decompress5(w, args->ct + 1408);                   /* decompress v' */
+    kemgen_mlkem_subtract(w, su);                                   /* w */
+    kemgen_mlkem_compress1(m, w);                                   /* m' */
+    kemgen_mlkem_g(key, r, m, args->dk + 3104);                     /* G */
+    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                            /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                              /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                        /* NTT y[0] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                            /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                        /* CBD y[1] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                            /* PRF y[2] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                        /* CBD y[2] */
+    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                            /* PRF y[3] */
+    kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                        /* CBD y[3] */
+    kemgen_mlkem_ntt(y_hat + 768);                                  /* NTT y[3] */
+    kemgen_mlkem_ntt(y_hat + 512);                                  /* NTT y[2] */
+    /* done: G, NTT y[0], CBD y[1], 2 more */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 3072, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 3072, 1, 1);  /* A[1][1] */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 3072, 1, 2);  /* A[2][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->dk + 3072, 1, 3);  /* A[3][1] */
+    kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));                    /* wait for NTT y[1], v */
+    kemgen_mlkem_inverse_ntt(v);                                    /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 8);                             /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                               /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                 /* add mu */
+    kemgen_mlkem_compress5((uint8_t *)v, v);                        /* compress v */
+    kemgen_compare(differences + 4, (uint8_t *)v, args->ct + 1408, 160); /* compare v */
+    kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                         /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                  /* inverse NTT u[1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                           /* PRF e1[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                           /* add e1[1] */
+    kemgen_mlkem_compress11((uint8_t *)u_1, u_1);                   /* compress u[1] */
+    kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 352, 352); /* compare u[1] */
+    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                           /* PRF e1[3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->dk + 3072, 3, 2);  /* A[2][3] */
+    kemgen_mlkem_sample_ntt(row_u_3, args->dk + 3072, 3, 0);        /* A[0][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->dk + 3072, 3, 1);  /* A[1][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->dk + 3072, 3, 3);  /* A[3][3] */
+    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                         /* u[3] */
+    kemgen_mlkem_inverse_ntt(u_3);                                  /* inverse NTT u[3] */
+    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                           /* add e1[3] */
+    kemgen_mlkem_compress11((uint8_t *)u_3, u_3);                   /* compress u[3] */
+    kemgen_compare(differences + 3, (uint8_t *)u_3, args->ct + 1056, 352); /* compare u[3] */
+    /* Returning hands core 0 compare v, compare u[1], compare u[3]. */
+    return failed;
 }
 
 #else
@@ -810,131 +836,148 @@ static int decaps_core1(kemgen_t *kg, const void *arguments)
 static int decaps_alone(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const ct_u_hat = kemgen_at(kg, 0);       /* 2048 bytes, public */
-    uint16_t *const w = kemgen_at(kg, 0);              /* 512 bytes, secret */
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 2048 bytes, secret */
-    uint32_t *const prf_e1_3 = kemgen_at(kg, 0);       /* 128 bytes, secret */
-    uint16_t *const row_su = kemgen_at(kg, 2048);      /* 2048 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint32_t *const prf_y_3 = kemgen_at(kg, 2048);     /* 128 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 2048);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096);    /* 128 bytes, secret */
-    uint16_t *const row_u_3 = kemgen_at(kg, 4096);     /* 2048 bytes, public */
-    uint16_t *const row_v = kemgen_at(kg, 4096);       /* 2048 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 4096);      /* 128 bytes, secret */
-    uint32_t *const j_state = kemgen_at(kg, 4096);     /* 200 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4296);      /* 32 bytes, secret */
-    uint16_t *const su = kemgen_at(kg, 6144);          /* 512 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 6144);         /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 6144);         /* 512 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 6656);         /* 512 bytes, secret */
-    uint16_t *const u_3 = kemgen_at(kg, 6656);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 6656);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 7168);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 7200);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 7232);            /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 7264); /* 20 bytes, secret */
+    uint32_t *const room_for_h = kemgen_at(kg, 0);            /* 240 bytes, public */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);              /* 2048 bytes, public */
+    uint16_t *const w = kemgen_at(kg, 0);                     /* 512 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 2048 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 240);    /* 1 bytes, public */
+    uint16_t *const row_su = kemgen_at(kg, 2048);             /* 2048 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint32_t *const prf_y_3 = kemgen_at(kg, 2048);            /* 128 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048);            /* 2048 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);           /* 128 bytes, secret */
+    uint16_t *const row_u_3 = kemgen_at(kg, 2048);            /* 2048 bytes, public */
+    uint16_t *const row_u_0 = kemgen_at(kg, 4096);            /* 2048 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 4096);           /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 4096);            /* 2048 bytes, public */
+    uint16_t *const row_v = kemgen_at(kg, 4096);              /* 2048 bytes, public */
+    uint32_t *const j_state = kemgen_at(kg, 4096);            /* 200 bytes, secret */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 4296);           /* 128 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 4424);             /* 32 bytes, secret */
+    uint16_t *const su = kemgen_at(kg, 6144);                 /* 512 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 6144);                /* 512 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 6144);                /* 512 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6656);                /* 512 bytes, secret */
+    uint16_t *const u_3 = kemgen_at(kg, 6656);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 6656);                  /* 512 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 7168); /* 1 bytes, public */
+    uint32_t *const prf_e1_3 = kemgen_at(kg, 7168);           /* 128 bytes, secret */
+    uint32_t *const prf_e2 = kemgen_at(kg, 7168);             /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 7296);                   /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 7328);                 /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 7360);                   /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 7392);        /* 20 bytes, secret */
+    int failed = 0;
 
-    kemgen_mlkem_decompress11(ct_u_hat, args->ct);                 /* decompress u'[0] */
-    kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
-    kemgen_mlkem_decompress11(ct_u_hat + 256, args->ct + 352);     /* decompress u'[1] */
-    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
-    kemgen_mlkem_decompress11(ct_u_hat + 512, args->ct + 704);     /* decompress u'[2] */
-    kemgen_mlkem_ntt(ct_u_hat + 512);                              /* NTT u'[2] */
-    kemgen_mlkem_decompress11(ct_u_hat + 768, args->ct + 1056);    /* decompress u'[3] */
-    kemgen_mlkem_ntt(ct_u_hat + 768);                              /* NTT u'[3] */
-    kemgen_mlkem_decode12(row_su, args->dk, 384);                  /* s[0] */
-    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);      /* s[1] */
-    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);      /* s[2] */
-    kemgen_mlkem_decode12(row_su + 768, args->dk + 1152, 384);     /* s[3] */
-    kemgen_mlkem_dot4(su, row_su, ct_u_hat);                       /* su */
-    kemgen_mlkem_inverse_ntt(su);                                  /* inverse NTT su */
-    kemgen_mlkem_decompress5(w, args->ct + 1408);                  /* decompress v' */
-    kemgen_mlkem_subtract(w, su);                                  /* w */
-    kemgen_mlkem_compress1(m, w);                                  /* m' */
-    kemgen_mlkem_g(key, r, m, args->dk + 3104);                    /* G */
-    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                           /* PRF y[3] */
-    kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                       /* CBD y[3] */
-    kemgen_mlkem_ntt(y_hat + 768);                                 /* NTT y[3] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 3072, 0, 0);       /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 3072, 0, 1); /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 3072, 0, 2); /* A[2][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->dk + 3072, 0, 3); /* A[3][0] */
-    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                        /* u[0] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                          /* PRF e1[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_compress11((uint8_t *)u_0, u_0);                  /* compress u[0] */
-    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 352);    /* compare u[0] */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 3072, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 3072, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 3072, 1, 2); /* A[2][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->dk + 3072, 1, 3); /* A[3][1] */
-    kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                          /* PRF e1[1] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 3072, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 3072, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 3072, 2, 2); /* A[2][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->dk + 3072, 2, 3); /* A[3][2] */
-    kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                        /* u[2] */
-    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
-    kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_compress11((uint8_t *)u_2, u_2);                  /* compress u[2] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 3072, 0, 0);        /* A[0][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 3072, 0, 1);  /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 3072, 0, 2);  /* A[2][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 768, args->dk + 3072, 0, 3);  /* A[3][0] */
+    kemgen_find_erased(found_an_erased_end, args->dk + 3160);       /* look for an erased end */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1536, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1536, 1568,
+                                         args->dk + 3104, 72, 2);
+    failed |= kemgen_is_blank(args->dk + 3128, 8);                  /* refuse a blank hash */
+    kemgen_mlkem_decompress11(ct_u_hat, args->ct);                  /* decompress u'[0] */
+    kemgen_mlkem_ntt(ct_u_hat);                                     /* NTT u'[0] */
+    kemgen_mlkem_decompress11(ct_u_hat + 256, args->ct + 352);      /* decompress u'[1] */
+    kemgen_mlkem_ntt(ct_u_hat + 256);                               /* NTT u'[1] */
+    kemgen_mlkem_decompress11(ct_u_hat + 512, args->ct + 704);      /* decompress u'[2] */
+    kemgen_mlkem_ntt(ct_u_hat + 512);                               /* NTT u'[2] */
+    kemgen_mlkem_decompress11(ct_u_hat + 768, args->ct + 1056);     /* decompress u'[3] */
+    kemgen_mlkem_ntt(ct_u_hat + 768);                               /* NTT u'[3] */
+    kemgen_mlkem_decode12(row_su, args->dk, 384);                   /* s[0] */
+    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);       /* s[1] */
+    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);       /* s[2] */
+    kemgen_mlkem_decode12(row_su + 768, args->dk + 1152, 384);      /* s[3] */
+    kemgen_mlkem_dot4(su, row_su, ct_u_hat);                        /* su */
+    kemgen_mlkem_inverse_ntt(su);                                   /* inverse NTT su */
+    kemgen_mlkem_decompress5(w, args->ct + 1408);                   /* decompress v' */
+    kemgen_mlkem_subtract(w, su);                                   /* w */
+    kemgen_mlkem_compress1(m, w);                                   /* m' */
+    kemgen_mlkem_g(key, r, m, args->dk + 3104);                     /* G */
+    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                            /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                              /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                        /* NTT y[0] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                            /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                        /* CBD y[1] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                            /* PRF y[2] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                        /* CBD y[2] */
+    kemgen_mlkem_prf(prf_y_3, 32, r, 3);                            /* PRF y[3] */
+    kemgen_mlkem_cbd2(y_hat + 768, prf_y_3);                        /* CBD y[3] */
+    kemgen_mlkem_ntt(y_hat + 768);                                  /* NTT y[3] */
+    kemgen_mlkem_ntt(y_hat + 512);                                  /* NTT y[2] */
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 3072, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 3072, 1, 1);  /* A[1][1] */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 3072, 1, 2);  /* A[2][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 768, args->dk + 3072, 1, 3);  /* A[3][1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                  /* NTT y[1] */
+    kemgen_mlkem_dot4(u_0, row_u_0, y_hat);                         /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                  /* inverse NTT u[0] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 4);                           /* PRF e1[0] */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                           /* add e1[0] */
+    kemgen_mlkem_compress11((uint8_t *)u_0, u_0);                   /* compress u[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 1536, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1920, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->dk + 2304, 384); /* t[2] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 768, args->dk + 2688, 384); /* t[3] */
+    kemgen_mlkem_dot4(v, row_v, y_hat);                             /* v */
+    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 352);     /* compare u[0] */
+    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 3072, 2, 0);        /* A[0][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 3072, 2, 1);  /* A[1][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 3072, 2, 2);  /* A[2][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 768, args->dk + 3072, 2, 3);  /* A[3][2] */
+    kemgen_mlkem_dot4(u_2, row_u_2, y_hat);                         /* u[2] */
+    kemgen_mlkem_inverse_ntt(u_2);                                  /* inverse NTT u[2] */
+    kemgen_mlkem_prf(prf_e1_2, 32, r, 6);                           /* PRF e1[2] */
+    kemgen_hash_begin(j_state, args->dk + 3136, 32);                /* J bytes 0-31 */
+    kemgen_hash_more(j_state, 32, args->ct, 408);                   /* J bytes 32-439 */
+    kemgen_hash_more(j_state, 32, args->ct + 408, 408);             /* J bytes 440-847 */
+    kemgen_hash_more(j_state, 32, args->ct + 816, 408);             /* J bytes 848-1255 */
+    kemgen_hash_more(j_state, 32, args->ct + 1224, 344);            /* J bytes 1256-1599 */
+    kemgen_hash_end(key_bar, j_state, 104, 31);                     /* J */
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                           /* add e1[2] */
+    kemgen_mlkem_compress11((uint8_t *)u_2, u_2);                   /* compress u[2] */
     kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 704, 352); /* compare u[2] */
-    kemgen_mlkem_decode12(row_v, args->dk + 1536, 384);            /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1920, 384);      /* t[1] */
-    kemgen_mlkem_decode12(row_v + 512, args->dk + 2304, 384);      /* t[2] */
-    kemgen_mlkem_decode12(row_v + 768, args->dk + 2688, 384);      /* t[3] */
-    kemgen_mlkem_dot4(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
-    kemgen_mlkem_prf(prf_e2, 32, r, 8);                            /* PRF e2 */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
-    kemgen_mlkem_add_message(v, m);                                /* add mu */
-    kemgen_mlkem_compress5((uint8_t *)v, v);                       /* compress v */
+    kemgen_mlkem_inverse_ntt(v);                                    /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 8);                             /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                               /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                 /* add mu */
+    kemgen_mlkem_compress5((uint8_t *)v, v);                        /* compress v */
     kemgen_compare(differences + 4, (uint8_t *)v, args->ct + 1408, 160); /* compare v */
-    kemgen_mlkem_sample_ntt(row_u_3, args->dk + 3072, 3, 0);       /* A[0][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->dk + 3072, 3, 1); /* A[1][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->dk + 3072, 3, 2); /* A[2][3] */
-    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->dk + 3072, 3, 3); /* A[3][3] */
-    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                        /* u[3] */
-    kemgen_hash_begin(j_state, args->dk + 3136, 32);               /* J bytes 0-31 */
-    kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
-    kemgen_hash_more(j_state, 32, args->ct + 408, 408);            /* J bytes 440-847 */
-    kemgen_hash_more(j_state, 32, args->ct + 816, 408);            /* J bytes 848-1255 */
-    kemgen_hash_more(j_state, 32, args->ct + 1224, 344);           /* J bytes 1256-1599 */
-    kemgen_hash_end(key_bar, j_state, 104, 31);                    /* J */
-    kemgen_mlkem_inverse_ntt(u_3);                                 /* inverse NTT u[3] */
-    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                          /* PRF e1[3] */
-    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                          /* add e1[3] */
-    kemgen_mlkem_compress11((uint8_t *)u_3, u_3);                  /* compress u[3] */
-    kemgen_compare(differences + 3, (uint8_t *)u_3, args->ct + 1056, 352); /* compare u[3] */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress11((uint8_t *)u_1, u_1);                  /* compress u[1] */
+    kemgen_mlkem_dot4(u_1, row_u_1, y_hat);                         /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                  /* inverse NTT u[1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 5);                           /* PRF e1[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                           /* add e1[1] */
+    kemgen_mlkem_compress11((uint8_t *)u_1, u_1);                   /* compress u[1] */
     kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 352, 352); /* compare u[1] */
-    kemgen_select(args->ss, key, key_bar, 32, differences, 5);     /* implicit rejection */
-    return 0;
+    kemgen_mlkem_prf(prf_e1_3, 32, r, 7);                           /* PRF e1[3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 512, args->dk + 3072, 3, 2);  /* A[2][3] */
+    kemgen_mlkem_sample_ntt(row_u_3, args->dk + 3072, 3, 0);        /* A[0][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 256, args->dk + 3072, 3, 1);  /* A[1][3] */
+    kemgen_mlkem_sample_ntt(row_u_3 + 768, args->dk + 3072, 3, 3);  /* A[3][3] */
+    kemgen_mlkem_dot4(u_3, row_u_3, y_hat);                         /* u[3] */
+    kemgen_mlkem_inverse_ntt(u_3);                                  /* inverse NTT u[3] */
+    kemgen_mlkem_add_cbd2(u_3, prf_e1_3);                           /* add e1[3] */
+    kemgen_mlkem_compress11((uint8_t *)u_3, u_3);                   /* compress u[3] */
+    kemgen_compare(differences + 3, (uint8_t *)u_3, args->ct + 1056, 352); /* compare u[3] */
+    kemgen_select(args->ss, key, key_bar, 32, differences, 5);      /* implicit rejection */
+    return failed;
 }
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 4336}, {6144, 1152}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 4464}, {6144, 1280}};
+
+static const KEMGEN_TABLE kemgen_buffer_t decaps_buffers[] = {
+    {offsetof(decaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM1024_SS_BYTES},
+    {offsetof(decaps_args_t, ct), KEMGEN_INPUT, KEMGEN_MLKEM1024_CT_BYTES},
+    {offsetof(decaps_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM1024_DK_BYTES},
+};
 
 static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
@@ -942,6 +985,8 @@ static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #else
     .shares = {decaps_alone},
 #endif
+    .buffers = decaps_buffers,
+    .buffer_count = sizeof decaps_buffers / sizeof decaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .secrets = decaps_secrets,
     .secret_ranges = sizeof decaps_secrets / sizeof decaps_secrets[0],
@@ -959,13 +1004,13 @@ int kemgen_mlkem1024_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t
         status = kemgen_run(kg, &decaps_job, &args, NULL);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ss, KEMGEN_MLKEM1024_SS_BYTES);
+        kemgen_clear_outputs(kg, &decaps_job, &args, status);
     }
     return status;
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 5,664 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 6,342 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -984,8 +1029,14 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_buffer_t check_ek_buffers[] = {
+    {offsetof(check_ek_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM1024_EK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
+    .buffers = check_ek_buffers,
+    .buffer_count = sizeof check_ek_buffers / sizeof check_ek_buffers[0],
     .failure = KEMGEN_ERR_KEY,
 };
 
@@ -1003,7 +1054,7 @@ int kemgen_mlkem1024_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 144,053 cycles predicted, in 240 bytes of workspace.
+ * check_dk: 199,927 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;
@@ -1012,22 +1063,67 @@ typedef struct {
 static int check_dk_alone(kemgen_t *kg, const void *arguments)
 {
     const check_dk_args_t *const args = arguments;
-    uint32_t *const h_state = kemgen_at(kg, 0); /* 200 bytes, public */
-    uint8_t *const test = kemgen_at(kg, 200);   /* 32 bytes, public */
+    uint32_t *const room_for_h = kemgen_at(kg, 0);         /* 240 bytes, public */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 0); /* 1 bytes, public */
+    uint16_t *const row = kemgen_at(kg, 0);                /* 512 bytes, secret */
+    uint32_t *const h_state = kemgen_at(kg, 0);            /* 200 bytes, public */
+    uint8_t *const test = kemgen_at(kg, 200);              /* 32 bytes, public */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 240); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_0 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_1 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_2 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_3 = kemgen_at(kg, 512); /* 1 bytes, public */
     int failed = 0;
 
-    kemgen_hash_begin(h_state, args->dk + 1536, 408);   /* H bytes 0-407 */
-    kemgen_hash_more(h_state, 0, args->dk + 1944, 408); /* H bytes 408-815 */
-    kemgen_hash_more(h_state, 0, args->dk + 2352, 408); /* H bytes 816-1223 */
-    kemgen_hash_more(h_state, 0, args->dk + 2760, 344); /* H bytes 1224-1567 */
-    kemgen_hash_end(test, h_state, 72, 6);              /* H */
-    failed |= kemgen_differ(test, args->dk + 3104, 32); /* compare h */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1536, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1536, 1568,
+                                         args->dk + 3104, 72, 2);
+    failed |= kemgen_is_blank(args->dk + 3128, 8);                  /* refuse a blank hash */
+    kemgen_find_erased(found_an_erased_end, args->dk + 3160);       /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1536, 384); /* t[0] */
+    kemgen_mlkem_decode12(row, args->dk, 384);                      /* s[0] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[0] */
+    kemgen_mlkem_find_large(found_a_large_s_0, row, 2);             /* look for a large s[0] */
+    failed |= kemgen_refuse_if(found_a_large_s_0);                  /* refuse a large s[0] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1920, 384); /* t[1] */
+    kemgen_mlkem_decode12(row, args->dk + 384, 384);                /* s[1] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[1] */
+    kemgen_mlkem_find_large(found_a_large_s_1, row, 2);             /* look for a large s[1] */
+    failed |= kemgen_refuse_if(found_a_large_s_1);                  /* refuse a large s[1] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 2304, 384); /* t[2] */
+    kemgen_mlkem_decode12(row, args->dk + 768, 384);                /* s[2] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[2] */
+    kemgen_mlkem_find_large(found_a_large_s_2, row, 2);             /* look for a large s[2] */
+    failed |= kemgen_refuse_if(found_a_large_s_2);                  /* refuse a large s[2] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 2688, 384); /* t[3] */
+    kemgen_mlkem_decode12(row, args->dk + 1152, 384);               /* s[3] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[3] */
+    kemgen_mlkem_find_large(found_a_large_s_3, row, 2);             /* look for a large s[3] */
+    failed |= kemgen_refuse_if(found_a_large_s_3);                  /* refuse a large s[3] */
+    kemgen_hash_begin(h_state, args->dk + 1536, 408);               /* H bytes 0-407 */
+    kemgen_hash_more(h_state, 0, args->dk + 1944, 408);             /* H bytes 408-815 */
+    kemgen_hash_more(h_state, 0, args->dk + 2352, 408);             /* H bytes 816-1223 */
+    kemgen_hash_more(h_state, 0, args->dk + 2760, 344);             /* H bytes 1224-1567 */
+    kemgen_hash_end(test, h_state, 72, 6);                          /* H */
+    failed |= kemgen_differ(test, args->dk + 3104, 32);             /* compare h */
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_range_t check_dk_secrets[] = {{0, 512}};
+
+static const KEMGEN_TABLE kemgen_buffer_t check_dk_buffers[] = {
+    {offsetof(check_dk_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM1024_DK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
+    .buffers = check_dk_buffers,
+    .buffer_count = sizeof check_dk_buffers / sizeof check_dk_buffers[0],
     .failure = KEMGEN_ERR_KEY,
+    .secrets = check_dk_secrets,
+    .secret_ranges = sizeof check_dk_secrets / sizeof check_dk_secrets[0],
 };
 
 int kemgen_mlkem1024_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len)

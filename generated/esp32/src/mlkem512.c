@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 1ad718fe8ec18e54.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 809ec3ef0d8e6d9a.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -10,14 +10,15 @@
 
 #if KEMGEN_WITH_MLKEM512
 #include "kemgen_bytes.h"
+#include "kemgen_key_checks.h"
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
 #include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
- * keygen: 217,058 cycles predicted on 2 cores, 1.72 times as fast as on one.
- * The lower bound is 210,669. It has 5 syncs, and 4,016 bytes of workspace.
+ * keygen: 217,718 cycles predicted on 2 cores, 1.72 times as fast as on one.
+ * The lower bound is 211,327. It has 5 syncs, and 4,016 bytes of workspace.
  *
  * core 0  |GGGG.NNNNNNNNNNNNNNNNNNNnnNNNNNNNNNnnBBNnnTMMMMMMMMMHHHHHHHHHHHHHHHHHHHHHHHHHHHH|
  * core 1  |......MMMMMMMMMMMMMMMMMMMMMMMMMMMMNNNNNNNNNNnnMMMMMMMMMTBBTMMMMMMMMMMBT.........|
@@ -28,6 +29,7 @@
 typedef struct {
     uint8_t *ek;
     uint8_t *dk;
+    const uint8_t *seed;
 } keygen_args_t;
 
 #if KEMGEN_CORES > 1
@@ -189,12 +191,20 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 1536}, {2048, 1280}, {3776, 240}};
 
+static const KEMGEN_TABLE kemgen_buffer_t keygen_buffers[] = {
+    {offsetof(keygen_args_t, ek), KEMGEN_OUTPUT, KEMGEN_MLKEM512_EK_BYTES},
+    {offsetof(keygen_args_t, dk), KEMGEN_OUTPUT, KEMGEN_MLKEM512_DK_BYTES},
+    {offsetof(keygen_args_t, seed), KEMGEN_INPUT, KEMGEN_MLKEM512_SEED_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
     .shares = {keygen_core0, keygen_core1},
 #else
     .shares = {keygen_alone},
 #endif
+    .buffers = keygen_buffers,
+    .buffer_count = sizeof keygen_buffers / sizeof keygen_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .random = {3264, 64},
     .secrets = keygen_secrets,
@@ -204,15 +214,14 @@ static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 KEMGEN_INLINE int keygen_call(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t *seed,
                               bool kemgen_draw)
 {
-    const keygen_args_t args = {ek, dk};
+    const keygen_args_t args = {ek, dk, seed};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek != NULL && dk != NULL && (kemgen_draw || seed != NULL)) {
         status = kemgen_run(kg, &keygen_job, &args, seed);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ek, KEMGEN_MLKEM512_EK_BYTES);
-        kemgen_clear(args.dk, KEMGEN_MLKEM512_DK_BYTES);
+        kemgen_clear_outputs(kg, &keygen_job, &args, status);
     }
     return status;
 }
@@ -228,11 +237,11 @@ int kemgen_mlkem512_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 196,022 cycles predicted on 2 cores, 1.89 times as fast as on one.
- * The lower bound is 194,673. It has 4 syncs, and 3,904 bytes of workspace.
+ * encaps: 196,687 cycles predicted on 2 cores, 1.89 times as fast as on one.
+ * The lower bound is 195,384. It has 4 syncs, and 4,416 bytes of workspace.
  *
- * core 0  |.HHHHHHHHHHHHHHHHHHHHHHHHHHHHHHGGGGGNNNNNNNNNNNnnNNNNNNNNNNNnnNNNNNNNNNNIIICIIAC|
- * core 1  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBBBBFBBIINNNNNAC|
+ * core 0  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNnnNNNNNNNNNNnnnBBIIFBBIINNNNNAC|
+ * core 1  |.HHHHHHHHHHHHHHHHHHHHHHHHHHHHHHHGGGGGNNNNNNNNNNMMMMMMMMMMMMMMMMNNNNNNNNNNCBBIIAC|
  *
  * H=hash_h  G=hash_g  N=noise  n=polyvec_ntt  M=gen_matrix  B=polyvec_basemul
  * I=polyvec_invntt  A=polyvec_add  C=polyvec_compress  F=polyvec_frombytes  .=idle
@@ -241,6 +250,7 @@ typedef struct {
     uint8_t *ct;
     uint8_t *ss;
     const uint8_t *ek;
+    const uint8_t *m;
 } encaps_args_t;
 
 #if KEMGEN_CORES > 1
@@ -248,75 +258,78 @@ typedef struct {
 static int encaps_core0(kemgen_t *kg, const void *arguments)
 {
     const encaps_args_t *const args = arguments;
-    uint32_t *const h_state = kemgen_at(kg, 0);     /* 200 bytes, public */
-    uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1024 bytes, secret */
-    uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
-    uint16_t *const u_0 = kemgen_at(kg, 2048);      /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 2560);        /* 512 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 3072);  /* 192 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 3072);  /* 192 bytes, secret */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 3584); /* 128 bytes, secret */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3712);   /* 128 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 3840);         /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 3872);         /* 32 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);      /* 1024 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 1024); /* 1024 bytes, public */
+    uint16_t *const row_v = kemgen_at(kg, 1024);   /* 1024 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 1024);  /* 128 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048); /* 1024 bytes, public */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 3072); /* 192 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 3072); /* 192 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);     /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 3584);       /* 512 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 4352);        /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4384);        /* 32 bytes, secret */
+    int failed = 0;
 
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));       /* start core 1 */
-    kemgen_hash_begin(h_state, args->ek, 408);         /* H bytes 0-407 */
-    kemgen_hash_more(h_state, 0, args->ek + 408, 392); /* H bytes 408-799 */
-    kemgen_hash_end(h, h_state, 120, 6);               /* H */
-    kemgen_mlkem_g(args->ss, r, m, h);                 /* G */
-    kemgen_mlkem_prf(prf_y_0, 48, r, 0);               /* PRF y[0] */
-    kemgen_mlkem_cbd3(y_hat, prf_y_0);                 /* CBD y[0] */
-    kemgen_mlkem_ntt(y_hat);                           /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_1, 48, r, 1);               /* PRF y[1] */
-    kemgen_mlkem_cbd3(y_hat + 256, prf_y_1);           /* CBD y[1] */
-    kemgen_mlkem_ntt(y_hat + 256);                     /* NTT y[1] */
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));       /* done: G, NTT y[0], NTT y[1] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 2);              /* PRF e1[0] */
-    kemgen_mlkem_prf(prf_e2, 32, r, 4);                /* PRF e2 */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));     /* wait for u[0], v */
-    kemgen_mlkem_inverse_ntt(u_0);                     /* inverse NTT u[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);              /* add e1[0] */
-    kemgen_mlkem_compress10(args->ct, u_0);            /* compress u[0] */
-    kemgen_mlkem_inverse_ntt(v);                       /* inverse NTT v */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                  /* add e2 */
-    kemgen_mlkem_add_message(v, m);                    /* add mu */
-    kemgen_mlkem_compress4(args->ct + 640, v);         /* compress v */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));     /* wait for core 1 */
-    return 0;
+    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
+    kemgen_mlkem_sample_ntt(row_u_1, args->ek + 768, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 768, 0, 1);  /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 768, 0, 0);        /* A[0][0] */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for G, PRF y[0] */
+    kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
+    kemgen_mlkem_prf(prf_y_1, 48, r, 1);                           /* PRF y[1] */
+    kemgen_mlkem_cbd3(y_hat + 256, prf_y_1);                       /* CBD y[1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
+    kemgen_mlkem_dot2(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
+    /* done: A[0][1], NTT y[0], NTT y[1], inverse NTT u[0] */
+    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
+    kemgen_mlkem_dot2(v, row_v, y_hat);                            /* v */
+    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 4);                            /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                /* add mu */
+    kemgen_mlkem_compress4(args->ct + 640, v);                     /* compress v */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for core 1 */
+    return failed;
 }
 
 static int encaps_core1(kemgen_t *kg, const void *arguments)
 {
     const encaps_args_t *const args = arguments;
-    uint16_t *const y_hat = kemgen_at(kg, 0);      /* 1024 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 0);   /* 128 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 1024); /* 1024 bytes, public */
-    uint16_t *const row_v = kemgen_at(kg, 1024);   /* 1024 bytes, public */
-    uint16_t *const u_0 = kemgen_at(kg, 2048);     /* 512 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048); /* 1024 bytes, public */
-    uint16_t *const v = kemgen_at(kg, 2560);       /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 3072);     /* 512 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 3872);        /* 32 bytes, secret */
-    int failed = 0;
+    uint32_t *const h_state = kemgen_at(kg, 0);     /* 200 bytes, public */
+    uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1024 bytes, secret */
+    uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048);  /* 1024 bytes, public */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 3072);  /* 192 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 4224); /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 4352);         /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4384);         /* 32 bytes, secret */
 
-    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 768, 0, 0);        /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 768, 0, 1);  /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_1, args->ek + 768, 1, 0);        /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 768, 1, 1);  /* A[1][1] */
-    /* wait for G, NTT y[0], NTT y[1] */
+    kemgen_hash_begin(h_state, args->ek, 408);                    /* H bytes 0-407 */
+    kemgen_hash_more(h_state, 0, args->ek + 408, 392);            /* H bytes 408-799 */
+    kemgen_hash_end(h, h_state, 120, 6);                          /* H */
+    kemgen_mlkem_g(args->ss, r, m, h);                            /* G */
+    kemgen_mlkem_prf(prf_y_0, 48, r, 0);                          /* PRF y[0] */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                /* done: G, PRF y[0] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 768, 1, 1); /* A[1][1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                         /* PRF e1[1] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 2);                         /* PRF e1[0] */
+    /* wait for A[0][1], NTT y[0], NTT y[1], inverse NTT u[0] */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_dot2(u_0, row_u_0, y_hat);                        /* u[0] */
-    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
-    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
-    kemgen_mlkem_dot2(v, row_v, y_hat);                            /* v */
-    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* done: u[0], v */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                          /* PRF e1[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
-    return failed;
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                         /* add e1[0] */
+    kemgen_mlkem_compress10(args->ct, u_0);                       /* compress u[0] */
+    kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                       /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                /* inverse NTT u[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                         /* add e1[1] */
+    kemgen_mlkem_compress10(args->ct + 320, u_1);                 /* compress u[1] */
+    return 0;
 }
 
 #else
@@ -326,60 +339,67 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
     const encaps_args_t *const args = arguments;
     uint32_t *const h_state = kemgen_at(kg, 0);     /* 200 bytes, public */
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1024 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 0);    /* 128 bytes, secret */
     uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
     uint16_t *const row_u_0 = kemgen_at(kg, 1024);  /* 1024 bytes, public */
     uint16_t *const row_v = kemgen_at(kg, 1024);    /* 1024 bytes, public */
-    uint16_t *const u_0 = kemgen_at(kg, 2048);      /* 512 bytes, secret */
+    uint32_t *const prf_e2 = kemgen_at(kg, 1024);   /* 128 bytes, secret */
     uint16_t *const row_u_1 = kemgen_at(kg, 2048);  /* 1024 bytes, public */
-    uint16_t *const v = kemgen_at(kg, 2560);        /* 512 bytes, secret */
     uint32_t *const prf_y_0 = kemgen_at(kg, 3072);  /* 192 bytes, secret */
     uint32_t *const prf_y_1 = kemgen_at(kg, 3072);  /* 192 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
     uint16_t *const u_1 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 3584); /* 128 bytes, secret */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3712);   /* 128 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 3840);         /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 3872);         /* 32 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 3584);        /* 512 bytes, secret */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 4224); /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 4352);         /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4384);         /* 32 bytes, secret */
     int failed = 0;
 
+    kemgen_mlkem_sample_ntt(row_u_1, args->ek + 768, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 768, 0, 1);  /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 768, 0, 0);        /* A[0][0] */
     kemgen_hash_begin(h_state, args->ek, 408);                     /* H bytes 0-407 */
     kemgen_hash_more(h_state, 0, args->ek + 408, 392);             /* H bytes 408-799 */
     kemgen_hash_end(h, h_state, 120, 6);                           /* H */
     kemgen_mlkem_g(args->ss, r, m, h);                             /* G */
     kemgen_mlkem_prf(prf_y_0, 48, r, 0);                           /* PRF y[0] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 768, 1, 1);  /* A[1][1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                          /* PRF e1[1] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 2);                          /* PRF e1[0] */
     kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
     kemgen_mlkem_prf(prf_y_1, 48, r, 1);                           /* PRF y[1] */
     kemgen_mlkem_cbd3(y_hat + 256, prf_y_1);                       /* CBD y[1] */
     kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 2);                          /* PRF e1[0] */
-    kemgen_mlkem_prf(prf_e2, 32, r, 4);                            /* PRF e2 */
-    kemgen_mlkem_sample_ntt(row_u_0, args->ek + 768, 0, 0);        /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 768, 0, 1);  /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_1, args->ek + 768, 1, 0);        /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 768, 1, 1);  /* A[1][1] */
-    kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_dot2(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
     kemgen_mlkem_dot2(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                          /* PRF e1[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_compress10(args->ct, u_0);                        /* compress u[0] */
     kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 4);                            /* PRF e2 */
     kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
     kemgen_mlkem_add_message(v, m);                                /* add mu */
     kemgen_mlkem_compress4(args->ct + 640, v);                     /* compress v */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
+    kemgen_mlkem_compress10(args->ct, u_0);                        /* compress u[0] */
+    kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                        /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
+    kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
     return failed;
 }
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1024}, {2048, 1856}};
+static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1152}, {3072, 1344}};
+
+static const KEMGEN_TABLE kemgen_buffer_t encaps_buffers[] = {
+    {offsetof(encaps_args_t, ct), KEMGEN_OUTPUT, KEMGEN_MLKEM512_CT_BYTES},
+    {offsetof(encaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM512_SS_BYTES},
+    {offsetof(encaps_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM512_EK_BYTES},
+    {offsetof(encaps_args_t, m), KEMGEN_INPUT, 32},
+};
 
 static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
@@ -387,8 +407,10 @@ static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #else
     .shares = {encaps_alone},
 #endif
+    .buffers = encaps_buffers,
+    .buffer_count = sizeof encaps_buffers / sizeof encaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
-    .random = {3840, 32},
+    .random = {4352, 32},
     .secrets = encaps_secrets,
     .secret_ranges = sizeof encaps_secrets / sizeof encaps_secrets[0],
 };
@@ -396,7 +418,7 @@ static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                               size_t ek_len, const uint8_t *m, bool kemgen_draw)
 {
-    const encaps_args_t args = {ct, ss, ek};
+    const encaps_args_t args = {ct, ss, ek, m};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek_len != KEMGEN_MLKEM512_EK_BYTES) {
@@ -405,8 +427,7 @@ KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint
         status = kemgen_run(kg, &encaps_job, &args, m);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ct, KEMGEN_MLKEM512_CT_BYTES);
-        kemgen_clear(args.ss, KEMGEN_MLKEM512_SS_BYTES);
+        kemgen_clear_outputs(kg, &encaps_job, &args, status);
     }
     return status;
 }
@@ -424,15 +445,14 @@ int kemgen_mlkem512_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 211,932 cycles predicted on 2 cores, 1.89 times as fast as on one.
- * The lower bound is 209,947. It has 3 syncs, and 4,240 bytes of workspace.
+ * decaps: 214,661 cycles predicted on 2 cores, 1.89 times as fast as on one.
+ * The lower bound is 212,808. It has 4 syncs, and 4,240 bytes of workspace.
  *
- * core 0  |.DNNNNFBBIICGGGGGnnnnnnnnnnnnnnnnnnnMMMMMMMMMMMMMMnNNNNMMMMMMMMMMMMMMMBIIInnnnAC|
- * core 1  |.JJJJJJJJJJJJJJJJJJJJJJJJJJJJMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBBIInnnnnAFBBIInnnnnC.|
+ * core 0  |.KNNDNNBBIIDGGGGGnnnnnnnnnnnnnnnnnnnNNnNNMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBBIInnnnAC|
+ * core 1  |.DMMMMMMMMMMMMMMMMMMMMMMMMMMMMMJJJJJJJJJJJJJJJJJJJJJJJJJJJJBBIInnnnACBBIInnnnnA.|
  *
- * D=polyvec_decompress  N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul
- * I=polyvec_invntt  A=polyvec_add  C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix
- * J=hash_j  .=idle
+ * K=check_key  D=polyvec_decompress  N=polyvec_ntt  B=polyvec_basemul  I=polyvec_invntt
+ * A=polyvec_add  C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
  */
 typedef struct {
     uint8_t *ss;
@@ -445,44 +465,46 @@ typedef struct {
 static int decaps_core0(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const ct_u_hat = kemgen_at(kg, 0);       /* 1024 bytes, public */
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1024 bytes, secret */
-    uint16_t *const row_su = kemgen_at(kg, 1024);      /* 1024 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 1024);     /* 192 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 1024);     /* 1024 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 1024);    /* 128 bytes, secret */
-    uint16_t *const su = kemgen_at(kg, 3072);          /* 512 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 3072);     /* 192 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 3072);         /* 512 bytes, secret */
-    uint16_t *const w = kemgen_at(kg, 3584);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 4096);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 4128);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 4160);            /* 32 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4192);      /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 4224); /* 12 bytes, secret */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);            /* 1024 bytes, public */
+    uint16_t *const w = kemgen_at(kg, 0);                   /* 512 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);               /* 1024 bytes, secret */
+    uint16_t *const row_su = kemgen_at(kg, 1024);           /* 1024 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 1024);          /* 192 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 1024);          /* 1024 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 1024);         /* 128 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 1216);          /* 192 bytes, secret */
+    uint16_t *const su = kemgen_at(kg, 3072);               /* 512 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);              /* 512 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 3824); /* 1 bytes, public */
+    uint8_t *const m = kemgen_at(kg, 4096);                 /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 4128);               /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4160);                 /* 32 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 4192);           /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 4224);      /* 12 bytes, secret */
 
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
-    kemgen_mlkem_decompress4(w, args->ct + 640);                   /* decompress v' */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 768, 3); /* look for a damaged s */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for decompress u'[1] */
+    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
     kemgen_mlkem_decompress10(ct_u_hat, args->ct);                 /* decompress u'[0] */
     kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
-    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
-    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
     kemgen_mlkem_decode12(row_su, args->dk, 384);                  /* s[0] */
     kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);      /* s[1] */
     kemgen_mlkem_dot2(su, row_su, ct_u_hat);                       /* su */
     kemgen_mlkem_inverse_ntt(su);                                  /* inverse NTT su */
+    kemgen_mlkem_decompress4(w, args->ct + 640);                   /* decompress v' */
     kemgen_mlkem_subtract(w, su);                                  /* w */
     kemgen_mlkem_compress1(m, w);                                  /* m' */
     kemgen_mlkem_g(key, r, m, args->dk + 1568);                    /* G */
     kemgen_mlkem_prf(prf_y_0, 48, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_prf(prf_y_1, 48, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_cbd3(y_hat + 256, prf_y_1);                       /* CBD y[1] */
     kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
+    kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    /* done: m', G, NTT y[1], NTT y[0] */
+    /* done: look for a damaged s, m', G, 2 more */
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 1536, 0, 1); /* A[1][0] */
     kemgen_mlkem_dot2(u_0, row_u_0, y_hat);                        /* u[0] */
     kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
@@ -499,35 +521,48 @@ static int decaps_core0(kemgen_t *kg, const void *arguments)
 static int decaps_core1(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1024 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);     /* 1024 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 2048);       /* 1024 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 2048);      /* 128 bytes, secret */
-    uint32_t *const j_state = kemgen_at(kg, 2048);     /* 200 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 3584);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 3584);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 4096);            /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 4160);            /* 32 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4192);      /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 4224); /* 12 bytes, secret */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);              /* 1024 bytes, public */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 1024 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 2048); /* 1 bytes, public */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048);            /* 1024 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);           /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 2048);              /* 1024 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 2048);             /* 128 bytes, secret */
+    uint32_t *const room_for_h = kemgen_at(kg, 3584);         /* 240 bytes, public */
+    uint16_t *const u_1 = kemgen_at(kg, 3584);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 3584);                  /* 512 bytes, secret */
+    uint32_t *const j_state = kemgen_at(kg, 3584);            /* 200 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 3824);   /* 1 bytes, public */
+    uint8_t *const m = kemgen_at(kg, 4096);                   /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4160);                   /* 32 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 4192);             /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 4224);        /* 12 bytes, secret */
+    int failed = 0;
 
+    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* done: decompress u'[1] */
+    failed |= kemgen_is_blank(args->dk + 1592, 8);                 /* refuse a blank hash */
+    kemgen_find_erased(found_an_erased_end, args->dk + 1624);      /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);               /* refuse an erased end */
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 1536, 1, 0);       /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 1536, 1, 1); /* A[1][1] */
     kemgen_hash_begin(j_state, args->dk + 1600, 32);               /* J bytes 0-31 */
     kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
     kemgen_hash_more(j_state, 32, args->ct + 408, 360);            /* J bytes 440-799 */
     kemgen_hash_end(key_bar, j_state, 120, 31);                    /* J */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 1536, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 1536, 1, 1); /* A[1][1] */
-    /* wait for m', G, NTT y[1], NTT y[0] */
+    /* wait for look for a damaged s, m', G, 2 more */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 768, 800,
+                                         args->dk + 1568, 120, 3);
     kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
     kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                          /* PRF e1[1] */
     kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
     kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                  /* compress u[1] */
     kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 320, 320); /* compare u[1] */
-    kemgen_mlkem_decode12(row_v, args->dk + 768, 384);             /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1152, 384);      /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 768, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1152, 384); /* t[1] */
     kemgen_mlkem_dot2(v, row_v, y_hat);                            /* v */
     kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
     kemgen_mlkem_prf(prf_e2, 32, r, 4);                            /* PRF e2 */
@@ -536,7 +571,7 @@ static int decaps_core1(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_compress4((uint8_t *)v, v);                       /* compress v */
     kemgen_compare(differences + 2, (uint8_t *)v, args->ct + 640, 128); /* compare v */
     /* Returning hands core 0 J, compare u[1], compare v. */
-    return 0;
+    return failed;
 }
 
 #else
@@ -544,48 +579,62 @@ static int decaps_core1(kemgen_t *kg, const void *arguments)
 static int decaps_alone(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const ct_u_hat = kemgen_at(kg, 0);       /* 1024 bytes, public */
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1024 bytes, secret */
-    uint16_t *const row_su = kemgen_at(kg, 1024);      /* 1024 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 1024);     /* 192 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 1024);     /* 1024 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 1024);    /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 2048);     /* 1024 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);    /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 2048);       /* 1024 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 2048);      /* 128 bytes, secret */
-    uint32_t *const j_state = kemgen_at(kg, 2048);     /* 200 bytes, secret */
-    uint16_t *const su = kemgen_at(kg, 3072);          /* 512 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 3072);     /* 192 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 3072);         /* 512 bytes, secret */
-    uint16_t *const w = kemgen_at(kg, 3584);           /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 3584);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 3584);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 4096);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 4128);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 4160);            /* 32 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 4192);      /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 4224); /* 12 bytes, secret */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);              /* 1024 bytes, public */
+    uint16_t *const w = kemgen_at(kg, 0);                     /* 512 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 1024 bytes, secret */
+    uint16_t *const row_su = kemgen_at(kg, 1024);             /* 1024 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 1024);            /* 192 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 1024);            /* 1024 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 1024);           /* 128 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 1216);            /* 192 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 2048); /* 1 bytes, public */
+    uint16_t *const row_u_1 = kemgen_at(kg, 2048);            /* 1024 bytes, public */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 2048);           /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 2048);              /* 1024 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 2048);             /* 128 bytes, secret */
+    uint16_t *const su = kemgen_at(kg, 3072);                 /* 512 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);                /* 512 bytes, secret */
+    uint32_t *const room_for_h = kemgen_at(kg, 3584);         /* 240 bytes, public */
+    uint16_t *const u_1 = kemgen_at(kg, 3584);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 3584);                  /* 512 bytes, secret */
+    uint32_t *const j_state = kemgen_at(kg, 3584);            /* 200 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 3824);   /* 1 bytes, public */
+    uint8_t *const m = kemgen_at(kg, 4096);                   /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 4128);                 /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 4160);                   /* 32 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 4192);             /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 4224);        /* 12 bytes, secret */
+    int failed = 0;
 
-    kemgen_mlkem_decompress4(w, args->ct + 640);                   /* decompress v' */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 768, 3); /* look for a damaged s */
+    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
+    failed |= kemgen_is_blank(args->dk + 1592, 8);                 /* refuse a blank hash */
+    kemgen_find_erased(found_an_erased_end, args->dk + 1624);      /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);               /* refuse an erased end */
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 1536, 1, 0);       /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 1536, 1, 1); /* A[1][1] */
+    kemgen_hash_begin(j_state, args->dk + 1600, 32);               /* J bytes 0-31 */
+    kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
+    kemgen_hash_more(j_state, 32, args->ct + 408, 360);            /* J bytes 440-799 */
+    kemgen_hash_end(key_bar, j_state, 120, 31);                    /* J */
+    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
     kemgen_mlkem_decompress10(ct_u_hat, args->ct);                 /* decompress u'[0] */
     kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
-    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
-    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
     kemgen_mlkem_decode12(row_su, args->dk, 384);                  /* s[0] */
     kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);      /* s[1] */
     kemgen_mlkem_dot2(su, row_su, ct_u_hat);                       /* su */
     kemgen_mlkem_inverse_ntt(su);                                  /* inverse NTT su */
+    kemgen_mlkem_decompress4(w, args->ct + 640);                   /* decompress v' */
     kemgen_mlkem_subtract(w, su);                                  /* w */
     kemgen_mlkem_compress1(m, w);                                  /* m' */
     kemgen_mlkem_g(key, r, m, args->dk + 1568);                    /* G */
     kemgen_mlkem_prf(prf_y_0, 48, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_prf(prf_y_1, 48, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_cbd3(y_hat + 256, prf_y_1);                       /* CBD y[1] */
     kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
+    kemgen_mlkem_cbd3(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 1536, 0, 0);       /* A[0][0] */
     kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 1536, 0, 1); /* A[1][0] */
     kemgen_mlkem_dot2(u_0, row_u_0, y_hat);                        /* u[0] */
     kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
@@ -593,20 +642,17 @@ static int decaps_alone(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
     kemgen_mlkem_compress10((uint8_t *)u_0, u_0);                  /* compress u[0] */
     kemgen_compare(differences, (uint8_t *)u_0, args->ct, 320);    /* compare u[0] */
-    kemgen_hash_begin(j_state, args->dk + 1600, 32);               /* J bytes 0-31 */
-    kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
-    kemgen_hash_more(j_state, 32, args->ct + 408, 360);            /* J bytes 440-799 */
-    kemgen_hash_end(key_bar, j_state, 120, 31);                    /* J */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 1536, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 1536, 1, 1); /* A[1][1] */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 768, 800,
+                                         args->dk + 1568, 120, 3);
     kemgen_mlkem_dot2(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
     kemgen_mlkem_prf(prf_e1_1, 32, r, 3);                          /* PRF e1[1] */
     kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
     kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                  /* compress u[1] */
     kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 320, 320); /* compare u[1] */
-    kemgen_mlkem_decode12(row_v, args->dk + 768, 384);             /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1152, 384);      /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 768, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1152, 384); /* t[1] */
     kemgen_mlkem_dot2(v, row_v, y_hat);                            /* v */
     kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
     kemgen_mlkem_prf(prf_e2, 32, r, 4);                            /* PRF e2 */
@@ -615,12 +661,18 @@ static int decaps_alone(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_compress4((uint8_t *)v, v);                       /* compress v */
     kemgen_compare(differences + 2, (uint8_t *)v, args->ct + 640, 128); /* compare v */
     kemgen_select(args->ss, key, key_bar, 32, differences, 3);     /* implicit rejection */
-    return 0;
+    return failed;
 }
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 2256}, {3072, 1168}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 2176}, {3072, 1168}};
+
+static const KEMGEN_TABLE kemgen_buffer_t decaps_buffers[] = {
+    {offsetof(decaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM512_SS_BYTES},
+    {offsetof(decaps_args_t, ct), KEMGEN_INPUT, KEMGEN_MLKEM512_CT_BYTES},
+    {offsetof(decaps_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM512_DK_BYTES},
+};
 
 static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
@@ -628,6 +680,8 @@ static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #else
     .shares = {decaps_alone},
 #endif
+    .buffers = decaps_buffers,
+    .buffer_count = sizeof decaps_buffers / sizeof decaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .secrets = decaps_secrets,
     .secret_ranges = sizeof decaps_secrets / sizeof decaps_secrets[0],
@@ -645,13 +699,13 @@ int kemgen_mlkem512_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t 
         status = kemgen_run(kg, &decaps_job, &args, NULL);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ss, KEMGEN_MLKEM512_SS_BYTES);
+        kemgen_clear_outputs(kg, &decaps_job, &args, status);
     }
     return status;
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 3,618 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 4,296 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -668,8 +722,14 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_buffer_t check_ek_buffers[] = {
+    {offsetof(check_ek_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM512_EK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
+    .buffers = check_ek_buffers,
+    .buffer_count = sizeof check_ek_buffers / sizeof check_ek_buffers[0],
     .failure = KEMGEN_ERR_KEY,
 };
 
@@ -687,7 +747,7 @@ int kemgen_mlkem512_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 72,968 cycles predicted, in 240 bytes of workspace.
+ * check_dk: 101,580 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;
@@ -696,20 +756,53 @@ typedef struct {
 static int check_dk_alone(kemgen_t *kg, const void *arguments)
 {
     const check_dk_args_t *const args = arguments;
-    uint32_t *const h_state = kemgen_at(kg, 0); /* 200 bytes, public */
-    uint8_t *const test = kemgen_at(kg, 200);   /* 32 bytes, public */
+    uint32_t *const room_for_h = kemgen_at(kg, 0);         /* 240 bytes, public */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 0); /* 1 bytes, public */
+    uint16_t *const row = kemgen_at(kg, 0);                /* 512 bytes, secret */
+    uint32_t *const h_state = kemgen_at(kg, 0);            /* 200 bytes, public */
+    uint8_t *const test = kemgen_at(kg, 200);              /* 32 bytes, public */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 240); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_0 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_1 = kemgen_at(kg, 512); /* 1 bytes, public */
     int failed = 0;
 
-    kemgen_hash_begin(h_state, args->dk + 768, 408);    /* H bytes 0-407 */
-    kemgen_hash_more(h_state, 0, args->dk + 1176, 392); /* H bytes 408-799 */
-    kemgen_hash_end(test, h_state, 120, 6);             /* H */
-    failed |= kemgen_differ(test, args->dk + 1568, 32); /* compare h */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 768, 3); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 768, 800,
+                                         args->dk + 1568, 120, 3);
+    failed |= kemgen_is_blank(args->dk + 1592, 8);                 /* refuse a blank hash */
+    kemgen_find_erased(found_an_erased_end, args->dk + 1624);      /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);               /* refuse an erased end */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 768, 384); /* t[0] */
+    kemgen_mlkem_decode12(row, args->dk, 384);                     /* s[0] */
+    kemgen_mlkem_inverse_ntt(row);                                 /* inverse NTT s[0] */
+    kemgen_mlkem_find_large(found_a_large_s_0, row, 3);            /* look for a large s[0] */
+    failed |= kemgen_refuse_if(found_a_large_s_0);                 /* refuse a large s[0] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1152, 384); /* t[1] */
+    kemgen_mlkem_decode12(row, args->dk + 384, 384);               /* s[1] */
+    kemgen_mlkem_inverse_ntt(row);                                 /* inverse NTT s[1] */
+    kemgen_mlkem_find_large(found_a_large_s_1, row, 3);            /* look for a large s[1] */
+    failed |= kemgen_refuse_if(found_a_large_s_1);                 /* refuse a large s[1] */
+    kemgen_hash_begin(h_state, args->dk + 768, 408);               /* H bytes 0-407 */
+    kemgen_hash_more(h_state, 0, args->dk + 1176, 392);            /* H bytes 408-799 */
+    kemgen_hash_end(test, h_state, 120, 6);                        /* H */
+    failed |= kemgen_differ(test, args->dk + 1568, 32);            /* compare h */
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_range_t check_dk_secrets[] = {{0, 512}};
+
+static const KEMGEN_TABLE kemgen_buffer_t check_dk_buffers[] = {
+    {offsetof(check_dk_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM512_DK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
+    .buffers = check_dk_buffers,
+    .buffer_count = sizeof check_dk_buffers / sizeof check_dk_buffers[0],
     .failure = KEMGEN_ERR_KEY,
+    .secrets = check_dk_secrets,
+    .secret_ranges = sizeof check_dk_secrets / sizeof check_dk_secrets[0],
 };
 
 int kemgen_mlkem512_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len)

@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels e1bb3ea44648d4a6.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 419c4476cd403c68.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -10,17 +10,18 @@
 
 #if KEMGEN_WITH_MLKEM768
 #include "kemgen_bytes.h"
+#include "kemgen_key_checks.h"
 #include "kemgen_mlkem.h"
 #include "kemgen_mlkem_field.h"
 #include "kemgen_sha3.h"
 #include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
- * keygen: 332,370 cycles predicted on 2 cores, 1.79 times as fast as on one.
- * The lower bound is 324,599. It has 5 syncs, and 6,688 bytes of workspace.
+ * keygen: 333,230 cycles predicted on 2 cores, 1.79 times as fast as on one.
+ * The lower bound is 325,257. It has 5 syncs, and 7,072 bytes of workspace.
  *
- * core 0  |GGGMMMMMMMMMNNNNnNNNnMMMMMMMMMMMMMMMMNNNMMMMMMMMMBBnAHHHHHHHHHHHHHHHHHHHHHHHHHHH|
- * core 1  |....NNNNNNnnnMMMMMMMMMMNNNMMMMMMMMMMMMMMMMMMBBnAMMMMMMMMMMMMMMMMBTMMMMMMMT......|
+ * core 0  |GGGNNNMMMMMMMMMMnMMMMMMMMMNNNMMMMMMnnNNNnMMMMMMMMMMBAHHHHHHHHHHHHHHHHHHHHHHHHHHH|
+ * core 1  |....NNNNNNnNNNnnMMMMMMMMMMMMMMMMMMMMMMMMMMMMBAnnMMMMMMMMMMMMMMMBBMMMMMMMBT......|
  *
  * G=hash_g  N=noise  n=polyvec_ntt  T=polyvec_tobytes  M=gen_matrix  B=polyvec_basemul
  * A=polyvec_add  H=hash_h  .=idle
@@ -28,6 +29,7 @@
 typedef struct {
     uint8_t *ek;
     uint8_t *dk;
+    const uint8_t *seed;
 } keygen_args_t;
 
 #if KEMGEN_CORES > 1
@@ -37,40 +39,40 @@ static int keygen_core0(kemgen_t *kg, const void *arguments)
     const keygen_args_t *const args = arguments;
     uint16_t *const s_hat = kemgen_at(kg, 0);      /* 1536 bytes, secret */
     uint16_t *const row_t_0 = kemgen_at(kg, 1536); /* 1536 bytes, public */
-    uint16_t *const e_hat0 = kemgen_at(kg, 1536);  /* 512 bytes, secret */
     uint32_t *const h_state = kemgen_at(kg, 1536); /* 200 bytes, secret */
     uint16_t *const t_0 = kemgen_at(kg, 3072);     /* 512 bytes, secret */
     uint16_t *const row_t_1 = kemgen_at(kg, 3072); /* 1536 bytes, public */
+    uint16_t *const e_hat0 = kemgen_at(kg, 3584);  /* 512 bytes, secret */
     uint8_t *const seed = kemgen_at(kg, 4608);     /* 64 bytes, secret */
-    uint32_t *const prf_s_2 = kemgen_at(kg, 4864); /* 128 bytes, secret */
-    uint32_t *const prf_e_2 = kemgen_at(kg, 4864); /* 128 bytes, secret */
-    uint8_t *const sigma = kemgen_at(kg, 4992);    /* 32 bytes, secret */
-    uint16_t *const e_hat2 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
-    uint16_t *const a_2_1 = kemgen_at(kg, 5632);   /* 512 bytes, public */
-    uint32_t *const xof1 = kemgen_at(kg, 6144);    /* 204 bytes, public */
-    uint32_t *const prf_e_1 = kemgen_at(kg, 6348); /* 128 bytes, secret */
-    uint32_t *const prf_e_0 = kemgen_at(kg, 6552); /* 128 bytes, secret */
+    uint32_t *const prf_s_2 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint32_t *const prf_e_1 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint32_t *const prf_e_2 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint8_t *const sigma = kemgen_at(kg, 4864);    /* 32 bytes, secret */
+    uint16_t *const e_hat1 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
+    uint16_t *const e_hat2 = kemgen_at(kg, 5632);  /* 512 bytes, secret */
+    uint16_t *const a_2_1 = kemgen_at(kg, 6144);   /* 512 bytes, public */
+    uint32_t *const xof1 = kemgen_at(kg, 6860);    /* 204 bytes, public */
 
     kemgen_mlkem_g_seed(args->ek + 1152, sigma, seed, 3);          /* G */
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* done: G */
-    kemgen_mlkem_sample_ntt(row_t_1 + 256, args->ek + 1152, 1, 1); /* A[1][1] */
-    kemgen_mlkem_prf(prf_e_2, 32, sigma, 5);                       /* PRF e[2] */
-    kemgen_mlkem_cbd2(e_hat2, prf_e_2);                            /* CBD e[2] */
-    kemgen_mlkem_ntt(e_hat2);                                      /* NTT e[2] */
     kemgen_mlkem_prf(prf_s_2, 32, sigma, 2);                       /* PRF s[2] */
     kemgen_mlkem_cbd2(s_hat + 512, prf_s_2);                       /* CBD s[2] */
-    kemgen_mlkem_ntt(s_hat + 512);                                 /* NTT s[2] */
     kemgen_mlkem_sample_ntt(row_t_1, args->ek + 1152, 0, 1);       /* A[1][0] */
-    kemgen_mlkem_sample_ntt_begin(a_2_1, xof1, args->ek + 1152, 1, 2, 160); /* A[2][1] early */
-    kemgen_mlkem_prf(prf_e_1, 32, sigma, 4);                       /* PRF e[1] */
-    /* done: A[1][1], NTT e[2], NTT s[2], 3 more */
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    kemgen_mlkem_ntt(s_hat + 512);                                 /* NTT s[2] */
     kemgen_mlkem_sample_ntt(row_t_0 + 256, args->ek + 1152, 1, 0); /* A[0][1] */
-    /* wait for NTT s[0], NTT s[1], A[0][2], 3 more */
+    kemgen_mlkem_prf(prf_e_2, 32, sigma, 5);                       /* PRF e[2] */
+    kemgen_mlkem_sample_ntt_begin(a_2_1, xof1, args->ek + 1152, 1, 2, 160); /* A[2][1] early */
+    kemgen_mlkem_cbd2(e_hat2, prf_e_2);                            /* CBD e[2] */
+    kemgen_mlkem_ntt(e_hat2);                                      /* NTT e[2] */
+    kemgen_mlkem_prf(prf_e_1, 32, sigma, 4);                       /* PRF e[1] */
+    kemgen_mlkem_cbd2(e_hat1, prf_e_1);                            /* CBD e[1] */
+    kemgen_mlkem_ntt(e_hat1);                                      /* NTT e[1] */
+    /* done: A[1][0], NTT s[2], A[2][1] early, 2 more */
+    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    kemgen_mlkem_sample_ntt(row_t_0 + 512, args->ek + 1152, 2, 0); /* A[0][2] */
+    /* wait for NTT s[0], NTT s[1], A[0][0], 2 more */
     kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
     kemgen_mlkem_dot3(t_0, row_t_0, s_hat);                        /* t[0] */
-    kemgen_mlkem_cbd2(e_hat0, prf_e_0);                            /* CBD e[0] */
-    kemgen_mlkem_ntt(e_hat0);                                      /* NTT e[0] */
     kemgen_mlkem_add_to_product(t_0, e_hat0);                      /* add e[0] */
     kemgen_mlkem_encode12(args->ek, t_0);                          /* encode t[0] */
     kemgen_hash_begin(h_state, args->ek, 384);                     /* H bytes 0-383 */
@@ -90,65 +92,65 @@ static int keygen_core1(kemgen_t *kg, const void *arguments)
     uint16_t *const s_hat = kemgen_at(kg, 0);      /* 1536 bytes, secret */
     uint16_t *const row_t_0 = kemgen_at(kg, 1536); /* 1536 bytes, public */
     uint16_t *const row_t_1 = kemgen_at(kg, 3072); /* 1536 bytes, public */
-    uint16_t *const e_hat1 = kemgen_at(kg, 3072);  /* 512 bytes, secret */
-    uint16_t *const t_2 = kemgen_at(kg, 3584);     /* 512 bytes, secret */
-    uint16_t *const a_2_0 = kemgen_at(kg, 4096);   /* 512 bytes, public */
+    uint16_t *const e_hat0 = kemgen_at(kg, 3584);  /* 512 bytes, secret */
+    uint16_t *const t_2 = kemgen_at(kg, 4096);     /* 512 bytes, secret */
     uint8_t *const seed = kemgen_at(kg, 4608);     /* 64 bytes, secret */
     uint32_t *const prf_s_0 = kemgen_at(kg, 4608); /* 128 bytes, secret */
+    uint32_t *const prf_s_1 = kemgen_at(kg, 4608); /* 128 bytes, secret */
     uint16_t *const t_1 = kemgen_at(kg, 4608);     /* 512 bytes, secret */
-    uint16_t *const a_2_2 = kemgen_at(kg, 4608);   /* 512 bytes, public */
-    uint32_t *const xof0 = kemgen_at(kg, 4608);    /* 204 bytes, public */
-    uint32_t *const prf_s_1 = kemgen_at(kg, 4736); /* 128 bytes, secret */
-    uint8_t *const sigma = kemgen_at(kg, 4992);    /* 32 bytes, secret */
-    uint16_t *const e_hat2 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
-    uint16_t *const a_2_1 = kemgen_at(kg, 5632);   /* 512 bytes, public */
-    uint32_t *const xof1 = kemgen_at(kg, 6144);    /* 204 bytes, public */
-    uint32_t *const prf_e_1 = kemgen_at(kg, 6348); /* 128 bytes, secret */
-    uint32_t *const xof2 = kemgen_at(kg, 6348);    /* 204 bytes, public */
-    uint32_t *const prf_e_0 = kemgen_at(kg, 6552); /* 128 bytes, secret */
+    uint16_t *const a_2_0 = kemgen_at(kg, 4608);   /* 512 bytes, public */
+    uint8_t *const sigma = kemgen_at(kg, 4864);    /* 32 bytes, secret */
+    uint16_t *const e_hat1 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
+    uint16_t *const a_2_2 = kemgen_at(kg, 5120);   /* 512 bytes, public */
+    uint16_t *const e_hat2 = kemgen_at(kg, 5632);  /* 512 bytes, secret */
+    uint16_t *const a_2_1 = kemgen_at(kg, 6144);   /* 512 bytes, public */
+    uint32_t *const prf_e_0 = kemgen_at(kg, 6656); /* 128 bytes, secret */
+    uint32_t *const xof0 = kemgen_at(kg, 6656);    /* 204 bytes, public */
+    uint32_t *const xof1 = kemgen_at(kg, 6860);    /* 204 bytes, public */
+    uint32_t *const xof2 = kemgen_at(kg, 6860);    /* 204 bytes, public */
 
     /* Core 0 has started this, after G. */
-    kemgen_mlkem_prf(prf_s_1, 32, sigma, 1);                         /* PRF s[1] */
+    kemgen_mlkem_prf(prf_e_0, 32, sigma, 3);                         /* PRF e[0] */
     kemgen_copy(args->dk + 2368, seed + 32, 32);                     /* copy z */
     kemgen_mlkem_prf(prf_s_0, 32, sigma, 0);                         /* PRF s[0] */
     kemgen_mlkem_cbd2(s_hat, prf_s_0);                               /* CBD s[0] */
     kemgen_mlkem_ntt(s_hat);                                         /* NTT s[0] */
-    kemgen_mlkem_encode12(args->dk, s_hat);                          /* encode s[0] */
+    kemgen_mlkem_prf(prf_s_1, 32, sigma, 1);                         /* PRF s[1] */
     kemgen_mlkem_cbd2(s_hat + 256, prf_s_1);                         /* CBD s[1] */
     kemgen_mlkem_ntt(s_hat + 256);                                   /* NTT s[1] */
     kemgen_mlkem_encode12(args->dk + 384, s_hat + 256);              /* encode s[1] */
-    kemgen_mlkem_sample_ntt(row_t_0 + 512, args->ek + 1152, 2, 0);   /* A[0][2] */
-    kemgen_mlkem_prf(prf_e_0, 32, sigma, 3);                         /* PRF e[0] */
     kemgen_mlkem_sample_ntt(row_t_0, args->ek + 1152, 0, 0);         /* A[0][0] */
+    kemgen_mlkem_sample_ntt(row_t_1 + 256, args->ek + 1152, 1, 1);   /* A[1][1] */
     kemgen_mlkem_sample_ntt(row_t_1 + 512, args->ek + 1152, 2, 1);   /* A[1][2] */
-    /* wait for A[1][1], NTT e[2], NTT s[2], 3 more */
+    /* wait for A[1][0], NTT s[2], A[2][1] early, 2 more */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
     kemgen_mlkem_dot3(t_1, row_t_1, s_hat);                          /* t[1] */
-    kemgen_mlkem_cbd2(e_hat1, prf_e_1);                              /* CBD e[1] */
-    kemgen_mlkem_ntt(e_hat1);                                        /* NTT e[1] */
     kemgen_mlkem_add_to_product(t_1, e_hat1);                        /* add e[1] */
     kemgen_mlkem_encode12(args->ek + 384, t_1);                      /* encode t[1] */
-    /* done: NTT s[0], NTT s[1], A[0][2], 3 more */
+    kemgen_mlkem_cbd2(e_hat0, prf_e_0);                              /* CBD e[0] */
+    kemgen_mlkem_ntt(e_hat0);                                        /* NTT e[0] */
+    /* done: NTT s[0], NTT s[1], A[0][0], 2 more */
     kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
     kemgen_mlkem_zero(t_2);                                          /* clear t[2] */
     kemgen_mlkem_sample_ntt_begin(a_2_0, xof0, args->ek + 1152, 0, 2, 160); /* A[2][0] early */
-    kemgen_mlkem_sample_ntt_end(a_2_0 + 160, 96, xof0);              /* A[2][0] late */
+    kemgen_mlkem_sample_ntt_end(a_2_1 + 160, 96, xof1);              /* A[2][1] late */
     kemgen_mlkem_sample_ntt_begin(a_2_2, xof2, args->ek + 1152, 2, 2, 160); /* A[2][2] early */
-    kemgen_mlkem_encode12(args->dk + 768, s_hat + 512);              /* encode s[2] */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_0, s_hat, 0);       /* t[2] term 0 early */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_1, s_hat + 256, 0); /* t[2] term 1 early */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_2, s_hat + 512, 0); /* t[2] term 2 early */
     kemgen_mlkem_encode12_sum(args->ek + 768, t_2, e_hat2, 160);     /* encode t[2] early */
     kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                   /* done: encode t[2] early */
+    kemgen_mlkem_sample_ntt_end(a_2_2 + 160, 96, xof2);              /* A[2][2] late */
+    kemgen_mlkem_sample_ntt_end(a_2_0 + 160, 96, xof0);              /* A[2][0] late */
     /* t[2] term 0 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_0 + 160, s_hat + 160, 160);
-    kemgen_mlkem_sample_ntt_end(a_2_2 + 160, 96, xof2);              /* A[2][2] late */
-    kemgen_mlkem_sample_ntt_end(a_2_1 + 160, 96, xof1);              /* A[2][1] late */
     /* t[2] term 1 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_1 + 160, s_hat + 416, 160);
     /* t[2] term 2 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_2 + 160, s_hat + 672, 160);
     kemgen_mlkem_encode12_sum(args->ek + 1008, t_2 + 160, e_hat2 + 160, 96); /* encode t[2] late */
+    kemgen_mlkem_encode12(args->dk, s_hat);                          /* encode s[0] */
+    kemgen_mlkem_encode12(args->dk + 768, s_hat + 512);              /* encode s[2] */
     /* Returning hands core 0 encode t[2] late. */
     return 0;
 }
@@ -160,80 +162,80 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
     const keygen_args_t *const args = arguments;
     uint16_t *const s_hat = kemgen_at(kg, 0);      /* 1536 bytes, secret */
     uint16_t *const row_t_0 = kemgen_at(kg, 1536); /* 1536 bytes, public */
-    uint16_t *const e_hat0 = kemgen_at(kg, 1536);  /* 512 bytes, secret */
     uint32_t *const h_state = kemgen_at(kg, 1536); /* 200 bytes, secret */
     uint16_t *const t_0 = kemgen_at(kg, 3072);     /* 512 bytes, secret */
     uint16_t *const row_t_1 = kemgen_at(kg, 3072); /* 1536 bytes, public */
-    uint16_t *const e_hat1 = kemgen_at(kg, 3072);  /* 512 bytes, secret */
-    uint16_t *const t_2 = kemgen_at(kg, 3584);     /* 512 bytes, secret */
-    uint16_t *const a_2_0 = kemgen_at(kg, 4096);   /* 512 bytes, public */
+    uint16_t *const e_hat0 = kemgen_at(kg, 3584);  /* 512 bytes, secret */
+    uint16_t *const t_2 = kemgen_at(kg, 4096);     /* 512 bytes, secret */
     uint8_t *const seed = kemgen_at(kg, 4608);     /* 64 bytes, secret */
     uint32_t *const prf_s_0 = kemgen_at(kg, 4608); /* 128 bytes, secret */
+    uint32_t *const prf_s_1 = kemgen_at(kg, 4608); /* 128 bytes, secret */
     uint16_t *const t_1 = kemgen_at(kg, 4608);     /* 512 bytes, secret */
-    uint16_t *const a_2_2 = kemgen_at(kg, 4608);   /* 512 bytes, public */
-    uint32_t *const xof0 = kemgen_at(kg, 4608);    /* 204 bytes, public */
-    uint32_t *const prf_s_1 = kemgen_at(kg, 4736); /* 128 bytes, secret */
-    uint32_t *const prf_s_2 = kemgen_at(kg, 4864); /* 128 bytes, secret */
-    uint32_t *const prf_e_2 = kemgen_at(kg, 4864); /* 128 bytes, secret */
-    uint8_t *const sigma = kemgen_at(kg, 4992);    /* 32 bytes, secret */
-    uint16_t *const e_hat2 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
-    uint16_t *const a_2_1 = kemgen_at(kg, 5632);   /* 512 bytes, public */
-    uint32_t *const xof1 = kemgen_at(kg, 6144);    /* 204 bytes, public */
-    uint32_t *const prf_e_1 = kemgen_at(kg, 6348); /* 128 bytes, secret */
-    uint32_t *const xof2 = kemgen_at(kg, 6348);    /* 204 bytes, public */
-    uint32_t *const prf_e_0 = kemgen_at(kg, 6552); /* 128 bytes, secret */
+    uint16_t *const a_2_0 = kemgen_at(kg, 4608);   /* 512 bytes, public */
+    uint32_t *const prf_s_2 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint32_t *const prf_e_1 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint32_t *const prf_e_2 = kemgen_at(kg, 4736); /* 128 bytes, secret */
+    uint8_t *const sigma = kemgen_at(kg, 4864);    /* 32 bytes, secret */
+    uint16_t *const e_hat1 = kemgen_at(kg, 5120);  /* 512 bytes, secret */
+    uint16_t *const a_2_2 = kemgen_at(kg, 5120);   /* 512 bytes, public */
+    uint16_t *const e_hat2 = kemgen_at(kg, 5632);  /* 512 bytes, secret */
+    uint16_t *const a_2_1 = kemgen_at(kg, 6144);   /* 512 bytes, public */
+    uint32_t *const prf_e_0 = kemgen_at(kg, 6656); /* 128 bytes, secret */
+    uint32_t *const xof0 = kemgen_at(kg, 6656);    /* 204 bytes, public */
+    uint32_t *const xof1 = kemgen_at(kg, 6860);    /* 204 bytes, public */
+    uint32_t *const xof2 = kemgen_at(kg, 6860);    /* 204 bytes, public */
 
     kemgen_mlkem_g_seed(args->ek + 1152, sigma, seed, 3);            /* G */
-    kemgen_mlkem_sample_ntt(row_t_1 + 256, args->ek + 1152, 1, 1);   /* A[1][1] */
-    kemgen_mlkem_prf(prf_e_2, 32, sigma, 5);                         /* PRF e[2] */
-    kemgen_mlkem_cbd2(e_hat2, prf_e_2);                              /* CBD e[2] */
-    kemgen_mlkem_ntt(e_hat2);                                        /* NTT e[2] */
     kemgen_mlkem_prf(prf_s_2, 32, sigma, 2);                         /* PRF s[2] */
     kemgen_mlkem_cbd2(s_hat + 512, prf_s_2);                         /* CBD s[2] */
-    kemgen_mlkem_ntt(s_hat + 512);                                   /* NTT s[2] */
     kemgen_mlkem_sample_ntt(row_t_1, args->ek + 1152, 0, 1);         /* A[1][0] */
-    kemgen_mlkem_sample_ntt_begin(a_2_1, xof1, args->ek + 1152, 1, 2, 160); /* A[2][1] early */
-    kemgen_mlkem_prf(prf_e_1, 32, sigma, 4);                         /* PRF e[1] */
+    kemgen_mlkem_ntt(s_hat + 512);                                   /* NTT s[2] */
     kemgen_mlkem_sample_ntt(row_t_0 + 256, args->ek + 1152, 1, 0);   /* A[0][1] */
-    kemgen_mlkem_prf(prf_s_1, 32, sigma, 1);                         /* PRF s[1] */
+    kemgen_mlkem_prf(prf_e_2, 32, sigma, 5);                         /* PRF e[2] */
+    kemgen_mlkem_sample_ntt_begin(a_2_1, xof1, args->ek + 1152, 1, 2, 160); /* A[2][1] early */
+    kemgen_mlkem_cbd2(e_hat2, prf_e_2);                              /* CBD e[2] */
+    kemgen_mlkem_ntt(e_hat2);                                        /* NTT e[2] */
+    kemgen_mlkem_prf(prf_e_1, 32, sigma, 4);                         /* PRF e[1] */
+    kemgen_mlkem_cbd2(e_hat1, prf_e_1);                              /* CBD e[1] */
+    kemgen_mlkem_ntt(e_hat1);                                        /* NTT e[1] */
+    kemgen_mlkem_sample_ntt(row_t_0 + 512, args->ek + 1152, 2, 0);   /* A[0][2] */
+    kemgen_mlkem_prf(prf_e_0, 32, sigma, 3);                         /* PRF e[0] */
     kemgen_copy(args->dk + 2368, seed + 32, 32);                     /* copy z */
     kemgen_mlkem_prf(prf_s_0, 32, sigma, 0);                         /* PRF s[0] */
     kemgen_mlkem_cbd2(s_hat, prf_s_0);                               /* CBD s[0] */
     kemgen_mlkem_ntt(s_hat);                                         /* NTT s[0] */
-    kemgen_mlkem_encode12(args->dk, s_hat);                          /* encode s[0] */
+    kemgen_mlkem_prf(prf_s_1, 32, sigma, 1);                         /* PRF s[1] */
     kemgen_mlkem_cbd2(s_hat + 256, prf_s_1);                         /* CBD s[1] */
     kemgen_mlkem_ntt(s_hat + 256);                                   /* NTT s[1] */
     kemgen_mlkem_encode12(args->dk + 384, s_hat + 256);              /* encode s[1] */
-    kemgen_mlkem_sample_ntt(row_t_0 + 512, args->ek + 1152, 2, 0);   /* A[0][2] */
-    kemgen_mlkem_prf(prf_e_0, 32, sigma, 3);                         /* PRF e[0] */
     kemgen_mlkem_sample_ntt(row_t_0, args->ek + 1152, 0, 0);         /* A[0][0] */
+    kemgen_mlkem_sample_ntt(row_t_1 + 256, args->ek + 1152, 1, 1);   /* A[1][1] */
     kemgen_mlkem_sample_ntt(row_t_1 + 512, args->ek + 1152, 2, 1);   /* A[1][2] */
     kemgen_mlkem_dot3(t_1, row_t_1, s_hat);                          /* t[1] */
-    kemgen_mlkem_cbd2(e_hat1, prf_e_1);                              /* CBD e[1] */
-    kemgen_mlkem_ntt(e_hat1);                                        /* NTT e[1] */
     kemgen_mlkem_add_to_product(t_1, e_hat1);                        /* add e[1] */
     kemgen_mlkem_encode12(args->ek + 384, t_1);                      /* encode t[1] */
+    kemgen_mlkem_cbd2(e_hat0, prf_e_0);                              /* CBD e[0] */
+    kemgen_mlkem_ntt(e_hat0);                                        /* NTT e[0] */
     kemgen_mlkem_zero(t_2);                                          /* clear t[2] */
     kemgen_mlkem_sample_ntt_begin(a_2_0, xof0, args->ek + 1152, 0, 2, 160); /* A[2][0] early */
-    kemgen_mlkem_sample_ntt_end(a_2_0 + 160, 96, xof0);              /* A[2][0] late */
+    kemgen_mlkem_sample_ntt_end(a_2_1 + 160, 96, xof1);              /* A[2][1] late */
     kemgen_mlkem_sample_ntt_begin(a_2_2, xof2, args->ek + 1152, 2, 2, 160); /* A[2][2] early */
-    kemgen_mlkem_encode12(args->dk + 768, s_hat + 512);              /* encode s[2] */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_0, s_hat, 0);       /* t[2] term 0 early */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_1, s_hat + 256, 0); /* t[2] term 1 early */
     kemgen_mlkem_multiply_add_part(t_2, 160, a_2_2, s_hat + 512, 0); /* t[2] term 2 early */
     kemgen_mlkem_encode12_sum(args->ek + 768, t_2, e_hat2, 160);     /* encode t[2] early */
+    kemgen_mlkem_sample_ntt_end(a_2_2 + 160, 96, xof2);              /* A[2][2] late */
+    kemgen_mlkem_sample_ntt_end(a_2_0 + 160, 96, xof0);              /* A[2][0] late */
     /* t[2] term 0 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_0 + 160, s_hat + 160, 160);
-    kemgen_mlkem_sample_ntt_end(a_2_2 + 160, 96, xof2);              /* A[2][2] late */
-    kemgen_mlkem_sample_ntt_end(a_2_1 + 160, 96, xof1);              /* A[2][1] late */
     /* t[2] term 1 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_1 + 160, s_hat + 416, 160);
     /* t[2] term 2 late */
     kemgen_mlkem_multiply_add_part(t_2 + 160, 96, a_2_2 + 160, s_hat + 672, 160);
     kemgen_mlkem_encode12_sum(args->ek + 1008, t_2 + 160, e_hat2 + 160, 96); /* encode t[2] late */
+    kemgen_mlkem_encode12(args->dk, s_hat);                          /* encode s[0] */
+    kemgen_mlkem_encode12(args->dk + 768, s_hat + 512);              /* encode s[2] */
     kemgen_mlkem_dot3(t_0, row_t_0, s_hat);                          /* t[0] */
-    kemgen_mlkem_cbd2(e_hat0, prf_e_0);                              /* CBD e[0] */
-    kemgen_mlkem_ntt(e_hat0);                                        /* NTT e[0] */
     kemgen_mlkem_add_to_product(t_0, e_hat0);                        /* add e[0] */
     kemgen_mlkem_encode12(args->ek, t_0);                            /* encode t[0] */
     kemgen_hash_begin(h_state, args->ek, 384);                       /* H bytes 0-383 */
@@ -247,7 +249,13 @@ static int keygen_alone(kemgen_t *kg, const void *arguments)
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 2048}, {3072, 1024}, {4608, 1024}, {6336, 144}, {6544, 144}};
+static const KEMGEN_TABLE kemgen_range_t keygen_secrets[] = {{0, 1744}, {3072, 3072}, {6656, 128}};
+
+static const KEMGEN_TABLE kemgen_buffer_t keygen_buffers[] = {
+    {offsetof(keygen_args_t, ek), KEMGEN_OUTPUT, KEMGEN_MLKEM768_EK_BYTES},
+    {offsetof(keygen_args_t, dk), KEMGEN_OUTPUT, KEMGEN_MLKEM768_DK_BYTES},
+    {offsetof(keygen_args_t, seed), KEMGEN_INPUT, KEMGEN_MLKEM768_SEED_BYTES},
+};
 
 static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #if KEMGEN_CORES > 1
@@ -255,6 +263,8 @@ static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 #else
     .shares = {keygen_alone},
 #endif
+    .buffers = keygen_buffers,
+    .buffer_count = sizeof keygen_buffers / sizeof keygen_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .random = {4608, 64},
     .secrets = keygen_secrets,
@@ -264,15 +274,14 @@ static const KEMGEN_TABLE kemgen_job_t keygen_job = {
 KEMGEN_INLINE int keygen_call(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const uint8_t *seed,
                               bool kemgen_draw)
 {
-    const keygen_args_t args = {ek, dk};
+    const keygen_args_t args = {ek, dk, seed};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek != NULL && dk != NULL && (kemgen_draw || seed != NULL)) {
         status = kemgen_run(kg, &keygen_job, &args, seed);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ek, KEMGEN_MLKEM768_EK_BYTES);
-        kemgen_clear(args.dk, KEMGEN_MLKEM768_DK_BYTES);
+        kemgen_clear_outputs(kg, &keygen_job, &args, status);
     }
     return status;
 }
@@ -288,11 +297,11 @@ int kemgen_mlkem768_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 323,377 cycles predicted on 2 cores, 1.91 times as fast as on one.
- * The lower bound is 321,734. It has 5 syncs, and 5,824 bytes of workspace.
+ * encaps: 323,904 cycles predicted on 2 cores, 1.91 times as fast as on one.
+ * The lower bound is 322,446. It has 4 syncs, and 6,976 bytes of workspace.
  *
- * core 0  |HHHHHHHHHHHHHHHHHHHHHHHHHHHHGGGNNNNNNNNNnnMMMMMMMMMNNNIIMMMMMMMMMBBINNNNFBBINNNA|
- * core 1  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNnnBBMMMMMMMMMMMMMMMMMMMCNNNBBIC|
+ * core 0  |HHHHHHHHHHHHHHHHHHHMMMMMMMMMHHHHHHHHHGGGNNNNNNNNNNnnnMMMMMMMMMNNNMMMMMMMMMMCBBIC|
+ * core 1  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNNNnBBIBBIINNNFBIINNNA|
  *
  * H=hash_h  G=hash_g  N=noise  n=polyvec_ntt  M=gen_matrix  B=polyvec_basemul
  * I=polyvec_invntt  A=polyvec_add  C=polyvec_compress  F=polyvec_frombytes  .=idle
@@ -301,6 +310,7 @@ typedef struct {
     uint8_t *ct;
     uint8_t *ss;
     const uint8_t *ek;
+    const uint8_t *m;
 } encaps_args_t;
 
 #if KEMGEN_CORES > 1
@@ -311,59 +321,49 @@ static int encaps_core0(kemgen_t *kg, const void *arguments)
     uint32_t *const h_state = kemgen_at(kg, 0);     /* 200 bytes, public */
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1536 bytes, secret */
     uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
-    uint16_t *const row_u_1 = kemgen_at(kg, 1536);  /* 1536 bytes, public */
-    uint16_t *const row_u_2 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072); /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 3072);    /* 1536 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3072);   /* 128 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 4608);  /* 128 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 4608);      /* 512 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 4736);  /* 128 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 4864);  /* 128 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 5120);      /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 5120);        /* 512 bytes, secret */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 5632); /* 128 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 5760);         /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5792);         /* 32 bytes, secret */
-    int failed = 0;
+    uint16_t *const u_0 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
+    uint16_t *const u_2 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 4608);  /* 1536 bytes, public */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 6656); /* 128 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 6784); /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 6912);         /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 6944);         /* 32 bytes, secret */
 
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
     kemgen_hash_begin(h_state, args->ek, 408);                     /* H bytes 0-407 */
     kemgen_hash_more(h_state, 0, args->ek + 408, 408);             /* H bytes 408-815 */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1152, 1, 1); /* A[1][1] */
     kemgen_hash_more(h_state, 0, args->ek + 816, 368);             /* H bytes 816-1183 */
     kemgen_hash_end(h, h_state, 96, 6);                            /* H */
     kemgen_mlkem_g(args->ss, r, m, h);                             /* G */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
     kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
     kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
     kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    /* done: G, PRF y[1], PRF y[0], NTT y[2] */
+    /* done: A[1][1], G, PRF e1[1], 2 more */
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1152, 2, 0);       /* A[0][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1152, 2, 1); /* A[1][2] */
     kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
-    /* wait for A[1][2], A[2][2], NTT y[1], 2 more */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1152, 2, 2); /* A[2][2] */
+    /* wait for A[0][2], NTT y[1], inverse NTT u[0], 2 more */
     kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1152, 1, 1); /* A[1][1] */
-    /* done: PRF e1[0], inverse NTT u[0], A[1][1] */
-    kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
+    kemgen_mlkem_compress10(args->ct, u_0);                        /* compress u[0] */
+    kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
     kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                        /* u[2] */
     kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
-    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                          /* PRF e1[2] */
     kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
     kemgen_mlkem_compress10(args->ct + 640, u_2);                  /* compress u[2] */
-    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
-    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
-    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->ek + 768, 384); /* t[2] */
-    kemgen_mlkem_dot3(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
-    kemgen_mlkem_prf(prf_e2, 32, r, 6);                            /* PRF e2 */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
-    kemgen_mlkem_add_message(v, m);                                /* add mu */
-    kemgen_mlkem_compress4(args->ct + 960, v);                     /* compress v */
     kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for core 1 */
-    return failed;
+    return 0;
 }
 
 static int encaps_core1(kemgen_t *kg, const void *arguments)
@@ -371,42 +371,49 @@ static int encaps_core1(kemgen_t *kg, const void *arguments)
     const encaps_args_t *const args = arguments;
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1536 bytes, secret */
     uint16_t *const row_u_0 = kemgen_at(kg, 1536);  /* 1536 bytes, public */
-    uint16_t *const row_u_1 = kemgen_at(kg, 1536);  /* 1536 bytes, public */
-    uint16_t *const row_u_2 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 4608);  /* 128 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 4608);      /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 4608);      /* 512 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 4736);  /* 128 bytes, secret */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 5632); /* 128 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 5632); /* 128 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5792);         /* 32 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 1536);    /* 1536 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 1536);   /* 128 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
+    uint16_t *const v = kemgen_at(kg, 3584);        /* 512 bytes, secret */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 4608);  /* 1536 bytes, public */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 6784); /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 6912);         /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 6944);         /* 32 bytes, secret */
+    int failed = 0;
 
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1152, 0, 2); /* A[2][0] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1152, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1152, 2, 2); /* A[2][2] */
     kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1152, 0, 0);       /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1152, 0, 1); /* A[1][0] */
-    /* wait for G, PRF y[1], PRF y[0], NTT y[2] */
-    kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
-    /* done: A[1][2], A[2][2], NTT y[1], 2 more */
-    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1152, 0, 2); /* A[2][0] */
     kemgen_mlkem_sample_ntt(row_u_1, args->ek + 1152, 1, 0);       /* A[0][1] */
     kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1152, 1, 2); /* A[2][1] */
-    /* wait for PRF e1[0], inverse NTT u[0], A[1][1] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1152, 0, 1); /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1152, 2, 0);       /* A[0][2] */
+    /* wait for A[1][1], G, PRF e1[1], 2 more */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_compress10(args->ct, u_0);                        /* compress u[0] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
     kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                        /* u[1] */
     kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
+    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
     kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
-    return 0;
+    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                          /* PRF e1[2] */
+    /* done: A[0][2], NTT y[1], inverse NTT u[0], 2 more */
+    kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->ek + 768, 384); /* t[2] */
+    kemgen_mlkem_dot3(v, row_v, y_hat);                            /* v */
+    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 6);                            /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                /* add mu */
+    kemgen_mlkem_compress4(args->ct + 960, v);                     /* compress v */
+    return failed;
 }
 
 #else
@@ -418,57 +425,57 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
     uint16_t *const y_hat = kemgen_at(kg, 0);       /* 1536 bytes, secret */
     uint8_t *const h = kemgen_at(kg, 200);          /* 32 bytes, public */
     uint16_t *const row_u_0 = kemgen_at(kg, 1536);  /* 1536 bytes, public */
-    uint16_t *const row_u_1 = kemgen_at(kg, 1536);  /* 1536 bytes, public */
-    uint16_t *const row_u_2 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072); /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 3072);    /* 1536 bytes, public */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3072);   /* 128 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 4608);  /* 128 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 4608);      /* 512 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 4608);      /* 512 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 4736);  /* 128 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 4864);  /* 128 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 5120);      /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 5120);        /* 512 bytes, secret */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 5632); /* 128 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 5632); /* 128 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 5760);         /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5792);         /* 32 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 1536);    /* 1536 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 1536);   /* 128 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint16_t *const row_u_1 = kemgen_at(kg, 3072);  /* 1536 bytes, public */
+    uint16_t *const u_2 = kemgen_at(kg, 3072);      /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 3584);        /* 512 bytes, secret */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 4096); /* 128 bytes, secret */
+    uint16_t *const row_u_2 = kemgen_at(kg, 4608);  /* 1536 bytes, public */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 6144);  /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 6144);      /* 512 bytes, secret */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 6656); /* 128 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 6784); /* 128 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 6912);         /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 6944);         /* 32 bytes, secret */
     int failed = 0;
 
     kemgen_hash_begin(h_state, args->ek, 408);                     /* H bytes 0-407 */
     kemgen_hash_more(h_state, 0, args->ek + 408, 408);             /* H bytes 408-815 */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1152, 1, 1); /* A[1][1] */
     kemgen_hash_more(h_state, 0, args->ek + 816, 368);             /* H bytes 816-1183 */
     kemgen_hash_end(h, h_state, 96, 6);                            /* H */
     kemgen_mlkem_g(args->ss, r, m, h);                             /* G */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
     kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
     kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
     kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1152, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1152, 0, 2); /* A[2][0] */
     kemgen_mlkem_sample_ntt(row_u_2 + 256, args->ek + 1152, 2, 1); /* A[1][2] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
     kemgen_mlkem_sample_ntt(row_u_2 + 512, args->ek + 1152, 2, 2); /* A[2][2] */
     kemgen_mlkem_sample_ntt(row_u_0, args->ek + 1152, 0, 0);       /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1152, 0, 1); /* A[1][0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->ek + 1152, 0, 2); /* A[2][0] */
     kemgen_mlkem_sample_ntt(row_u_1, args->ek + 1152, 1, 0);       /* A[0][1] */
     kemgen_mlkem_sample_ntt(row_u_1 + 512, args->ek + 1152, 1, 2); /* A[2][1] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->ek + 1152, 0, 1); /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_2, args->ek + 1152, 2, 0);       /* A[0][2] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
+    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                        /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
+    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
     kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->ek + 1152, 1, 1); /* A[1][1] */
-    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                        /* u[2] */
-    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
     kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_compress10(args->ct + 640, u_2);                  /* compress u[2] */
-    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->ek + 384, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->ek, 384); /* t[0] */
     failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->ek + 768, 384); /* t[2] */
     kemgen_mlkem_dot3(v, row_v, y_hat);                            /* v */
     kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
@@ -478,17 +485,24 @@ static int encaps_alone(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_compress4(args->ct + 960, v);                     /* compress v */
     kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
     kemgen_mlkem_compress10(args->ct, u_0);                        /* compress u[0] */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
-    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
     kemgen_mlkem_compress10(args->ct + 320, u_1);                  /* compress u[1] */
+    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                        /* u[2] */
+    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
+    kemgen_mlkem_compress10(args->ct + 640, u_2);                  /* compress u[2] */
     return failed;
 }
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1536}, {3072, 128}, {4608, 1216}};
+static const KEMGEN_TABLE kemgen_range_t encaps_secrets[] = {{0, 1664}, {3072, 1152}, {6144, 832}};
+
+static const KEMGEN_TABLE kemgen_buffer_t encaps_buffers[] = {
+    {offsetof(encaps_args_t, ct), KEMGEN_OUTPUT, KEMGEN_MLKEM768_CT_BYTES},
+    {offsetof(encaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM768_SS_BYTES},
+    {offsetof(encaps_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM768_EK_BYTES},
+    {offsetof(encaps_args_t, m), KEMGEN_INPUT, 32},
+};
 
 static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #if KEMGEN_CORES > 1
@@ -496,8 +510,10 @@ static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 #else
     .shares = {encaps_alone},
 #endif
+    .buffers = encaps_buffers,
+    .buffer_count = sizeof encaps_buffers / sizeof encaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
-    .random = {5760, 32},
+    .random = {6912, 32},
     .secrets = encaps_secrets,
     .secret_ranges = sizeof encaps_secrets / sizeof encaps_secrets[0],
 };
@@ -505,7 +521,7 @@ static const KEMGEN_TABLE kemgen_job_t encaps_job = {
 KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint8_t *ek,
                               size_t ek_len, const uint8_t *m, bool kemgen_draw)
 {
-    const encaps_args_t args = {ct, ss, ek};
+    const encaps_args_t args = {ct, ss, ek, m};
     int status = KEMGEN_ERR_ARGUMENT;
 
     if (ek_len != KEMGEN_MLKEM768_EK_BYTES) {
@@ -514,8 +530,7 @@ KEMGEN_INLINE int encaps_call(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const uint
         status = kemgen_run(kg, &encaps_job, &args, m);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ct, KEMGEN_MLKEM768_CT_BYTES);
-        kemgen_clear(args.ss, KEMGEN_MLKEM768_SS_BYTES);
+        kemgen_clear_outputs(kg, &encaps_job, &args, status);
     }
     return status;
 }
@@ -533,14 +548,14 @@ int kemgen_mlkem768_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 346,403 cycles predicted on 2 cores, 1.90 times as fast as on one.
- * The lower bound is 341,887. It has 4 syncs, and 5,264 bytes of workspace.
+ * decaps: 347,839 cycles predicted on 2 cores, 1.91 times as fast as on one.
+ * The lower bound is 345,703. It has 4 syncs, and 5,744 bytes of workspace.
  *
- * core 0  |DNNNNFBIIGGGnnnnnnNnnnnNJJJJJJJJJJJJJJJJJJJJJJJJJMMMMMMMMMMMMMMMMMMMMMMMMMMMBBIC|
- * core 1  |.MMMMMMMMMMMMMMMMMMMMMMMMMMNNBnnnIIMMMMMMMMMMMMMMMMMMMMMMMMMMMBIInnnFBIInnnnnn..|
+ * core 0  |DNNNNFBIIGGGnnnNNnnnNMMMMMMMMMMMMMMMMMMMMMMMMMMMBIInnnJJJJJJJJJJJJJJJJJJJJJJJJJJ|
+ * core 1  |.KMMMMMMMMMMMMMMMMMMMMMMMMMMnnnnnnNNBIIFBIInnnMMMMMMMMMMMMMMMMMMMMMMMMMMMBBInnn.|
  *
- * D=polyvec_decompress  N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul
- * I=polyvec_invntt  C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
+ * K=check_key  D=polyvec_decompress  N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul
+ * I=polyvec_invntt  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
  */
 typedef struct {
     uint8_t *ss;
@@ -558,20 +573,22 @@ static int decaps_core0(kemgen_t *kg, const void *arguments)
     uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1536 bytes, secret */
     uint16_t *const row_su = kemgen_at(kg, 1536);      /* 1536 bytes, secret */
     uint32_t *const prf_y_0 = kemgen_at(kg, 1536);     /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 1536);     /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 1536);     /* 1536 bytes, public */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 1536);     /* 128 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 1536);     /* 1536 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 1536);    /* 128 bytes, secret */
     uint32_t *const j_state = kemgen_at(kg, 1536);     /* 200 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 3072);         /* 512 bytes, secret */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 3584);    /* 128 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 1736);      /* 32 bytes, secret */
     uint16_t *const su = kemgen_at(kg, 4608);          /* 512 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 4608);     /* 128 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 5120);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 5152);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5184);            /* 32 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 5216);      /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 5248); /* 16 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
+    uint8_t *const m = kemgen_at(kg, 5632);            /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 5664);          /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 5696);            /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 5728); /* 16 bytes, secret */
+    int failed = 0;
 
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));                   /* start core 1 */
+    failed |= kemgen_is_blank(args->dk + 2360, 8);                 /* refuse a blank hash */
     kemgen_mlkem_decompress10(ct_u_hat, args->ct);                 /* decompress u'[0] */
     kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
     kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
@@ -587,91 +604,101 @@ static int decaps_core0(kemgen_t *kg, const void *arguments)
     kemgen_mlkem_subtract(w, su);                                  /* w */
     kemgen_mlkem_compress1(m, w);                                  /* m' */
     kemgen_mlkem_g(key, r, m, args->dk + 2336);                    /* G */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
     kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
     kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
     kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    /* done: m', G, PRF y[2], 2 more */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
+    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
+    /* done: m', G, NTT y[0], NTT y[2] */
     kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(1));
+    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 2304, 0, 0);       /* A[0][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 2304, 0, 1); /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 2304, 0, 2); /* A[2][0] */
+    /* wait for NTT y[1], compress u[1] */
+    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
+    kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 320, 320); /* compare u[1] */
+    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
+    kemgen_mlkem_compress10((uint8_t *)u_0, u_0);                  /* compress u[0] */
+    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 320);    /* compare u[0] */
     kemgen_hash_begin(j_state, args->dk + 2368, 32);               /* J bytes 0-31 */
     kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
     kemgen_hash_more(j_state, 32, args->ct + 408, 408);            /* J bytes 440-847 */
     kemgen_hash_more(j_state, 32, args->ct + 816, 272);            /* J bytes 848-1119 */
     kemgen_hash_end(key_bar, j_state, 32, 31);                     /* J */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 2304, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 2304, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 2304, 1, 2); /* A[2][1] */
-    /* wait for NTT y[2], compare u[0], compare u[2], PRF e1[1] */
+    /* wait for compare v, compare u[2] */
     kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
-    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                  /* compress u[1] */
-    kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 320, 320); /* compare u[1] */
-    kemgen_take(kg, KEMGEN_SIGNAL_FROM_WORKER(1));                 /* wait for compare v */
     kemgen_select(args->ss, key, key_bar, 32, differences, 4);     /* implicit rejection */
-    return 0;
+    return failed;
 }
 
 static int decaps_core1(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1536 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 3072);     /* 1536 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 3072);    /* 128 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 3072);     /* 1536 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072);    /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 3072);       /* 1536 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 3584);    /* 128 bytes, secret */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3712);      /* 128 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 4608);     /* 128 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 4608);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 5120);            /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5184);            /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 5248); /* 16 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 1536 bytes, secret */
+    uint32_t *const room_for_h = kemgen_at(kg, 3072);         /* 240 bytes, public */
+    uint16_t *const row_u_1 = kemgen_at(kg, 3072);            /* 1536 bytes, public */
+    uint16_t *const row_u_2 = kemgen_at(kg, 3072);            /* 1536 bytes, public */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072);           /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 3072);              /* 1536 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 3072);             /* 128 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 3312);   /* 1 bytes, public */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 4608);            /* 128 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 4608);                /* 512 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 5120);           /* 128 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 5120);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 5120);                  /* 512 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 5632); /* 1 bytes, public */
+    uint8_t *const m = kemgen_at(kg, 5632);                   /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 5696);                   /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 5728);        /* 16 bytes, secret */
+    int failed = 0;
 
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 2304, 0, 1); /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 2304, 0, 0);       /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 2304, 0, 2); /* A[2][0] */
-    /* wait for m', G, PRF y[2], 2 more */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1152, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1152, 1184,
+                                         args->dk + 2336, 96, 2);
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 2304, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 2304, 1, 1);  /* A[1][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 2304, 1, 2);  /* A[2][1] */
+    /* wait for m', G, NTT y[0], NTT y[2] */
     kemgen_take(kg, KEMGEN_SIGNAL_TO_WORKER(1));
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 2304, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 2304, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_compress10((uint8_t *)u_0, u_0);                  /* compress u[0] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 2304, 2, 2); /* A[2][2] */
-    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 320);    /* compare u[0] */
-    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                        /* u[2] */
-    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
-    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_compress10((uint8_t *)u_2, u_2);                  /* compress u[2] */
-    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 640, 320); /* compare u[2] */
-    kemgen_mlkem_decode12(row_v, args->dk + 1152, 384);            /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1536, 384);      /* t[1] */
-    kemgen_mlkem_decode12(row_v + 512, args->dk + 1920, 384);      /* t[2] */
-    kemgen_mlkem_dot3(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
-    /* done: NTT y[2], compare u[0], compare u[2], PRF e1[1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                           /* PRF e1[1] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                            /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                        /* CBD y[1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                  /* NTT y[1] */
+    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                         /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                  /* inverse NTT u[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                           /* add e1[1] */
+    kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                   /* compress u[1] */
+    /* done: NTT y[1], compress u[1] */
     kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(1));
-    kemgen_mlkem_prf(prf_e2, 32, r, 6);                            /* PRF e2 */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
-    kemgen_mlkem_add_message(v, m);                                /* add mu */
-    kemgen_mlkem_compress4((uint8_t *)v, v);                       /* compress v */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 1152, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1536, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->dk + 1920, 384); /* t[2] */
+    kemgen_mlkem_dot3(v, row_v, y_hat);                             /* v */
+    kemgen_mlkem_inverse_ntt(v);                                    /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 6);                             /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                               /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                 /* add mu */
+    kemgen_mlkem_compress4((uint8_t *)v, v);                        /* compress v */
+    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 2304, 2, 0);        /* A[0][2] */
+    kemgen_find_erased(found_an_erased_end, args->dk + 2392);       /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
     kemgen_compare(differences + 3, (uint8_t *)v, args->ct + 960, 128); /* compare v */
-    /* Returning hands core 0 compare v. */
-    return 0;
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 2304, 2, 1);  /* A[1][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 2304, 2, 2);  /* A[2][2] */
+    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                         /* u[2] */
+    kemgen_mlkem_inverse_ntt(u_2);                                  /* inverse NTT u[2] */
+    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                           /* PRF e1[2] */
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                           /* add e1[2] */
+    kemgen_mlkem_compress10((uint8_t *)u_2, u_2);                   /* compress u[2] */
+    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 640, 320); /* compare u[2] */
+    /* Returning hands core 0 compare v, compare u[2]. */
+    return failed;
 }
 
 #else
@@ -679,106 +706,123 @@ static int decaps_core1(kemgen_t *kg, const void *arguments)
 static int decaps_alone(kemgen_t *kg, const void *arguments)
 {
     const decaps_args_t *const args = arguments;
-    uint16_t *const ct_u_hat = kemgen_at(kg, 0);       /* 1536 bytes, public */
-    uint16_t *const w = kemgen_at(kg, 0);              /* 512 bytes, secret */
-    uint16_t *const y_hat = kemgen_at(kg, 0);          /* 1536 bytes, secret */
-    uint16_t *const row_su = kemgen_at(kg, 1536);      /* 1536 bytes, secret */
-    uint32_t *const prf_y_0 = kemgen_at(kg, 1536);     /* 128 bytes, secret */
-    uint32_t *const prf_y_1 = kemgen_at(kg, 1536);     /* 128 bytes, secret */
-    uint16_t *const row_u_1 = kemgen_at(kg, 1536);     /* 1536 bytes, public */
-    uint32_t *const j_state = kemgen_at(kg, 1536);     /* 200 bytes, secret */
-    uint16_t *const row_u_0 = kemgen_at(kg, 3072);     /* 1536 bytes, public */
-    uint32_t *const prf_e1_0 = kemgen_at(kg, 3072);    /* 128 bytes, secret */
-    uint16_t *const u_1 = kemgen_at(kg, 3072);         /* 512 bytes, secret */
-    uint16_t *const row_u_2 = kemgen_at(kg, 3072);     /* 1536 bytes, public */
-    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072);    /* 128 bytes, secret */
-    uint16_t *const row_v = kemgen_at(kg, 3072);       /* 1536 bytes, public */
-    uint32_t *const prf_e1_1 = kemgen_at(kg, 3584);    /* 128 bytes, secret */
-    uint32_t *const prf_e2 = kemgen_at(kg, 3712);      /* 128 bytes, secret */
-    uint16_t *const su = kemgen_at(kg, 4608);          /* 512 bytes, secret */
-    uint32_t *const prf_y_2 = kemgen_at(kg, 4608);     /* 128 bytes, secret */
-    uint16_t *const u_0 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
-    uint16_t *const u_2 = kemgen_at(kg, 4608);         /* 512 bytes, secret */
-    uint16_t *const v = kemgen_at(kg, 4608);           /* 512 bytes, secret */
-    uint8_t *const m = kemgen_at(kg, 5120);            /* 32 bytes, secret */
-    uint8_t *const key = kemgen_at(kg, 5152);          /* 32 bytes, secret */
-    uint8_t *const r = kemgen_at(kg, 5184);            /* 32 bytes, secret */
-    uint8_t *const key_bar = kemgen_at(kg, 5216);      /* 32 bytes, secret */
-    uint32_t *const differences = kemgen_at(kg, 5248); /* 16 bytes, secret */
+    uint16_t *const ct_u_hat = kemgen_at(kg, 0);              /* 1536 bytes, public */
+    uint16_t *const w = kemgen_at(kg, 0);                     /* 512 bytes, secret */
+    uint16_t *const y_hat = kemgen_at(kg, 0);                 /* 1536 bytes, secret */
+    uint16_t *const row_su = kemgen_at(kg, 1536);             /* 1536 bytes, secret */
+    uint32_t *const prf_y_0 = kemgen_at(kg, 1536);            /* 128 bytes, secret */
+    uint32_t *const prf_y_2 = kemgen_at(kg, 1536);            /* 128 bytes, secret */
+    uint16_t *const row_u_0 = kemgen_at(kg, 1536);            /* 1536 bytes, public */
+    uint32_t *const prf_e1_0 = kemgen_at(kg, 1536);           /* 128 bytes, secret */
+    uint32_t *const j_state = kemgen_at(kg, 1536);            /* 200 bytes, secret */
+    uint8_t *const key_bar = kemgen_at(kg, 1736);             /* 32 bytes, secret */
+    uint32_t *const room_for_h = kemgen_at(kg, 3072);         /* 240 bytes, public */
+    uint16_t *const row_u_1 = kemgen_at(kg, 3072);            /* 1536 bytes, public */
+    uint16_t *const row_u_2 = kemgen_at(kg, 3072);            /* 1536 bytes, public */
+    uint32_t *const prf_e1_2 = kemgen_at(kg, 3072);           /* 128 bytes, secret */
+    uint16_t *const row_v = kemgen_at(kg, 3072);              /* 1536 bytes, public */
+    uint32_t *const prf_e2 = kemgen_at(kg, 3072);             /* 128 bytes, secret */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 3312);   /* 1 bytes, public */
+    uint16_t *const su = kemgen_at(kg, 4608);                 /* 512 bytes, secret */
+    uint32_t *const prf_y_1 = kemgen_at(kg, 4608);            /* 128 bytes, secret */
+    uint16_t *const u_0 = kemgen_at(kg, 4608);                /* 512 bytes, secret */
+    uint16_t *const u_1 = kemgen_at(kg, 4608);                /* 512 bytes, secret */
+    uint32_t *const prf_e1_1 = kemgen_at(kg, 5120);           /* 128 bytes, secret */
+    uint16_t *const u_2 = kemgen_at(kg, 5120);                /* 512 bytes, secret */
+    uint16_t *const v = kemgen_at(kg, 5120);                  /* 512 bytes, secret */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 5632); /* 1 bytes, public */
+    uint8_t *const m = kemgen_at(kg, 5632);                   /* 32 bytes, secret */
+    uint8_t *const key = kemgen_at(kg, 5664);                 /* 32 bytes, secret */
+    uint8_t *const r = kemgen_at(kg, 5696);                   /* 32 bytes, secret */
+    uint32_t *const differences = kemgen_at(kg, 5728);        /* 16 bytes, secret */
+    int failed = 0;
 
-    kemgen_mlkem_decompress10(ct_u_hat, args->ct);                 /* decompress u'[0] */
-    kemgen_mlkem_ntt(ct_u_hat);                                    /* NTT u'[0] */
-    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);     /* decompress u'[1] */
-    kemgen_mlkem_ntt(ct_u_hat + 256);                              /* NTT u'[1] */
-    kemgen_mlkem_decompress10(ct_u_hat + 512, args->ct + 640);     /* decompress u'[2] */
-    kemgen_mlkem_ntt(ct_u_hat + 512);                              /* NTT u'[2] */
-    kemgen_mlkem_decode12(row_su, args->dk, 384);                  /* s[0] */
-    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);      /* s[1] */
-    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);      /* s[2] */
-    kemgen_mlkem_dot3(su, row_su, ct_u_hat);                       /* su */
-    kemgen_mlkem_inverse_ntt(su);                                  /* inverse NTT su */
-    kemgen_mlkem_decompress4(w, args->ct + 960);                   /* decompress v' */
-    kemgen_mlkem_subtract(w, su);                                  /* w */
-    kemgen_mlkem_compress1(m, w);                                  /* m' */
-    kemgen_mlkem_g(key, r, m, args->dk + 2336);                    /* G */
-    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                           /* PRF y[2] */
-    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                           /* PRF y[0] */
-    kemgen_mlkem_cbd2(y_hat, prf_y_0);                             /* CBD y[0] */
-    kemgen_mlkem_ntt(y_hat);                                       /* NTT y[0] */
-    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                           /* PRF y[1] */
-    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                       /* CBD y[1] */
-    kemgen_mlkem_ntt(y_hat + 256);                                 /* NTT y[1] */
-    kemgen_hash_begin(j_state, args->dk + 2368, 32);               /* J bytes 0-31 */
-    kemgen_hash_more(j_state, 32, args->ct, 408);                  /* J bytes 32-439 */
-    kemgen_hash_more(j_state, 32, args->ct + 408, 408);            /* J bytes 440-847 */
-    kemgen_hash_more(j_state, 32, args->ct + 816, 272);            /* J bytes 848-1119 */
-    kemgen_hash_end(key_bar, j_state, 32, 31);                     /* J */
-    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 2304, 1, 0);       /* A[0][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 2304, 1, 1); /* A[1][1] */
-    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 2304, 1, 2); /* A[2][1] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 2304, 0, 1); /* A[1][0] */
-    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 2304, 0, 0);       /* A[0][0] */
-    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 2304, 0, 2); /* A[2][0] */
-    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                       /* CBD y[2] */
-    kemgen_mlkem_ntt(y_hat + 512);                                 /* NTT y[2] */
-    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                        /* u[0] */
-    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                          /* PRF e1[0] */
-    kemgen_mlkem_inverse_ntt(u_0);                                 /* inverse NTT u[0] */
-    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                          /* add e1[0] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 2304, 2, 1); /* A[1][2] */
-    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 2304, 2, 0);       /* A[0][2] */
-    kemgen_mlkem_compress10((uint8_t *)u_0, u_0);                  /* compress u[0] */
-    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 2304, 2, 2); /* A[2][2] */
-    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 320);    /* compare u[0] */
-    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                        /* u[2] */
-    kemgen_mlkem_inverse_ntt(u_2);                                 /* inverse NTT u[2] */
-    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                          /* PRF e1[2] */
-    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                          /* add e1[2] */
-    kemgen_mlkem_compress10((uint8_t *)u_2, u_2);                  /* compress u[2] */
-    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 640, 320); /* compare u[2] */
-    kemgen_mlkem_decode12(row_v, args->dk + 1152, 384);            /* t[0] */
-    kemgen_mlkem_decode12(row_v + 256, args->dk + 1536, 384);      /* t[1] */
-    kemgen_mlkem_decode12(row_v + 512, args->dk + 1920, 384);      /* t[2] */
-    kemgen_mlkem_dot3(v, row_v, y_hat);                            /* v */
-    kemgen_mlkem_inverse_ntt(v);                                   /* inverse NTT v */
-    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                          /* PRF e1[1] */
-    kemgen_mlkem_prf(prf_e2, 32, r, 6);                            /* PRF e2 */
-    kemgen_mlkem_add_cbd2(v, prf_e2);                              /* add e2 */
-    kemgen_mlkem_add_message(v, m);                                /* add mu */
-    kemgen_mlkem_compress4((uint8_t *)v, v);                       /* compress v */
+    failed |= kemgen_is_blank(args->dk + 2360, 8);                  /* refuse a blank hash */
+    kemgen_mlkem_decompress10(ct_u_hat, args->ct);                  /* decompress u'[0] */
+    kemgen_mlkem_ntt(ct_u_hat);                                     /* NTT u'[0] */
+    kemgen_mlkem_decompress10(ct_u_hat + 256, args->ct + 320);      /* decompress u'[1] */
+    kemgen_mlkem_ntt(ct_u_hat + 256);                               /* NTT u'[1] */
+    kemgen_mlkem_decompress10(ct_u_hat + 512, args->ct + 640);      /* decompress u'[2] */
+    kemgen_mlkem_ntt(ct_u_hat + 512);                               /* NTT u'[2] */
+    kemgen_mlkem_decode12(row_su, args->dk, 384);                   /* s[0] */
+    kemgen_mlkem_decode12(row_su + 256, args->dk + 384, 384);       /* s[1] */
+    kemgen_mlkem_decode12(row_su + 512, args->dk + 768, 384);       /* s[2] */
+    kemgen_mlkem_dot3(su, row_su, ct_u_hat);                        /* su */
+    kemgen_mlkem_inverse_ntt(su);                                   /* inverse NTT su */
+    kemgen_mlkem_decompress4(w, args->ct + 960);                    /* decompress v' */
+    kemgen_mlkem_subtract(w, su);                                   /* w */
+    kemgen_mlkem_compress1(m, w);                                   /* m' */
+    kemgen_mlkem_g(key, r, m, args->dk + 2336);                     /* G */
+    kemgen_mlkem_prf(prf_y_0, 32, r, 0);                            /* PRF y[0] */
+    kemgen_mlkem_cbd2(y_hat, prf_y_0);                              /* CBD y[0] */
+    kemgen_mlkem_ntt(y_hat);                                        /* NTT y[0] */
+    kemgen_mlkem_prf(prf_y_2, 32, r, 2);                            /* PRF y[2] */
+    kemgen_mlkem_cbd2(y_hat + 512, prf_y_2);                        /* CBD y[2] */
+    kemgen_mlkem_ntt(y_hat + 512);                                  /* NTT y[2] */
+    kemgen_mlkem_sample_ntt(row_u_0, args->dk + 2304, 0, 0);        /* A[0][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 256, args->dk + 2304, 0, 1);  /* A[1][0] */
+    kemgen_mlkem_sample_ntt(row_u_0 + 512, args->dk + 2304, 0, 2);  /* A[2][0] */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1152, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1152, 1184,
+                                         args->dk + 2336, 96, 2);
+    kemgen_mlkem_sample_ntt(row_u_1, args->dk + 2304, 1, 0);        /* A[0][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 256, args->dk + 2304, 1, 1);  /* A[1][1] */
+    kemgen_mlkem_sample_ntt(row_u_1 + 512, args->dk + 2304, 1, 2);  /* A[2][1] */
+    kemgen_mlkem_prf(prf_e1_1, 32, r, 4);                           /* PRF e1[1] */
+    kemgen_mlkem_prf(prf_y_1, 32, r, 1);                            /* PRF y[1] */
+    kemgen_mlkem_cbd2(y_hat + 256, prf_y_1);                        /* CBD y[1] */
+    kemgen_mlkem_ntt(y_hat + 256);                                  /* NTT y[1] */
+    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                         /* u[1] */
+    kemgen_mlkem_inverse_ntt(u_1);                                  /* inverse NTT u[1] */
+    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                           /* add e1[1] */
+    kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                   /* compress u[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v, args->dk + 1152, 384); /* t[0] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 256, args->dk + 1536, 384); /* t[1] */
+    failed |= kemgen_mlkem_decode12_checked(row_v + 512, args->dk + 1920, 384); /* t[2] */
+    kemgen_mlkem_dot3(v, row_v, y_hat);                             /* v */
+    kemgen_mlkem_inverse_ntt(v);                                    /* inverse NTT v */
+    kemgen_mlkem_prf(prf_e2, 32, r, 6);                             /* PRF e2 */
+    kemgen_mlkem_add_cbd2(v, prf_e2);                               /* add e2 */
+    kemgen_mlkem_add_message(v, m);                                 /* add mu */
+    kemgen_mlkem_compress4((uint8_t *)v, v);                        /* compress v */
+    kemgen_mlkem_sample_ntt(row_u_2, args->dk + 2304, 2, 0);        /* A[0][2] */
+    kemgen_find_erased(found_an_erased_end, args->dk + 2392);       /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
     kemgen_compare(differences + 3, (uint8_t *)v, args->ct + 960, 128); /* compare v */
-    kemgen_mlkem_dot3(u_1, row_u_1, y_hat);                        /* u[1] */
-    kemgen_mlkem_inverse_ntt(u_1);                                 /* inverse NTT u[1] */
-    kemgen_mlkem_add_cbd2(u_1, prf_e1_1);                          /* add e1[1] */
-    kemgen_mlkem_compress10((uint8_t *)u_1, u_1);                  /* compress u[1] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 256, args->dk + 2304, 2, 1);  /* A[1][2] */
+    kemgen_mlkem_sample_ntt(row_u_2 + 512, args->dk + 2304, 2, 2);  /* A[2][2] */
+    kemgen_mlkem_dot3(u_2, row_u_2, y_hat);                         /* u[2] */
+    kemgen_mlkem_inverse_ntt(u_2);                                  /* inverse NTT u[2] */
+    kemgen_mlkem_prf(prf_e1_2, 32, r, 5);                           /* PRF e1[2] */
+    kemgen_mlkem_add_cbd2(u_2, prf_e1_2);                           /* add e1[2] */
+    kemgen_mlkem_compress10((uint8_t *)u_2, u_2);                   /* compress u[2] */
+    kemgen_compare(differences + 2, (uint8_t *)u_2, args->ct + 640, 320); /* compare u[2] */
     kemgen_compare(differences + 1, (uint8_t *)u_1, args->ct + 320, 320); /* compare u[1] */
-    kemgen_select(args->ss, key, key_bar, 32, differences, 4);     /* implicit rejection */
-    return 0;
+    kemgen_mlkem_dot3(u_0, row_u_0, y_hat);                         /* u[0] */
+    kemgen_mlkem_inverse_ntt(u_0);                                  /* inverse NTT u[0] */
+    kemgen_mlkem_prf(prf_e1_0, 32, r, 3);                           /* PRF e1[0] */
+    kemgen_mlkem_add_cbd2(u_0, prf_e1_0);                           /* add e1[0] */
+    kemgen_mlkem_compress10((uint8_t *)u_0, u_0);                   /* compress u[0] */
+    kemgen_compare(differences, (uint8_t *)u_0, args->ct, 320);     /* compare u[0] */
+    kemgen_hash_begin(j_state, args->dk + 2368, 32);                /* J bytes 0-31 */
+    kemgen_hash_more(j_state, 32, args->ct, 408);                   /* J bytes 32-439 */
+    kemgen_hash_more(j_state, 32, args->ct + 408, 408);             /* J bytes 440-847 */
+    kemgen_hash_more(j_state, 32, args->ct + 816, 272);             /* J bytes 848-1119 */
+    kemgen_hash_end(key_bar, j_state, 32, 31);                      /* J */
+    kemgen_select(args->ss, key, key_bar, 32, differences, 4);      /* implicit rejection */
+    return failed;
 }
 
 #endif
 
-static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 3840}, {4608, 656}};
+static const KEMGEN_TABLE kemgen_range_t decaps_secrets[] = {{0, 3200}, {4608, 1136}};
+
+static const KEMGEN_TABLE kemgen_buffer_t decaps_buffers[] = {
+    {offsetof(decaps_args_t, ss), KEMGEN_OUTPUT, KEMGEN_MLKEM768_SS_BYTES},
+    {offsetof(decaps_args_t, ct), KEMGEN_INPUT, KEMGEN_MLKEM768_CT_BYTES},
+    {offsetof(decaps_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM768_DK_BYTES},
+};
 
 static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #if KEMGEN_CORES > 1
@@ -786,6 +830,8 @@ static const KEMGEN_TABLE kemgen_job_t decaps_job = {
 #else
     .shares = {decaps_alone},
 #endif
+    .buffers = decaps_buffers,
+    .buffer_count = sizeof decaps_buffers / sizeof decaps_buffers[0],
     .failure = KEMGEN_ERR_KEY,
     .secrets = decaps_secrets,
     .secret_ranges = sizeof decaps_secrets / sizeof decaps_secrets[0],
@@ -803,13 +849,13 @@ int kemgen_mlkem768_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t 
         status = kemgen_run(kg, &decaps_job, &args, NULL);
     }
     if (status != KEMGEN_OK) {
-        kemgen_clear(args.ss, KEMGEN_MLKEM768_SS_BYTES);
+        kemgen_clear_outputs(kg, &decaps_job, &args, status);
     }
     return status;
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 4,641 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 5,319 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -827,8 +873,14 @@ static int check_ek_alone(kemgen_t *kg, const void *arguments)
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_buffer_t check_ek_buffers[] = {
+    {offsetof(check_ek_args_t, ek), KEMGEN_INPUT, KEMGEN_MLKEM768_EK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_ek_job = {
     .shares = {check_ek_alone},
+    .buffers = check_ek_buffers,
+    .buffer_count = sizeof check_ek_buffers / sizeof check_ek_buffers[0],
     .failure = KEMGEN_ERR_KEY,
 };
 
@@ -846,7 +898,7 @@ int kemgen_mlkem768_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 108,502 cycles predicted, in 240 bytes of workspace.
+ * check_dk: 150,740 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;
@@ -855,21 +907,60 @@ typedef struct {
 static int check_dk_alone(kemgen_t *kg, const void *arguments)
 {
     const check_dk_args_t *const args = arguments;
-    uint32_t *const h_state = kemgen_at(kg, 0); /* 200 bytes, public */
-    uint8_t *const test = kemgen_at(kg, 200);   /* 32 bytes, public */
+    uint32_t *const room_for_h = kemgen_at(kg, 0);         /* 240 bytes, public */
+    uint8_t *const found_an_erased_end = kemgen_at(kg, 0); /* 1 bytes, public */
+    uint16_t *const row = kemgen_at(kg, 0);                /* 512 bytes, secret */
+    uint32_t *const h_state = kemgen_at(kg, 0);            /* 200 bytes, public */
+    uint8_t *const test = kemgen_at(kg, 200);              /* 32 bytes, public */
+    uint8_t *const found_a_damaged_s = kemgen_at(kg, 240); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_0 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_1 = kemgen_at(kg, 512); /* 1 bytes, public */
+    uint8_t *const found_a_large_s_2 = kemgen_at(kg, 512); /* 1 bytes, public */
     int failed = 0;
 
-    kemgen_hash_begin(h_state, args->dk + 1152, 408);   /* H bytes 0-407 */
-    kemgen_hash_more(h_state, 0, args->dk + 1560, 408); /* H bytes 408-815 */
-    kemgen_hash_more(h_state, 0, args->dk + 1968, 368); /* H bytes 816-1183 */
-    kemgen_hash_end(test, h_state, 96, 6);              /* H */
-    failed |= kemgen_differ(test, args->dk + 2336, 32); /* compare h */
+    kemgen_mlkem_find_damage(found_a_damaged_s, args->dk, 1152, 2); /* look for a damaged s */
+    /* refuse a damaged s */
+    failed |= kemgen_mlkem_refuse_damage(room_for_h, found_a_damaged_s, args->dk + 1152, 1184,
+                                         args->dk + 2336, 96, 2);
+    failed |= kemgen_is_blank(args->dk + 2360, 8);                  /* refuse a blank hash */
+    kemgen_find_erased(found_an_erased_end, args->dk + 2392);       /* look for an erased end */
+    failed |= kemgen_refuse_if(found_an_erased_end);                /* refuse an erased end */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1152, 384); /* t[0] */
+    kemgen_mlkem_decode12(row, args->dk, 384);                      /* s[0] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[0] */
+    kemgen_mlkem_find_large(found_a_large_s_0, row, 2);             /* look for a large s[0] */
+    failed |= kemgen_refuse_if(found_a_large_s_0);                  /* refuse a large s[0] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1536, 384); /* t[1] */
+    kemgen_mlkem_decode12(row, args->dk + 384, 384);                /* s[1] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[1] */
+    kemgen_mlkem_find_large(found_a_large_s_1, row, 2);             /* look for a large s[1] */
+    failed |= kemgen_refuse_if(found_a_large_s_1);                  /* refuse a large s[1] */
+    failed |= kemgen_mlkem_decode12_checked(row, args->dk + 1920, 384); /* t[2] */
+    kemgen_mlkem_decode12(row, args->dk + 768, 384);                /* s[2] */
+    kemgen_mlkem_inverse_ntt(row);                                  /* inverse NTT s[2] */
+    kemgen_mlkem_find_large(found_a_large_s_2, row, 2);             /* look for a large s[2] */
+    failed |= kemgen_refuse_if(found_a_large_s_2);                  /* refuse a large s[2] */
+    kemgen_hash_begin(h_state, args->dk + 1152, 408);               /* H bytes 0-407 */
+    kemgen_hash_more(h_state, 0, args->dk + 1560, 408);             /* H bytes 408-815 */
+    kemgen_hash_more(h_state, 0, args->dk + 1968, 368);             /* H bytes 816-1183 */
+    kemgen_hash_end(test, h_state, 96, 6);                          /* H */
+    failed |= kemgen_differ(test, args->dk + 2336, 32);             /* compare h */
     return failed;
 }
 
+static const KEMGEN_TABLE kemgen_range_t check_dk_secrets[] = {{0, 512}};
+
+static const KEMGEN_TABLE kemgen_buffer_t check_dk_buffers[] = {
+    {offsetof(check_dk_args_t, dk), KEMGEN_INPUT, KEMGEN_MLKEM768_DK_BYTES},
+};
+
 static const KEMGEN_TABLE kemgen_job_t check_dk_job = {
     .shares = {check_dk_alone},
+    .buffers = check_dk_buffers,
+    .buffer_count = sizeof check_dk_buffers / sizeof check_dk_buffers[0],
     .failure = KEMGEN_ERR_KEY,
+    .secrets = check_dk_secrets,
+    .secret_ranges = sizeof check_dk_secrets / sizeof check_dk_secrets[0],
 };
 
 int kemgen_mlkem768_check_dk(kemgen_t *kg, const uint8_t *dk, size_t dk_len)

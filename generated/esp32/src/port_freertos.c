@@ -5,6 +5,25 @@
 
 #ifdef KEMGEN_PORT_FREERTOS
 
+static portMUX_TYPE guard = portMUX_INITIALIZER_UNLOCKED;
+
+bool kemgen_port_guard(void)
+{
+    portENTER_CRITICAL(&guard);
+    return true;
+}
+
+void kemgen_port_unguard(void)
+{
+    portEXIT_CRITICAL(&guard);
+}
+
+bool kemgen_port_pause(void)
+{
+    vTaskDelay(1); /* a yield would never let a task of lower priority run */
+    return true;
+}
+
 static SemaphoreHandle_t handle(StaticSemaphore_t *semaphore)
 {
     return (SemaphoreHandle_t)semaphore;
@@ -37,7 +56,45 @@ static void worker_task(void *worker)
     }
 }
 
-static void start_workers(kemgen_t *kg, const kemgen_config_t *config)
+#ifdef ESP_PLATFORM
+/* ESP-IDF puts a copy of all the program's thread-local variables on every task's stack, without
+ * checking that they fit. Only the linker knows their size, and its names changed in ESP-IDF 5.3. */
+extern const char _thread_local_start[] __attribute__((weak));
+extern const char _thread_local_end[] __attribute__((weak));
+extern const char _thread_local_data_start[] __attribute__((weak));
+extern const char _thread_local_data_end[] __attribute__((weak));
+extern const char _thread_local_bss_start[] __attribute__((weak));
+extern const char _thread_local_bss_end[] __attribute__((weak));
+
+static size_t thread_local_bytes(void)
+{
+    if (_thread_local_data_start != NULL) {
+        return ((uintptr_t)_thread_local_data_end - (uintptr_t)_thread_local_data_start) +
+               ((uintptr_t)_thread_local_bss_end - (uintptr_t)_thread_local_bss_start);
+    }
+    if (_thread_local_start != NULL) {
+        return (uintptr_t)_thread_local_end - (uintptr_t)_thread_local_start;
+    }
+    return SIZE_MAX; /* With other names again, no stack is known to be large enough. */
+}
+#else
+#define thread_local_bytes() ((size_t)0)
+#endif
+
+static void delete_workers(kemgen_t *kg, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const TaskHandle_t worker = kg->team.workers[i].thread.handle;
+
+        while (eTaskGetState(worker) != eSuspended) {
+            vTaskDelay(1); /* FreeRTOS has no join */
+        }
+        vTaskDelete(worker);
+    }
+}
+
+/* A static semaphore that nobody waits for is only memory, so a failure has none to undo. */
+static int start_workers(kemgen_t *kg, const kemgen_config_t *config)
 {
     BaseType_t core = config->worker_core;
 
@@ -58,23 +115,13 @@ static void start_workers(kemgen_t *kg, const kemgen_config_t *config)
         thread->handle =
             xTaskCreateStaticPinnedToCore(worker_task, "kemgen", sizeof thread->stack, worker,
                                           thread->priority, thread->stack, &thread->task, core);
-    }
-}
-
-static void stop_workers(kemgen_t *kg)
-{
-    for (size_t i = 0; i < KEMGEN_CORES - 1; i++) {
-        const TaskHandle_t worker = kg->team.workers[i].thread.handle;
-
-        while (eTaskGetState(worker) != eSuspended) {
-            vTaskDelay(1); /* FreeRTOS has no join */
+        if (thread->handle == NULL) {
+            kemgen_dismiss(kg, i);
+            delete_workers(kg, i);
+            return KEMGEN_ERR_SYSTEM;
         }
-        vTaskDelete(worker);
-        vSemaphoreDelete(handle(&kg->team.workers[i].thread.guard));
     }
-    for (size_t i = 0; i < KEMGEN_SIGNALS; i++) {
-        vSemaphoreDelete(handle(&kg->team.signals[i]));
-    }
+    return KEMGEN_OK;
 }
 
 /* A semaphore lends no priority, and what the lock lends its holder goes no further. So an urgent
@@ -102,6 +149,8 @@ static void lend_priority(kemgen_t *kg, int joining)
         xSemaphoreGive(handle(&thread->guard));
     }
 }
+#else
+#define lend_priority(kg, joining) ((void)0)
 #endif
 
 int kemgen_port_open(kemgen_t *kg, const kemgen_config_t *config)
@@ -111,7 +160,10 @@ int kemgen_port_open(kemgen_t *kg, const kemgen_config_t *config)
         config->worker_priority < 0 || config->worker_priority >= configMAX_PRIORITIES) {
         return KEMGEN_ERR_ARGUMENT;
     }
-    start_workers(kg, config);
+    if (thread_local_bytes() > KEMGEN_WORKER_SPARE_STACK_BYTES ||
+        start_workers(kg, config) != KEMGEN_OK) {
+        return KEMGEN_ERR_SYSTEM;
+    }
 #else
     (void)config;
 #endif
@@ -122,25 +174,45 @@ int kemgen_port_open(kemgen_t *kg, const kemgen_config_t *config)
 void kemgen_port_close(kemgen_t *kg)
 {
 #if KEMGEN_CORES > 1
-    stop_workers(kg);
+    delete_workers(kg, KEMGEN_CORES - 1);
+    for (size_t i = 0; i < KEMGEN_CORES - 1; i++) {
+        vSemaphoreDelete(handle(&kg->team.workers[i].thread.guard));
+    }
+    for (size_t i = 0; i < KEMGEN_SIGNALS; i++) {
+        vSemaphoreDelete(handle(&kg->team.signals[i]));
+    }
 #endif
     vSemaphoreDelete(handle(&kg->lock));
 }
 
-void kemgen_port_lock(kemgen_t *kg)
+/* A generator or a kernel that calls back in would wait for its own call to end. */
+static bool caller_is_inside(kemgen_t *kg)
 {
-#if KEMGEN_CORES > 1
-    int joining = 0;
+    const TaskHandle_t caller = xTaskGetCurrentTaskHandle();
 
-    if (xSemaphoreTake(handle(&kg->lock), 0) != pdTRUE) {
-        lend_priority(kg, 1);
-        take(&kg->lock);
-        joining = -1;
+#if KEMGEN_CORES > 1
+    for (size_t i = 0; i < KEMGEN_CORES - 1; i++) {
+        if (caller == kg->team.workers[i].thread.handle) {
+            return true;
+        }
     }
-    lend_priority(kg, joining);
-#else
-    take(&kg->lock);
 #endif
+    return caller == xSemaphoreGetMutexHolder(handle(&kg->lock));
+}
+
+bool kemgen_port_lock(kemgen_t *kg)
+{
+    if (xSemaphoreTake(handle(&kg->lock), 0) == pdTRUE) {
+        lend_priority(kg, 0);
+        return true;
+    }
+    if (caller_is_inside(kg)) {
+        return false;
+    }
+    lend_priority(kg, 1);
+    take(&kg->lock);
+    lend_priority(kg, -1);
+    return true;
 }
 
 void kemgen_port_unlock(kemgen_t *kg)

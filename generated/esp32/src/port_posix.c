@@ -1,7 +1,59 @@
 /* POSIX threads, for testing on a host. The system chooses the workers' cores and priority. */
+#if defined(__STRICT_ANSI__) && !defined(_POSIX_C_SOURCE)
+#define _POSIX_C_SOURCE 200809L /* for nanosleep, and a mutex that knows its holder */
+#endif
+
 #include "kemgen_runtime.h"
 
 #ifdef KEMGEN_PORT_POSIX
+#include <time.h>
+
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t forks;
+
+static void take_guard(void)
+{
+    pthread_mutex_lock(&guard);
+}
+
+void kemgen_port_unguard(void)
+{
+    pthread_mutex_unlock(&guard);
+}
+
+static void count_fork(void)
+{
+    forks++;
+    kemgen_port_unguard();
+}
+
+/* The guard is held across a fork, or the child could inherit it locked by a thread that it lacks. */
+static void watch_forks(void)
+{
+    pthread_atfork(take_guard, kemgen_port_unguard, count_fork);
+}
+
+bool kemgen_port_guard(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, watch_forks);
+    take_guard();
+    return true;
+}
+
+uint32_t kemgen_port_forks(void)
+{
+    return forks;
+}
+
+bool kemgen_port_pause(void)
+{
+    const struct timespec moment = {.tv_nsec = 100 * 1000};
+
+    nanosleep(&moment, NULL);
+    return true;
+}
 
 #if KEMGEN_CORES > 1
 void kemgen_give(kemgen_t *kg, unsigned signal)
@@ -54,10 +106,7 @@ static int start_workers(kemgen_t *kg)
         kemgen_worker_t *const worker = &kg->team.workers[started];
 
         if (pthread_create(&worker->thread, NULL, worker_thread, worker) != 0) {
-            kg->team.job = NULL;
-            for (unsigned core = 1; core <= started; core++) {
-                kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(core));
-            }
+            kemgen_dismiss(kg, started);
             stop_workers(kg, started);
             return KEMGEN_ERR_SYSTEM;
         }
@@ -66,10 +115,25 @@ static int start_workers(kemgen_t *kg)
 }
 #endif
 
+/* It refuses its own holder, which is how a generator that calls back in is found. */
+static bool make_lock(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t kind;
+
+    if (pthread_mutexattr_init(&kind) != 0) {
+        return false;
+    }
+    const bool made = pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ERRORCHECK) == 0 &&
+                      pthread_mutex_init(lock, &kind) == 0;
+
+    pthread_mutexattr_destroy(&kind);
+    return made;
+}
+
 int kemgen_port_open(kemgen_t *kg, const kemgen_config_t *config)
 {
     (void)config;
-    if (pthread_mutex_init(&kg->lock, NULL) != 0) {
+    if (!make_lock(&kg->lock)) {
         return KEMGEN_ERR_SYSTEM;
     }
 #if KEMGEN_CORES > 1
@@ -89,9 +153,16 @@ void kemgen_port_close(kemgen_t *kg)
     pthread_mutex_destroy(&kg->lock);
 }
 
-void kemgen_port_lock(kemgen_t *kg)
+bool kemgen_port_lock(kemgen_t *kg)
 {
-    pthread_mutex_lock(&kg->lock);
+#if KEMGEN_CORES > 1
+    for (size_t i = 0; i < KEMGEN_CORES - 1; i++) {
+        if (pthread_equal(pthread_self(), kg->team.workers[i].thread)) {
+            return false; /* a kernel has called back in */
+        }
+    }
+#endif
+    return pthread_mutex_lock(&kg->lock) == 0;
 }
 
 void kemgen_port_unlock(kemgen_t *kg)

@@ -1,13 +1,8 @@
-/* A context's life, and what happens around every operation: the lock, random bytes, wiping. */
+/* What happens around every operation: checking its buffers, drawing random bytes, and wiping. */
+#include "kemgen_registers.h"
 #include "kemgen_runtime.h"
 
-/* What tasks leave in unused registers would reach a stack at the next spill or interrupt. */
 #if defined(__XTENSA_WINDOWED_ABI__)
-/* The caller has 8 of the 64 registers, and each level of this recursion the next 8. A level takes
- * 32 bytes of stack, so tasks with less stack than 7 levels cannot have reached them all either. */
-#define WINDOWS (KEMGEN_STACK_WIPE_BYTES < 7 * 32 ? KEMGEN_STACK_WIPE_BYTES / 32 : 7)
-
-void kemgen_wipe_windows(unsigned count);
 __asm__(".pushsection .text.kemgen_wipe_windows, \"ax\", @progbits\n"
         ".global kemgen_wipe_windows\n"
         ".type kemgen_wipe_windows, @function\n"
@@ -22,95 +17,17 @@ __asm__(".pushsection .text.kemgen_wipe_windows, \"ax\", @progbits\n"
         "    retw\n"
         ".size kemgen_wipe_windows, . - kemgen_wipe_windows\n"
         ".popsection");
-
-#define wipe_registers() kemgen_wipe_windows(WINDOWS)
-
-#elif defined(__GNUC__) && defined(__riscv) && !defined(__riscv_32e)
-#define wipe_registers()                                                                           \
-    __asm__ volatile(".irp r, t0, t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7\n"        \
-                     "li \\r, 0\n"                                                                 \
-                     ".endr"                                                                       \
-                     :                                                                             \
-                     :                                                                             \
-                     : "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a0", "a1", "a2", "a3", "a4",     \
-                       "a5", "a6", "a7", "memory")
-
-#elif defined(__GNUC__) && defined(__arm__)
-#define wipe_registers()                                                                           \
-    __asm__ volatile("movs r0, #0; movs r1, #0; movs r2, #0; movs r3, #0; mov r12, r0"             \
-                     :                                                                             \
-                     :                                                                             \
-                     : "r0", "r1", "r2", "r3", "r12", "cc", "memory")
-
-#elif defined(__AVR__)
-#define wipe_registers()                                                                           \
-    __asm__ volatile(".irp r, 0, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 30, 31\n"                 \
-                     "clr \\r\n"                                                                   \
-                     ".endr"                                                                       \
-                     :                                                                             \
-                     :                                                                             \
-                     : "r18", "r19", "r20", "r21", "r22", "r23", "r24", "r25", "r26", "r27",       \
-                       "r30", "r31", "cc", "memory")
-
-#else
-#define wipe_registers() ((void)0)
 #endif
 
-/* Overwrites what the tasks that this function's caller ran have left on the stack. */
+/* Overwrites what the tasks that this function's caller ran have left on the stack, and the
+ * registers that an interrupt may have saved below the deepest of them. Wipe the registers first,
+ * or an interrupt could save them again. */
 static KEMGEN_NOINLINE void wipe_stack(void)
 {
     uint32_t below[KEMGEN_STACK_WIPE_BYTES / 4];
 
-    kemgen_wipe_quads(below, sizeof below / 16);
-}
-
-static bool is_open(const kemgen_t *kg)
-{
-    return kg != NULL && kg->self == kg;
-}
-
-int kemgen_init(kemgen_t *kg, const kemgen_config_t *config)
-{
-    static const kemgen_config_t defaults = KEMGEN_CONFIG_DEFAULT;
-
-    if (kg == NULL) {
-        return KEMGEN_ERR_ARGUMENT;
-    }
-    if (is_open(kg)) {
-        return KEMGEN_ERR_STATE;
-    }
-    if (config == NULL) {
-        config = &defaults;
-    }
-    kg->random = config->random;
-    kg->random_arg = config->random_arg;
-#if KEMGEN_CORES > 1
-    for (size_t i = 0; i < KEMGEN_CORES - 1; i++) {
-        kg->team.workers[i].kg = kg;
-    }
-#endif
-    const int status = kemgen_port_open(kg, config);
-
-    kg->self = status == KEMGEN_OK ? kg : NULL;
-    return status;
-}
-
-void kemgen_deinit(kemgen_t *kg)
-{
-    if (!is_open(kg)) {
-        return;
-    }
-    kemgen_port_lock(kg); /* lets a call that is under way finish */
-    kg->self = NULL;
-#if KEMGEN_CORES > 1
-    kg->team.job = NULL;
-    for (unsigned core = 1; core < KEMGEN_CORES; core++) {
-        kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(core));
-    }
-#endif
-    kemgen_port_unlock(kg);
-    kemgen_port_close(kg);
-    kemgen_wipe(kg, sizeof *kg);
+    /* With a count that it knows, clang unrolls the whole loop and spills into a larger frame. */
+    kemgen_wipe_quads(below, kemgen_opaque(sizeof below / 16));
 }
 
 #if KEMGEN_CORES > 1
@@ -128,12 +45,69 @@ void kemgen_serve(kemgen_worker_t *worker)
             return;
         }
         worker->failed = kg->team.job->shares[core](kg, kg->team.arguments);
-        wipe_registers();
+        kemgen_wipe_registers();
         wipe_stack();
         kemgen_give(kg, KEMGEN_SIGNAL_FROM_WORKER(core));
     }
 }
+
+void kemgen_dismiss(kemgen_t *kg, size_t count)
+{
+    kg->team.job = NULL;
+    for (unsigned core = 1; core <= count; core++) {
+        kemgen_give(kg, KEMGEN_SIGNAL_TO_WORKER(core));
+    }
+}
 #endif
+
+static void *pointer_to(const KEMGEN_TABLE kemgen_buffer_t *buffer, const void *arguments)
+{
+    const unsigned char *const field = (const unsigned char *)arguments + buffer->field;
+#ifdef __GNUC__
+    typedef void *__attribute__((may_alias)) any_pointer_t; /* the fields differ in type */
+
+    return *(const any_pointer_t *)(const void *)field;
+#else
+    return *(void *const *)(const void *)field;
+#endif
+}
+
+enum { HITS_OUTPUT = 1, HITS_WHAT_IS_READ = 2 };
+
+/* What else a write to this buffer would change: other outputs, or inputs and the context. */
+static unsigned collisions(const kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job,
+                           const void *arguments, size_t index)
+{
+    const void *const start = pointer_to(&job->buffers[index], arguments);
+    const size_t length = job->buffers[index].length;
+    unsigned hits = 0;
+
+    if (kg != NULL && start != NULL && kemgen_overlap(start, length, kg, sizeof *kg)) {
+        hits |= HITS_WHAT_IS_READ;
+    }
+    for (size_t i = 0; job->buffers[index].is_output && i < job->buffer_count; i++) {
+        const void *const other = pointer_to(&job->buffers[i], arguments);
+
+        if (i != index && other != NULL &&
+            kemgen_overlap(start, length, other, job->buffers[i].length)) {
+            hits |= job->buffers[i].is_output ? HITS_OUTPUT : HITS_WHAT_IS_READ;
+        }
+    }
+    return hits;
+}
+
+/* Inputs may overlap each other, since nothing writes to them. */
+static KEMGEN_NOINLINE bool buffers_are_apart(const kemgen_t *kg,
+                                              const KEMGEN_TABLE kemgen_job_t *job,
+                                              const void *arguments)
+{
+    unsigned hits = 0;
+
+    for (size_t i = 0; i < job->buffer_count; i++) {
+        hits |= collisions(kg, job, arguments, i);
+    }
+    return hits == 0;
+}
 
 static int fill_random(kemgen_t *kg, const KEMGEN_TABLE kemgen_range_t *range, const uint8_t *given)
 {
@@ -169,10 +143,13 @@ KEMGEN_INLINE int run_shares(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job,
 int kemgen_run(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job, const void *arguments,
                const uint8_t *given)
 {
-    if (!is_open(kg)) {
+    KEMGEN_HIDE_TABLE(job);
+    if (!buffers_are_apart(kg, job, arguments)) {
+        return KEMGEN_ERR_ARGUMENT;
+    }
+    if (!kemgen_enter(kg)) {
         return KEMGEN_ERR_STATE;
     }
-    kemgen_port_lock(kg);
     int status = fill_random(kg, &job->random, given);
 
     if (status == KEMGEN_OK) {
@@ -181,15 +158,26 @@ int kemgen_run(kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job, const void *a
     for (size_t i = 0; i < job->secret_ranges; i++) {
         kemgen_wipe_quads(kemgen_at(kg, job->secrets[i].offset), job->secrets[i].length / 16);
     }
-    wipe_registers();
+    kemgen_wipe_registers();
     wipe_stack();
-    kemgen_port_unlock(kg);
+    kemgen_leave(kg);
     return status;
 }
 
-void kemgen_clear(void *output, size_t length)
+void kemgen_clear_outputs(const kemgen_t *kg, const KEMGEN_TABLE kemgen_job_t *job,
+                          const void *arguments, int status)
 {
-    if (output != NULL) {
-        kemgen_wipe(output, length);
+    KEMGEN_HIDE_TABLE(job);
+    for (size_t i = 0; i < job->buffer_count; i++) {
+        void *const start = pointer_to(&job->buffers[i], arguments);
+
+        if (!job->buffers[i].is_output || start == NULL) {
+            continue;
+        }
+        /* An input that is too short would seem to reach into the output after it. */
+        if (status == KEMGEN_ERR_LENGTH ||
+            (collisions(kg, job, arguments, i) & HITS_WHAT_IS_READ) == 0) {
+            kemgen_wipe(start, job->buffers[i].length);
+        }
     }
 }

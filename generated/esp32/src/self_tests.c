@@ -46,12 +46,17 @@ int kemgen_mlkem512_self_test(kemgen_t *kg, kemgen_mlkem512_self_test_t *t)
     if (status != KEMGEN_OK) {
         return status;
     }
-    /* An error from here on leaves zeroes, which the digest shows. */
-    kemgen_mlkem512_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
-    kemgen_mlkem512_decaps(kg, t->answers.received, ct, ct_len, dk);
+    status = kemgen_mlkem512_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem512_decaps(kg, t->answers.received, ct, ct_len, dk);
+    }
     ct[ct_len - 1] ^= 1;
-    kemgen_mlkem512_decaps(kg, t->answers.rejected, ct, ct_len, dk);
-
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem512_decaps(kg, t->answers.rejected, ct, ct_len, dk);
+    }
+    if (status != KEMGEN_OK) {
+        return status == KEMGEN_ERR_STATE ? status : KEMGEN_ERR_SELF_TEST;
+    }
     kemgen_hash_begin(t->sponge, (const uint8_t *)&t->answers, sizeof t->answers);
     kemgen_hash_end(digest, t->sponge, sizeof t->answers % KEMGEN_RATE_256, KEMGEN_SUFFIX_SHA3);
     return kemgen_differ(digest, expected, sizeof digest) ? KEMGEN_ERR_SELF_TEST : KEMGEN_OK;
@@ -100,12 +105,17 @@ int kemgen_mlkem768_self_test(kemgen_t *kg, kemgen_mlkem768_self_test_t *t)
     if (status != KEMGEN_OK) {
         return status;
     }
-    /* An error from here on leaves zeroes, which the digest shows. */
-    kemgen_mlkem768_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
-    kemgen_mlkem768_decaps(kg, t->answers.received, ct, ct_len, dk);
+    status = kemgen_mlkem768_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem768_decaps(kg, t->answers.received, ct, ct_len, dk);
+    }
     ct[ct_len - 1] ^= 1;
-    kemgen_mlkem768_decaps(kg, t->answers.rejected, ct, ct_len, dk);
-
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem768_decaps(kg, t->answers.rejected, ct, ct_len, dk);
+    }
+    if (status != KEMGEN_OK) {
+        return status == KEMGEN_ERR_STATE ? status : KEMGEN_ERR_SELF_TEST;
+    }
     kemgen_hash_begin(t->sponge, (const uint8_t *)&t->answers, sizeof t->answers);
     kemgen_hash_end(digest, t->sponge, sizeof t->answers % KEMGEN_RATE_256, KEMGEN_SUFFIX_SHA3);
     return kemgen_differ(digest, expected, sizeof digest) ? KEMGEN_ERR_SELF_TEST : KEMGEN_OK;
@@ -154,12 +164,17 @@ int kemgen_mlkem1024_self_test(kemgen_t *kg, kemgen_mlkem1024_self_test_t *t)
     if (status != KEMGEN_OK) {
         return status;
     }
-    /* An error from here on leaves zeroes, which the digest shows. */
-    kemgen_mlkem1024_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
-    kemgen_mlkem1024_decaps(kg, t->answers.received, ct, ct_len, dk);
+    status = kemgen_mlkem1024_encaps_derand(kg, ct, t->answers.sent, ek, ek_len, coins + 64);
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem1024_decaps(kg, t->answers.received, ct, ct_len, dk);
+    }
     ct[ct_len - 1] ^= 1;
-    kemgen_mlkem1024_decaps(kg, t->answers.rejected, ct, ct_len, dk);
-
+    if (status == KEMGEN_OK) {
+        status = kemgen_mlkem1024_decaps(kg, t->answers.rejected, ct, ct_len, dk);
+    }
+    if (status != KEMGEN_OK) {
+        return status == KEMGEN_ERR_STATE ? status : KEMGEN_ERR_SELF_TEST;
+    }
     kemgen_hash_begin(t->sponge, (const uint8_t *)&t->answers, sizeof t->answers);
     kemgen_hash_end(digest, t->sponge, sizeof t->answers % KEMGEN_RATE_256, KEMGEN_SUFFIX_SHA3);
     return kemgen_differ(digest, expected, sizeof digest) ? KEMGEN_ERR_SELF_TEST : KEMGEN_OK;

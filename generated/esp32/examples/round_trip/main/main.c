@@ -15,17 +15,36 @@ static uint8_t ek[KEMGEN_MLKEM768_EK_BYTES], dk[KEMGEN_MLKEM768_DK_BYTES];
 static uint8_t ct[KEMGEN_MLKEM768_CT_BYTES];
 static uint8_t sent[KEMGEN_MLKEM768_SS_BYTES], received[KEMGEN_MLKEM768_SS_BYTES];
 
-static void report(const char *step, uint32_t start, int status)
+static bool succeeded(const char *step, uint32_t start, int status)
 {
     const unsigned long cycles = esp_cpu_get_cycle_count() - start;
 
     printf("%s: status %d, %lu cycles\n", step, status, cycles);
+    return status == KEMGEN_OK;
+}
+
+/* After an error both secrets could be zeroes, and would agree. So it stops at the first. */
+static bool secrets_agree(void)
+{
+    uint32_t start = esp_cpu_get_cycle_count();
+
+    if (!succeeded("keygen", start, kemgen_mlkem768_keygen(&kg, ek, dk))) {
+        return false;
+    }
+    start = esp_cpu_get_cycle_count();
+    if (!succeeded("encaps", start, kemgen_mlkem768_encaps(&kg, ct, sent, ek, sizeof ek))) {
+        return false;
+    }
+    start = esp_cpu_get_cycle_count();
+    if (!succeeded("decaps", start, kemgen_mlkem768_decaps(&kg, received, ct, sizeof ct, dk))) {
+        return false;
+    }
+    return memcmp(sent, received, sizeof sent) == 0;
 }
 
 void app_main(void)
 {
     kemgen_config_t config = KEMGEN_CONFIG_DEFAULT;
-    uint32_t start;
 
     config.random = kemgen_random_drbg;
     config.random_arg = &drbg;
@@ -36,13 +55,7 @@ void app_main(void)
         return;
     }
 
-    start = esp_cpu_get_cycle_count();
-    report("keygen", start, kemgen_mlkem768_keygen(&kg, ek, dk));
-    start = esp_cpu_get_cycle_count();
-    report("encaps", start, kemgen_mlkem768_encaps(&kg, ct, sent, ek, sizeof ek));
-    start = esp_cpu_get_cycle_count();
-    report("decaps", start, kemgen_mlkem768_decaps(&kg, received, ct, sizeof ct, dk));
-    printf("the secrets %s\n", memcmp(sent, received, sizeof sent) == 0 ? "agree" : "DIFFER");
+    printf(secrets_agree() ? "the secrets agree\n" : "FAILED\n");
 
     kemgen_deinit(&kg);
     kemgen_drbg_wipe(&drbg);
