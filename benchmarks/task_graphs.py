@@ -12,11 +12,11 @@ from random import Random
 from statistics import mean
 
 from benchmarks.common import Table
-from kemgen.plain import read_graphs
-from kemgen.plain.check import check_timetable
 from kemgen.schedule.greedy import heft
 from kemgen.schedule.strategies import STRATEGIES, Settings
 from kemgen.schedule.timing import predict
+from kemgen.taskfiles import read_graphs
+from kemgen.taskfiles.check import check_timetable
 
 METHODS = ("HEFT", "list", "optimal")
 

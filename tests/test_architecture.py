@@ -13,7 +13,7 @@ from tests.support import ROOT
 ORDER = (
     *("version", "errors", "extras", "locations", "scratch", "files", "records", "outputs"),
     *("targets", "verify", "asm"),
-    *("graph", "profile", "schedule", "plain", "plan", "check", "emit", "run", "tune"),
+    *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run", "tune"),
     *("deep", "energy", "report", "cli", "__init__", "__main__"),
 )
 STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "tune")

@@ -123,9 +123,9 @@ def plain_graphs(
 ) -> bool:
     """Schedules and reports them, if that is what `names` are."""
     from kemgen.graph.catalogue import scheme_name
-    from kemgen.plain import is_plain_graph, read_graphs
     from kemgen.plan.plain import plan_plain
     from kemgen.report.plain import plain_row, show_plain
+    from kemgen.taskfiles import is_plain_graph, read_graphs
 
     if not any(map(is_plain_graph, names)):
         return False

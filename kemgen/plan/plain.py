@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from kemgen.plain import PlainGraph
-from kemgen.plain.check import check_timetable
 from kemgen.plan.request import Request
 from kemgen.schedule.strategies import STRATEGIES, Outcome, Settings
 from kemgen.schedule.timing import Timetable, predict
+from kemgen.taskfiles import PlainGraph
+from kemgen.taskfiles.check import check_timetable
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from kemgen import plain
+from kemgen import taskfiles
 from kemgen.cli import main
 from kemgen.outputs import exclusive
 
@@ -148,7 +148,7 @@ def test_output_that_cannot_be_written_is_one_line(tmp_path, words, reason):
 def test_a_file_of_another_format_is_told_the_formats(kemgen, words):
     Path("two.tgff").write_text("@TASK_GRAPH 0 {}")
     message = kemgen.refuses(*words.split(), "two.tgff")
-    assert all(suffix in message for suffix in ("two.tgff", ".py", *plain._READERS))
+    assert all(suffix in message for suffix in ("two.tgff", ".py", *taskfiles._READERS))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there, only age tells what is abandoned")

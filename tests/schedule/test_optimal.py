@@ -13,8 +13,6 @@ from ortools.sat.python import cp_model
 
 from kemgen.check.plan import check_plan
 from kemgen.graph.catalogue import load_schemes
-from kemgen.plain import PlainGraph
-from kemgen.plain.check import check_timetable
 from kemgen.plan.model import Plan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.workspace import Placer
@@ -25,6 +23,8 @@ from kemgen.schedule.draft import draft, to_schedule
 from kemgen.schedule.steps import Give, Schedule, Take
 from kemgen.schedule.strategies import STRATEGIES, Settings, listed, optimal
 from kemgen.schedule.timing import predict
+from kemgen.taskfiles import PlainGraph
+from kemgen.taskfiles.check import check_timetable
 
 RUNTIMES = st.builds(
     RuntimeCycles, *[st.just(0)] * 2, *[st.integers(0, 6)] * 5, st.sampled_from([0, 30, 400])

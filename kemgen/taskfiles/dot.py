@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from kemgen.errors import InputError
-from kemgen.plain.model import MAX_TASKS, UNNAMED, Collector, PlainGraph, Source, shown
+from kemgen.taskfiles.model import MAX_TASKS, UNNAMED, Collector, PlainGraph, Source, shown
 
 _COMMENT = r"//[^\n]*+|\#[^\n]*+|/\*.*?\*/"
 _SPACE = rf"\s*+(?:(?:{_COMMENT})\s*+)*+"

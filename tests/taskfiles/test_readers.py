@@ -4,9 +4,9 @@ import pytest
 
 from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_schemes
-from kemgen.plain import MAX_TASKS, is_plain_graph, model, read_graphs
 from kemgen.report.graphs import Weighted, as_dot, as_json
 from kemgen.schedule.problem import Problem
+from kemgen.taskfiles import MAX_TASKS, is_plain_graph, model, read_graphs
 
 STG = "2\n0 0 0\n1 5 1 0  # a note\n\n2 7 1 1\n3 0 2 1 2\n# the end\n"
 

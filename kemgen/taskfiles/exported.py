@@ -7,7 +7,7 @@ from typing import Any
 
 from kemgen.errors import InputError
 from kemgen.files import parse_json
-from kemgen.plain.model import UNNAMED, Collector, PlainGraph, Source, shown
+from kemgen.taskfiles.model import UNNAMED, Collector, PlainGraph, Source, shown
 
 _SCHEMA = 1
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{')

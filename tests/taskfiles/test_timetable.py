@@ -1,9 +1,9 @@
 import pytest
 
 from kemgen.errors import CheckError
-from kemgen.plain import PlainGraph
-from kemgen.plain.check import check_timetable
 from kemgen.schedule.timing import Slot, Timetable
+from kemgen.taskfiles import PlainGraph
+from kemgen.taskfiles.check import check_timetable
 
 GRAPH = PlainGraph(
     "g", "graph", ("a", "b", "c"), (2, 3, 4), ((0, 1, 5),), ("s",) * 3, ("aes", None, "aes")

@@ -7,7 +7,7 @@ predecessors and their numbers. The two extra tasks are a start and an end that 
 from collections.abc import Iterator
 from io import StringIO
 
-from kemgen.plain.model import MAX_TASKS, UNNAMED, Collector, PlainGraph, Source, shown
+from kemgen.taskfiles.model import MAX_TASKS, UNNAMED, Collector, PlainGraph, Source, shown
 
 
 def read_stg(source: Source) -> Iterator[PlainGraph]:

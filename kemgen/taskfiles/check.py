@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from kemgen.errors import CheckError
-from kemgen.plain.model import PlainGraph
 from kemgen.schedule.timing import Timetable
+from kemgen.taskfiles.model import PlainGraph
 
 
 def check_timetable(graph: PlainGraph, cores: int, timetable: Timetable) -> None:

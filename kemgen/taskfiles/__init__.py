@@ -4,10 +4,10 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import read_text
-from kemgen.plain.dot import read_dot
-from kemgen.plain.exported import read_exported
-from kemgen.plain.model import MAX_BYTES, MAX_EDGES, MAX_TASKS, PlainGraph, Source
-from kemgen.plain.stg import read_stg
+from kemgen.taskfiles.dot import read_dot
+from kemgen.taskfiles.exported import read_exported
+from kemgen.taskfiles.model import MAX_BYTES, MAX_EDGES, MAX_TASKS, PlainGraph, Source
+from kemgen.taskfiles.stg import read_stg
 
 __all__ = ["MAX_BYTES", "MAX_EDGES", "MAX_TASKS", "PlainGraph", "is_plain_graph", "read_graphs"]
 
