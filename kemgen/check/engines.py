@@ -29,14 +29,16 @@ class _Hold:
 
 def lock_faults(
     graph: TaskGraph,
-    lanes: Sequence[Sequence[Step]],
+    shares: Sequence[Sequence[Step]],
     locks: Locks,
     before: Callable[[int, int], bool],
 ) -> Iterator[str]:
     """`before` says if one task has ended when another starts. Only the first fault counts."""
     yield from _lacking(graph, locks)
     names = [task.name for task in graph.tasks]
-    places = {step: (core, at) for core, lane in enumerate(lanes) for at, step in enumerate(lane)}
+    places = {
+        step: (core, at) for core, share in enumerate(shares) for at, step in enumerate(share)
+    }
     holds = list(_holds(graph, locks))
     taking = {hold.first for hold in holds}
     for job in (hold for hold in holds if hold.first != hold.last):
@@ -46,7 +48,7 @@ def lock_faults(
             yield f"{start!r} takes the lock {job.lock}, and {collect!r} is on another core"
         if ends < begins:
             yield f"{collect!r} collects before {start!r} starts"
-        between = lanes[core][begins + 1 : ends]
+        between = shares[core][begins + 1 : ends]
         may_wait = any(isinstance(step, Take) or step in taking for step in between)
         for other in (hold for hold in holds if hold.lock == job.lock and hold is not job):
             name = names[other.first]

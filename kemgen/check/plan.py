@@ -14,7 +14,7 @@ from kemgen.graph.model import ELEMENT_BYTES, Buffer, Role, TaskGraph
 from kemgen.plan.model import Plan
 from kemgen.schedule.steps import Give, Step, Take
 
-Lanes = tuple[tuple[Step, ...], ...]
+Shares = tuple[tuple[Step, ...], ...]
 
 
 class UnsafePlan(CheckError):
@@ -23,50 +23,50 @@ class UnsafePlan(CheckError):
 
 def check_plan(plan: Plan, locks: Locks | None = None) -> None:
     """Checks its schedule, and the order that runs where there is only one core."""
-    for lanes in (plan.schedule.lanes, plan.alone.lanes):
-        for fault in _faults(plan, lanes, locks or {}):
+    for shares in (plan.schedule.shares, plan.alone.shares):
+        for fault in _faults(plan, shares, locks or {}):
             raise UnsafePlan(f"the plan for {plan.graph.operation} is unsafe: {fault}.")
 
 
-def check_lanes(graph: TaskGraph, lanes: Lanes, locks: Locks) -> None:
+def check_shares(graph: TaskGraph, shares: Shares, locks: Locks) -> None:
     """Checks a schedule from a file, before anything is derived from it."""
-    for fault in _lane_faults(graph, lanes, locks):
+    for fault in _share_faults(graph, shares, locks):
         raise UnsafePlan(f"the schedule for {graph.operation} is unsafe: {fault}.")
 
 
-def _lane_faults(graph: TaskGraph, lanes: Lanes, locks: Locks) -> Iterator[str]:
-    yield from _misshapen(graph, lanes)
-    order = _Order(lanes)
+def _share_faults(graph: TaskGraph, shares: Shares, locks: Locks) -> Iterator[str]:
+    yield from _misshapen(graph, shares)
+    order = _Order(shares)
     yield from order.faults
-    yield from lock_faults(graph, lanes, locks, order.before)
+    yield from lock_faults(graph, shares, locks, order.before)
     yield from _races(graph, order)
     yield from _contended(graph, order)
 
 
-def _faults(plan: Plan, lanes: Lanes, locks: Locks) -> Iterator[str]:
+def _faults(plan: Plan, shares: Shares, locks: Locks) -> Iterator[str]:
     """Each stage of the proof relies on those before, so only the first fault means anything."""
-    yield from _lane_faults(plan.graph, lanes, locks)
+    yield from _share_faults(plan.graph, shares, locks)
     yield from _misplaced(plan)
-    order = _Order(lanes)
-    yield from _misdrawn(plan, lanes, order)
+    order = _Order(shares)
+    yield from _misdrawn(plan, shares, order)
     yield from _unreturned(plan, order)
     yield from _clobbered(plan, order)
 
 
-def _misshapen(graph: TaskGraph, lanes: Lanes) -> Iterator[str]:
-    runs = Counter(step for lane in lanes for step in lane if isinstance(step, int))
+def _misshapen(graph: TaskGraph, shares: Shares) -> Iterator[str]:
+    runs = Counter(step for share in shares for step in share if isinstance(step, int))
     for index, task in enumerate(graph.tasks):
         if (times := runs.pop(index, 0)) != 1:
             yield f"task {task.name!r} runs {times} times"
     if runs:
         yield f"there is no task number {min(runs)}"
-    for core, lane in enumerate(lanes):
-        if core and (lane[:1] != (Take(0),) or lane[-1] != Give(0)):
+    for core, share in enumerate(shares):
+        if core and (share[:1] != (Take(0),) or share[-1] != Give(0)):
             yield f"core {core} is not forked and joined by core 0"
-        for step in lane:
+        for step in share:
             if not isinstance(step, int):
                 other = step.to if isinstance(step, Give) else step.source
-                if other == core or other not in range(len(lanes)):
+                if other == core or other not in range(len(shares)):
                     yield f"core {core} syncs with core {other}"
 
 
@@ -90,20 +90,20 @@ def _misplaced(plan: Plan) -> Iterator[str]:
 class _Order:
     """Runs the semaphores. A step's clock counts, for each core, the steps known to be over."""
 
-    def __init__(self, lanes: Lanes) -> None:
+    def __init__(self, shares: Shares) -> None:
         self._places: dict[int, tuple[int, int]] = {}
         self._clocks: dict[int, list[int]] = {}
-        clocks = [[0] * len(lanes) for _ in lanes]
+        clocks = [[0] * len(shares) for _ in shares]
         queues: dict[tuple[int, int], deque[list[int]]] = defaultdict(deque)
 
         def can_step(core: int) -> bool:
-            rest = lanes[core][clocks[core][core] : clocks[core][core] + 1]
+            rest = shares[core][clocks[core][core] : clocks[core][core] + 1]
             return any(not isinstance(s, Take) or queues[s.source, core] for s in rest)
 
         # A semaphore has one giver and one taker, so every interleaving gets equally far.
-        while (core := next(filter(can_step, range(len(lanes))), None)) is not None:
+        while (core := next(filter(can_step, range(len(shares))), None)) is not None:
             clock = clocks[core]
-            step = lanes[core][clock[core]]
+            step = shares[core][clock[core]]
             if isinstance(step, Take):
                 clock[:] = map(max, clock, queues[step.source, core].popleft())
             elif isinstance(step, Give):
@@ -112,7 +112,7 @@ class _Order:
                 self._places[step], self._clocks[step] = (core, clock[core]), list(clock)
             clock[core] += 1
 
-        stuck = [core for core, lane in enumerate(lanes) if clocks[core][core] < len(lane)]
+        stuck = [core for core, share in enumerate(shares) if clocks[core][core] < len(share)]
         self.faults = [
             *(f"it deadlocks at step {clocks[core][core]} of core {core}" for core in stuck),
             *(f"core {b} misses a give of core {a}" for (a, b), left in queues.items() if left),
@@ -147,16 +147,16 @@ def _users(graph: TaskGraph) -> dict[str, set[int]]:
     return users
 
 
-def _misdrawn(plan: Plan, lanes: Lanes, order: _Order) -> Iterator[str]:
+def _misdrawn(plan: Plan, shares: Shares, order: _Order) -> Iterator[str]:
     """The caller's core draws the random parts, in their order, and each before it is used."""
     draws, users = plan.layout.draws, _users(plan.graph)
     parts = [buffer.name for buffer in plan.graph.buffers if buffer.part_of]
     for name, task in draws.items():
-        if name not in parts or task not in lanes[0]:
+        if name not in parts or task not in shares[0]:
             yield f"core 0 does not draw {name}"
         if not all(user == task or order.before(task, user) for user in users[name]):
             yield f"{name} may be used before it is drawn"
-    positions = {name: lanes[0].index(draws[name]) if name in draws else -1 for name in parts}
+    positions = {name: shares[0].index(draws[name]) if name in draws else -1 for name in parts}
     for first, second in pairwise(parts):
         if positions[first] > positions[second]:
             yield f"{second} is drawn before {first}"

@@ -131,8 +131,8 @@ def _signals(plans: Sequence[SchemePlan], least_cores: int) -> Signals:
         (core, step.to)
         for plan in plans
         for planned in plan.operations
-        for core, lane in enumerate(planned.plan.schedule.lanes)
-        for step in lane
+        for core, share in enumerate(planned.plan.schedule.shares)
+        for step in share
         if isinstance(step, Give)
     }
     for giver, taker in sorted(pairs - signals.keys()):

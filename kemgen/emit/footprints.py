@@ -43,8 +43,8 @@ class Footprint:
 
 def lines_of(plan: Plan) -> dict[str, str]:
     """By the task's name, in the order of the one-core fallback, which keeps each core's order."""
-    cores = {step: core for core, lane in enumerate(plan.schedule.lanes) for step in lane}
-    tasks = ((plan.graph.tasks[n], cores[n]) for n in plan.alone.lanes[0] if isinstance(n, int))
+    cores = {step: core for core, share in enumerate(plan.schedule.shares) for step in share}
+    tasks = ((plan.graph.tasks[n], cores[n]) for n in plan.alone.shares[0] if isinstance(n, int))
     return {task.name: _line(plan, task, core) for task, core in tasks}
 
 

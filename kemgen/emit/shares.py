@@ -54,12 +54,12 @@ def _body(
     reasons: Mapping[tuple[int, int], str],
     traced: bool,
 ) -> Iterator[str]:
-    lane = schedule.lanes[core]
-    tasks = [plan.graph.tasks[step] for step in lane if isinstance(step, int)]
+    steps = schedule.shares[core]
+    tasks = [plan.graph.tasks[step] for step in steps if isinstance(step, int)]
     asking = [task for task in tasks if attempts.asks_for_rerun(plan.graph, task)]
     may_fail = any(task.kernel.may_fail and task not in asking for task in tasks)
     drawn = () if core else plan.graph.random_parts
-    has_syncs = len(lane) - len(tasks) > (2 if core else 0)
+    has_syncs = len(steps) - len(tasks) > (2 if core else 0)
     yield from _locals(plan, tasks, drawn, may_fail, has_syncs)
 
     def draws(before: int | None) -> list[tuple[str, str]]:
@@ -69,7 +69,7 @@ def _body(
     rows: list[tuple[str, str]] = []
     trace = [(f"trace({core});", "")] if traced else []
     rows += trace * 2 + draws(None)
-    for position, step in enumerate(lane):
+    for position, step in enumerate(steps):
         if isinstance(step, int):
             task = plan.graph.tasks[step]
             flag = f"args->{attempts.FIELD}->rerun_asked[{core}]" if task in asking else "failed"
@@ -78,10 +78,10 @@ def _body(
         what = reasons[core, position]
         if core and position == 0:
             rows.append(("", f"Core 0 has started this, after {what}." if what else ""))
-        elif core and position == len(lane) - 1:
+        elif core and position == len(steps) - 1:
             rows.append(("", f"Returning hands core 0 {what}." if what else ""))
         elif isinstance(step, Give):
-            first = core == 0 and step not in lane[:position]
+            first = core == 0 and step not in steps[:position]
             remark = (
                 f"done: {what}" if what else f"{'start' if first else 'release'} core {step.to}"
             )

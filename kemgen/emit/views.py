@@ -102,8 +102,8 @@ def _overview(planned: OperationPlan) -> list[str]:
         f"The lower bound is {planned.lower_bound_cycles:,}. "
         f"It has {plan.schedule.sync_points} syncs, and {size}.",
         "",
-        *(f"core {core:<2} |{lane}|" for core, lane in enumerate(drawn.lanes)),
-        *(f"{engine:7.7} |{lane}|" for engine, lane in drawn.engines.items()),
+        *(f"core {core:<2} |{row}|" for core, row in enumerate(drawn.rows)),
+        *(f"{engine:7.7} |{row}|" for engine, row in drawn.engines.items()),
         "",
         *drawn.legend(_TIMELINE_COLUMNS + 10),
     ]

@@ -166,7 +166,7 @@ class OperationPlanner:
         if self._seconds_left is not None:
             self._seconds_left = max(0, self._seconds_left - (time.monotonic() - began))
         settled = self._settled(graph, outcome.schedule.software)
-        outcome = replace(outcome, schedule=Schedule(outcome.schedule.lanes))
+        outcome = replace(outcome, schedule=Schedule(outcome.schedule.shares))
         return self._figures(settled, cores, outcome)
 
     def _price(self, graph: TaskGraph, cores: int, room_bytes: int | None) -> MemoryPrice:

@@ -10,7 +10,7 @@ from kemgen.schedule.steps import Give, Schedule, Step, Take
 
 @dataclass(frozen=True)
 class Sync:
-    """A give and its take. Positions are in the two lanes, and tasks are by number."""
+    """A give and its take. Positions are in the two shares, and tasks are by number."""
 
     giver: int
     given_at: int
@@ -23,7 +23,7 @@ class Sync:
 
 def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
     """In an order in which they can happen."""
-    edges, lanes = dag(graph), schedule.lanes
+    edges, shares = dag(graph), schedule.shares
     position = [0] * schedule.cores
     unsent: dict[tuple[int, int], list[int]] = defaultdict(list)
     sent: dict[tuple[int, int], deque[tuple[int, list[int]]]] = defaultdict(deque)
@@ -34,10 +34,10 @@ def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
             sent[core, step.to].append((here, unsent.pop((core, step.to), [])))
         elif isinstance(step, Take):
             given_at, ended = sent[step.source, core].popleft()
-            later = lanes[core][here:]
+            later = shares[core][here:]
             to_come = set(later)
             needed = tuple(t for t in ended if not to_come.isdisjoint(edges.successors(t)))
-            after = _first_task(lanes[step.source][:given_at][::-1])
+            after = _first_task(shares[step.source][:given_at][::-1])
             found.append(Sync(step.source, given_at, core, here, after, _first_task(later), needed))
         else:
             for other in range(schedule.cores):

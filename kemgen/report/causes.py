@@ -28,8 +28,8 @@ class Causes:
     @cached_property
     def previous(self) -> dict[int, int]:
         """The task before each on its own core."""
-        lanes = ([s for s in lane if isinstance(s, int)] for lane in self.plan.schedule.lanes)
-        return {later: earlier for lane in lanes for earlier, later in pairwise(lane)}
+        shares = ([s for s in share if isinstance(s, int)] for share in self.plan.schedule.shares)
+        return {later: earlier for share in shares for earlier, later in pairwise(share)}
 
     @cached_property
     def released_by(self) -> dict[int, int]:
@@ -93,10 +93,10 @@ class Causes:
         return any(task == sync.before or self.previous[task] == sync.after for sync in self.syncs)
 
     def reason(self, sync: Sync) -> str:
-        graph, lanes = self.plan.graph, self.plan.schedule.lanes
+        graph, shares = self.plan.graph, self.plan.schedule.shares
         reasons = ["starts the worker"] * (sync.taker != 0 and sync.taken_at == 0)
         reasons += ["ends the worker"] * (
-            sync.giver != 0 and sync.given_at + 1 == len(lanes[sync.giver])
+            sync.giver != 0 and sync.given_at + 1 == len(shares[sync.giver])
         )
         reasons += [f"hands over {named(graph, sync.needed)}"] * bool(sync.needed)
         return ", and ".join(reasons) or "frees workspace or a resource, or marks a stage"

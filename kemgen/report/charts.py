@@ -10,7 +10,7 @@ from kemgen.report.console import significant
 from kemgen.report.findings import Findings
 from kemgen.schedule.timing import Timetable
 
-_LANE, _BAR, _CAPTION, _AXIS = 46, 24, 22, 26  # heights
+_ROW, _BAR, _CAPTION, _AXIS = 46, 24, 22, 26  # heights
 _COLOURS = 10  # charts.css has a class for each
 _NAMED_PERCENT_A_LETTER = 0.75  # a bar is labelled if this leaves room on a wide page
 
@@ -48,14 +48,14 @@ def gantt(
         shapes.append(f'<text class="caption" x="0" y="{top + 14}">{source.capitalize()}</text>')
         top += _CAPTION
         shapes += _cores(planned, times, classes, span, top)
-        top += _LANE * planned.plan.schedule.cores + 18 * (planned.plan.schedule.cores > 1)
+        top += _ROW * planned.plan.schedule.cores + 18 * (planned.plan.schedule.cores > 1)
         for engine, uses in planned.engine_uses.items() if source == "predicted" else ():
-            shapes += _lane(f"{engine} engine", top, 100)
+            shapes += _row(f"{engine} engine", top, 100)
             for use in uses:
                 task = planned.plan.graph.tasks[use.task]
                 tip = f"{task.name}\nholds {engine} for {use.end - use.start:,} cycles"
                 shapes.append(_bar(use.start / span, use.end / span, top, classes[task.stage], tip))
-            top += _LANE
+            top += _ROW
     per_millisecond = findings.plan.profile.clock_hz / 1000
     for tick in ticks(span / per_millisecond):
         x = 100 * tick * per_millisecond / span
@@ -67,8 +67,8 @@ def gantt(
     return "\n".join(shapes), top + _AXIS
 
 
-def _lane(label: str, top: int, percent: float, below: bool = False) -> Iterator[str]:
-    yield f'<text x="0" y="{top + 10 + (_LANE - 2) * below}">{text(label)}</text>'
+def _row(label: str, top: int, percent: float, below: bool = False) -> Iterator[str]:
+    yield f'<text x="0" y="{top + 10 + (_ROW - 2) * below}">{text(label)}</text>'
     yield f'<rect class="idle" y="{top + 14}" width="{percent:.2f}%" height="{_BAR}"/>'
 
 
@@ -81,12 +81,12 @@ def _cores(
     planned: OperationPlan, times: Timetable, classes: Mapping[str, str], span: int, top: int
 ) -> Iterator[str]:
     causes, tasks = Causes(planned.plan, times), planned.plan.graph.tasks
-    tops = [top + _LANE * core for core in range(planned.plan.schedule.cores)]
-    for core, lane_top in enumerate(tops):
+    tops = [top + _ROW * core for core in range(planned.plan.schedule.cores)]
+    for core, row_top in enumerate(tops):
         idle = 1 - causes.busy_cycles(core) / max(times.makespan, 1)
         below = 0 < core == len(tops) - 1  # clear of the arrows
         label = f"core {core}, {idle:.0%} idle"
-        yield from _lane(label, lane_top, 100 * times.makespan / span, below)
+        yield from _row(label, row_top, 100 * times.makespan / span, below)
     for number, (task, slot) in enumerate(zip(tasks, times.slots, strict=True)):
         critical = number in causes.critical_path
         tip = f"{task.name}\n{slot.end - slot.start:,} cycles, in {task.stage}"

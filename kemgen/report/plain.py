@@ -49,5 +49,5 @@ def show_plain(plans: Sequence[PlainPlan]) -> None:
     last = plans[-1]
     drawn = timeline(last.graph.stages, last.timetable, TIMELINE_COLUMNS)
     say(f"{last.graph.name} {last.graph.operation}, {last.strategy}", "bold")
-    for core, lane in enumerate(drawn.lanes):
-        say(f"core {core:2} |{lane}|")
+    for core, row in enumerate(drawn.rows):
+        say(f"core {core:2} |{row}|")

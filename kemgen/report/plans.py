@@ -271,17 +271,17 @@ def _show_timelines(plan: SchemePlan) -> None:
     letters = stage_letters(every_stage)
     span = max(planned.timetable.makespan for planned in plan.reported)
     say(f"{plan.scheme.name}, {label(plan)}", "bold")
-    lanes: list[str] = []
+    rows: list[str] = []
     for planned in plan.reported:
         task_stages = [task.stage for task in planned.plan.graph.tasks]
         drawn = timeline(
             task_stages, planned.timetable, TIMELINE_COLUMNS, span, letters, planned.engine_uses
         )
-        for core, lane in enumerate(drawn.lanes):
-            say(f"{'' if core else planned.operation.name[:8]:8} {core:2} |{lane}|")
-        for engine, lane in drawn.engines.items():
-            say(f"{engine:>11.11} |{lane}|")
-        lanes += [*drawn.lanes, *drawn.engines.values()]
-    for line in Timeline(tuple(lanes), letters).legend(TIMELINE_COLUMNS + 12):
+        for core, row in enumerate(drawn.rows):
+            say(f"{'' if core else planned.operation.name[:8]:8} {core:2} |{row}|")
+        for engine, row in drawn.engines.items():
+            say(f"{engine:>11.11} |{row}|")
+        rows += [*drawn.rows, *drawn.engines.values()]
+    for line in Timeline(tuple(rows), letters).legend(TIMELINE_COLUMNS + 12):
         say(line, "dim")
     say()

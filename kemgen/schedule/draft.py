@@ -220,10 +220,10 @@ def to_schedule(problem: Problem, drafted: Draft) -> Schedule:
                 known = replace(drafted, syncs=rest).happens_before(order)
                 if not any(need & ~mask for need, mask in zip(needs, known, strict=True)):
                     syncs = rest
-    return Schedule(tuple(_lane(core, drafted, syncs, used) for core in used), drafted.software)
+    return Schedule(tuple(_share(core, drafted, syncs, used) for core in used), drafted.software)
 
 
-def _lane(core: int, drafted: Draft, syncs: list[Sync], used: list[int]) -> tuple[Step, ...]:
+def _share(core: int, drafted: Draft, syncs: list[Sync], used: list[int]) -> tuple[Step, ...]:
     gives: dict[int, list[Step]] = {}
     takes: dict[int, list[Step]] = {}
     for sync in sorted(syncs, key=lambda sync: sync.taker == 0):  # a join is its core's last step

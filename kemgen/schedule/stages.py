@@ -62,18 +62,18 @@ def stages(problem: Problem) -> list[Stage]:
 
 
 def fork_and_join(problem: Problem, split: Callable[[Stage], bool]) -> Schedule:
-    lanes: list[list[Step]] = [[] for _ in range(problem.cores)]
+    shares: list[list[Step]] = [[] for _ in range(problem.cores)]
     software: set[int] = set()
     for stage in stages(problem):
         if not split(stage):
-            lanes[0] += sorted(task for share in stage.shares for task in share)
+            shares[0] += sorted(task for share in stage.shares for task in share)
             continue
         software |= stage.software
         workers = range(1, len(stage.shares))
-        lanes[0] += [*map(Give, workers), *stage.shares[0], *map(Take, workers)]
+        shares[0] += [*map(Give, workers), *stage.shares[0], *map(Take, workers)]
         for worker in workers:
-            lanes[worker] += [Take(0), *stage.shares[worker], Give(0)]
-    return Schedule(tuple(tuple(lane) for lane in lanes if lane), frozenset(software))
+            shares[worker] += [Take(0), *stage.shares[worker], Give(0)]
+    return Schedule(tuple(tuple(share) for share in shares if share), frozenset(software))
 
 
 def _phases(problem: Problem) -> Iterator[list[int]]:

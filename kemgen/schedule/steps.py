@@ -26,7 +26,7 @@ Step = int | Give | Take
 
 @dataclass(frozen=True)
 class Schedule:
-    lanes: tuple[tuple[Step, ...], ...]
+    shares: tuple[tuple[Step, ...], ...]
     software: frozenset[int] = frozenset()  # tasks that leave a faster engine to others
 
     @classmethod
@@ -35,23 +35,23 @@ class Schedule:
 
     @property
     def cores(self) -> int:
-        return len(self.lanes)
+        return len(self.shares)
 
     @property
     def sync_points(self) -> int:
         """Pairs of a give and its take, the fork and the join included."""
-        return sum(isinstance(step, Take) for lane in self.lanes for step in lane)
+        return sum(isinstance(step, Take) for share in self.shares for step in share)
 
     def walk(self) -> Iterator[tuple[int, Step]]:
         """Every (core, step), in an order that the semaphores allow. Stops short at a deadlock."""
-        pending = [deque(lane) for lane in self.lanes]
+        pending = [deque(share) for share in self.shares]
         signals: dict[tuple[int, int], int] = defaultdict(int)
         moved = True
         while moved:
             moved = False
-            for core, lane in enumerate(pending):
-                while lane:
-                    step = lane[0]
+            for core, share in enumerate(pending):
+                while share:
+                    step = share[0]
                     if isinstance(step, Take):
                         if not signals[step.source, core]:
                             break
@@ -59,7 +59,7 @@ class Schedule:
                     elif isinstance(step, Give):
                         signals[core, step.to] += 1
                     moved = True
-                    yield core, lane.popleft()
+                    yield core, share.popleft()
 
     def on_one_core(self) -> "Schedule":
         """The same tasks in one of the orders that this schedule allows."""

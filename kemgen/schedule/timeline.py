@@ -22,12 +22,12 @@ class Use:
 
 @dataclass(frozen=True)
 class Timeline:
-    lanes: tuple[str, ...]  # by core
+    rows: tuple[str, ...]  # by core
     letters: dict[str, str]  # by stage
-    engines: Mapping[str, str] = field(default_factory=dict)  # each one's lane
+    engines: Mapping[str, str] = field(default_factory=dict)  # each one's row
 
     def legend(self, width: int) -> list[str]:
-        drawn = set("".join([*self.lanes, *self.engines.values()]))
+        drawn = set("".join([*self.rows, *self.engines.values()]))
         keys = [f"{letter}={stage}" for stage, letter in self.letters.items() if letter in drawn]
         return textwrap.wrap("  ".join([*keys, f"{IDLE}=idle"]), width)
 
@@ -57,7 +57,7 @@ def timeline(
     used = max(1, round(columns * timetable.makespan / span))
     cores = 1 + max(slot.core for slot in timetable.slots)
 
-    def lane(uses: Iterable[Use]) -> str:
+    def row(uses: Iterable[Use]) -> str:
         filled = [Counter({IDLE: span}) for _ in range(used)]
         for use in uses:
             start, end = use.start * columns, use.end * columns
@@ -69,5 +69,5 @@ def timeline(
     by_core: list[list[Use]] = [[] for _ in range(cores)]
     for task, slot in enumerate(timetable.slots):
         by_core[slot.core].append(Use(task, slot.start, slot.end))
-    by_engine = {engine: lane(uses) for engine, uses in (engines or {}).items()}
-    return Timeline(tuple(map(lane, by_core)), letters, by_engine)
+    by_engine = {engine: row(uses) for engine, uses in (engines or {}).items()}
+    return Timeline(tuple(map(row, by_core)), letters, by_engine)

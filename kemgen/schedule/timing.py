@@ -49,7 +49,7 @@ def predict(problem: Problem, schedule: Schedule) -> Timetable:
 
 
 def _with_delays(problem: Problem, schedule: Schedule) -> Timetable:
-    pending = [deque(lane) for lane in schedule.lanes]
+    pending = [deque(share) for share in schedule.shares]
     clocks = [0] * schedule.cores
     given: dict[tuple[int, int], deque[int]] = defaultdict(deque)
     slots: dict[int, Slot] = {}
@@ -77,16 +77,16 @@ def _with_delays(problem: Problem, schedule: Schedule) -> Timetable:
         return True
 
     while left := sum(map(len, pending)):
-        for core, lane in enumerate(pending):
-            while lane and advance(core, lane[0]):
-                lane.popleft()
-        assert sum(map(len, pending)) < left, "the lanes contradict the edges"
+        for core, share in enumerate(pending):
+            while share and advance(core, share[0]):
+                share.popleft()
+        assert sum(map(len, pending)) < left, "the shares contradict the edges"
     return Timetable(tuple(slots[task] for task in range(len(problem))), max(clocks))
 
 
 def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedule) -> Timetable:
     """Always advances the core that is earliest, since a give costs more if someone waits."""
-    pending = [deque(lane) for lane in schedule.lanes]
+    pending = [deque(share) for share in schedule.shares]
     clocks = [0] * schedule.cores
     signals: dict[tuple[int, int], int] = defaultdict(int)
     waiting = dict.fromkeys(range(1, schedule.cores), 0)  # core: the core it waits for
@@ -123,7 +123,7 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
         if lock:
             holders[lock] = slots[task]
 
-    while ready := [core for core, lane in enumerate(pending) if lane and core not in waiting]:
+    while ready := [core for core, share in enumerate(pending) if share and core not in waiting]:
         core = min(ready, key=lambda c: (due(c), isinstance(pending[c][0], Take), c))
         step = pending[core][0]
         if isinstance(step, Take):

@@ -42,7 +42,7 @@ class Goal:
 class StoredPlan:
     variant: str
     strategy: str
-    lanes: tuple[str, ...]  # tasks by number; ">1" gives to core 1, and "<1" takes from it
+    lanes: tuple[str, ...]  # each core's share: ">1" gives to core 1, and "<1" takes from it
     measured_cycles: int
     on_engines: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)  # tasks by number
 
@@ -111,16 +111,16 @@ def _entries(path: Path) -> tuple[Entry, ...]:
     return entries
 
 
-def lanes_of(schedule: Schedule) -> tuple[str, ...]:
+def stored_shares(schedule: Schedule) -> tuple[str, ...]:
     def word(step: Step) -> str:
         if isinstance(step, int):
             return str(step)
         return f">{step.to}" if isinstance(step, Give) else f"<{step.source}"
 
-    return tuple(" ".join(map(word, lane)) for lane in schedule.lanes)
+    return tuple(" ".join(map(word, share)) for share in schedule.shares)
 
 
-def schedule_of(lanes: tuple[str, ...]) -> Schedule:
+def schedule_of(shares: tuple[str, ...]) -> Schedule:
     """Raises ValueError for a word that is no step."""
 
     def step(word: str) -> Step:
@@ -128,4 +128,4 @@ def schedule_of(lanes: tuple[str, ...]) -> Schedule:
             return Give(int(word[1:]))
         return Take(int(word[1:])) if word[0] == "<" else int(word)
 
-    return Schedule(tuple(tuple(map(step, lane.split())) for lane in lanes))
+    return Schedule(tuple(tuple(map(step, share.split())) for share in shares))

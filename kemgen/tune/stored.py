@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from kemgen.check.plan import UnsafePlan, check_lanes
+from kemgen.check.plan import UnsafePlan, check_shares
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.graph.model import Operation, Scheme
@@ -162,8 +162,8 @@ def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
         graph = graph.on_engines(stored.on_engines)
         schedule = schedule_of(stored.lanes)
         if not 1 <= schedule.cores <= request.cores:
-            raise ValueError(f"{operation.name} has {schedule.cores} lanes")
-        check_lanes(graph, schedule.lanes, locks_under(request, costs.profile))
+            raise ValueError(f"{operation.name} has {schedule.cores} shares")
+        check_shares(graph, schedule.shares, locks_under(request, costs.profile))
         adopted = OperationPlanner(operation, costs, request).adopt(graph, schedule)
         planned.append(replace(adopted, strategy=stored.strategy, tuned=True))
     return with_notes(SchemePlan(costs.scheme, costs.profile, tuple(planned)), request)

@@ -147,8 +147,8 @@ class Bench:
     def _built(
         self, plan: SchemePlan, build: BuildChoices, traced: bool
     ) -> tuple[Path, SchemeEntry, int]:
-        lanes = [lane for one in plan.operations for lane in one.plan.schedule.lanes]
-        options = Build(trace_marks=2 + max(map(len, lanes))) if traced else Build()
+        shares = [share for one in plan.operations for share in one.plan.schedule.shares]
+        options = Build(trace_marks=2 + max(map(len, shares))) if traced else Build()
         files = component_files([plan], self._target, "", choices=build, traced=traced)
         with temporary_component(files) as component:
             image = build_firmware(component, self._target, options)
@@ -175,8 +175,8 @@ def _traced_calls(
 
 def _traced_steps(firmware: Firmware, schedule: Schedule) -> Iterator[tuple[int, Step, int]]:
     """(core, step, cycles) for the last call, a core at a time."""
-    for core, lane in enumerate(schedule.lanes):
-        steps = lane[1:-1] if core else lane  # the runtime forks and joins
+    for core, share in enumerate(schedule.shares):
+        steps = share[1:-1] if core else share  # the runtime forks and joins
         for step, cycles in zip(steps, firmware.trace(core), strict=True):
             yield core, step, cycles
 

@@ -159,7 +159,7 @@ class Tuner:
                 one.operation.name: record.StoredPlan(
                     one.plan.graph.variant,
                     one.strategy,
-                    record.lanes_of(one.plan.schedule),
+                    record.stored_shares(one.plan.schedule),
                     self.best.timing.cycles[one.operation.name],
                     engine_tasks(one.plan.graph),
                 )

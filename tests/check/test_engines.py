@@ -20,8 +20,8 @@ TWO_JOBS = independent(start, collect, start, collect)
 
 
 def check(graph, locks, caller, worker=None):
-    lanes = (caller, (Take(0), *worker, Give(0))) if worker else (caller,)
-    check_plan(Plan.of(graph, Schedule(lanes)), locks)
+    shares = (caller, (Take(0), *worker, Give(0))) if worker else (caller,)
+    check_plan(Plan.of(graph, Schedule(shares)), locks)
 
 
 @pytest.mark.parametrize(

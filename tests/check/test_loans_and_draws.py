@@ -98,9 +98,9 @@ def test_a_worker_may_not_draw():
 def test_an_output_must_consent_and_be_overwritten():
     with pytest.raises(UnsafePlan, match="a may not lie in out"):
         check_plan(replace(GOOD, graph=staged(lends=False)))
-    cut, lanes = replace(GOOD.graph, tasks=GOOD.graph.tasks[:3]), Schedule.serial(3)
+    cut, shares = replace(GOOD.graph, tasks=GOOD.graph.tasks[:3]), Schedule.serial(3)
     with pytest.raises(UnsafePlan, match="a is left behind in out"):
-        check_plan(Plan(cut, lanes, lanes, GOOD.layout))
+        check_plan(Plan(cut, shares, shares, GOOD.layout))
 
 
 def test_an_included_graph_finds_its_parts_in_the_slice_that_it_is_given():

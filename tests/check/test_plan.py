@@ -18,7 +18,7 @@ def test_a_good_plan_passes_and_keeps_concurrent_buffers_apart():
 
 
 @pytest.mark.parametrize(
-    ("lanes", "fault"),
+    ("shares", "fault"),
     [
         (((Give(1), 0, 1, Take(1), 3), WORKER), "'right' may not wait for 'source'"),
         (((0, Give(1), 1, 3, Take(1)), WORKER), "'join' may not wait for 'right'"),
@@ -32,9 +32,9 @@ def test_a_good_plan_passes_and_keeps_concurrent_buffers_apart():
         (((*CALLER, Give(2)), WORKER), "core 0 syncs with core 2"),
     ],
 )
-def test_damaged_schedules(lanes, fault):
+def test_damaged_schedules(shares, fault):
     with pytest.raises(UnsafePlan, match=fault):
-        check_plan(replace(GOOD, schedule=Schedule(lanes)))
+        check_plan(replace(GOOD, schedule=Schedule(shares)))
 
 
 def test_the_one_core_order_is_checked_too():
@@ -87,13 +87,13 @@ def test_two_holders_of_a_resource_must_be_ordered():
 def test_every_sync_of_ml_kem_is_needed():
     """Removing a give together with its take leaves a plan that runs, and that is refused."""
     for one in planned("ml-kem-768").reported:
-        lanes = one.plan.schedule.lanes
+        shares = one.plan.schedule.shares
         for giver, taker in ((0, 1), (1, 0)):
-            gives = [i for i, step in enumerate(lanes[giver]) if isinstance(step, Give)]
-            takes = [i for i, step in enumerate(lanes[taker]) if isinstance(step, Take)]
+            gives = [i for i, step in enumerate(shares[giver]) if isinstance(step, Give)]
+            takes = [i for i, step in enumerate(shares[taker]) if isinstance(step, Take)]
             assert gives
             for give, take in zip(gives, takes, strict=True):
-                fewer = [list(lane) for lane in lanes]
+                fewer = [list(share) for share in shares]
                 del fewer[giver][give], fewer[taker][take]
                 with pytest.raises(UnsafePlan):
                     check_plan(replace(one.plan, schedule=Schedule(tuple(map(tuple, fewer)))))

@@ -52,7 +52,7 @@ def test_every_symbol_is_prefixed_and_none_is_the_heap(tmp_path):
 def test_an_unsafe_plan_is_never_emitted():
     plan = planned("ml-kem-512", strategy="serial")
     first = plan.operations[0]
-    backwards = Schedule((first.plan.schedule.lanes[0][::-1],))
+    backwards = Schedule((first.plan.schedule.shares[0][::-1],))
     damaged = replace(first, plan=replace(first.plan, schedule=backwards))
     with pytest.raises(UnsafePlan):
         component_files([replace(plan, operations=(damaged,))], load_target("esp32"), "")

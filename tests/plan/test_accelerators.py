@@ -52,7 +52,7 @@ def test_engines_that_share_a_lock_leave_a_second_core_nothing(target, cores):
 def test_one_core_works_between_start_and_collect(strategy):
     case = toy_case(independent(start, collect, move), move=40_000, **JOB)
     planned = plan_of(case, cores=1, strategy=strategy)
-    assert planned.plan.schedule.lanes == ((0, 2, 1),)
+    assert planned.plan.schedule.shares == ((0, 2, 1),)
     assert planned.timetable.makespan == 600 + 50_000 + 700
     assert planned.proved_optimal
     assert planned.speed_up == 1

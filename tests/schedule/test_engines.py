@@ -96,13 +96,13 @@ def test_a_task_written_inside_a_job_on_its_lock_is_refused():
         problem_for(graph, target="esp32s3", **cycles)
 
 
-def test_each_engine_has_a_lane():
+def test_each_engine_has_a_row():
     cycles = {"start": 1000, "idle": 6000, "collect": 1000, "cipher": 9000, "by_aes": 2000}
     case = toy_case(independent(start, cipher, collect, cipher), **cycles)
     (planned,) = plan_scheme(*case, Request(1, "serial")).operations
     stages = [task.stage for task in planned.plan.graph.tasks]
     drawn = timeline(stages, planned.timetable, 10, engines=planned.engine_uses)
-    assert drawn.lanes == ("SCC....cCC",)
+    assert drawn.rows == ("SCC....cCC",)
     assert drawn.engines == {"aes": ".CC.....CC", "bignum": "SSSSSSSS.."}
 
 
@@ -141,9 +141,9 @@ def cases(draw):
     return toy_case(graph.finish(), target=target, runtime=draw(runtimes()), **cycles)
 
 
-def run_with_locks(graph, lanes, locks, choose):
+def run_with_locks(graph, shares, locks, choose):
     """Steps the cores in any order, with real mutexes, until all have ended."""
-    todo, signals, owners = [list(lane) for lane in lanes], Counter(), {}
+    todo, signals, owners = [list(share) for share in shares], Counter(), {}
 
     def can_step(core):
         step = todo[core][0]
@@ -153,7 +153,7 @@ def run_with_locks(graph, lanes, locks, choose):
         return kernel.phase is Phase.COLLECT or locks.get(kernel.engine) not in owners
 
     while any(todo):
-        able = [core for core, lane in enumerate(todo) if lane and can_step(core)]
+        able = [core for core, share in enumerate(todo) if share and can_step(core)]
         assert able, "deadlock"
         step = todo[core := choose(able)].pop(0)
         if isinstance(step, Take):
@@ -177,9 +177,9 @@ def check_guarantees(strategy, case, cores, random):
         check_plan(plan, {} if mode == "off" else locks)
         assert mode != "force" or not any(task.on_engine for task in plan.graph.tasks)
         assert planned.predicted_cycles >= planned.lower_bound_cycles
-        run_with_locks(plan.graph, plan.alone.lanes, locks, min)
+        run_with_locks(plan.graph, plan.alone.shares, locks, min)
         for choose in (min, max, *[random.choice] * 3):
-            run_with_locks(plan.graph, plan.schedule.lanes, locks, choose)
+            run_with_locks(plan.graph, plan.schedule.shares, locks, choose)
     assert found["auto"] == min(found.values())
 
 

@@ -58,7 +58,7 @@ def little_effort():
 
 def is_safe(problem, schedule):
     before = schedule.happens_before()
-    if sum(1 for _ in schedule.walk()) < sum(map(len, schedule.lanes)):
+    if sum(1 for _ in schedule.walk()) < sum(map(len, schedule.shares)):
         return False
     rivals = [
         (a, b)
@@ -82,7 +82,7 @@ def every_two_core_schedule(problem):
     yield Schedule.serial(len(problem))
     extras = [((), ()), ((Give(1),), (Take(0),)), ((Take(1),), (Give(0),))]
     for core, (mine, theirs) in product(product((0, 1), repeat=len(problem)), extras):
-        shares = [[task for task, here in enumerate(core) if here == lane] for lane in (0, 1)]
+        shares = [[task for task, here in enumerate(core) if here == one] for one in (0, 1)]
         callers = dict.fromkeys(permutations([*shares[0], Give(1), Take(1), *mine]))
         for caller, worker in product(callers, permutations([*shares[1], *theirs])):
             schedule = Schedule((caller, (Take(0), *worker, Give(0))))

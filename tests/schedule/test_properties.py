@@ -25,8 +25,8 @@ def planned(strategy, graph, problem):
     return outcome, Plan.of(graph, outcome.schedule)
 
 
-def execute(graph, lanes, offsets, choose):
-    """Runs the lanes on real bytes. A task reads when it starts, and writes when it ends."""
+def execute(graph, shares, offsets, choose):
+    """Runs the shares on real bytes. A task reads when it starts, and writes when it ends."""
     memory, place = {}, {}
     for buffer in graph.buffers:
         shared = offsets is not None and buffer.in_workspace
@@ -43,9 +43,9 @@ def execute(graph, lanes, offsets, choose):
         if buffer.role in (Role.INPUT, Role.RANDOM):
             store(cells(buffer.name, 0, buffer.size_bytes), buffer.name)
 
-    todo, signals, running = [list(lane) for lane in lanes], Counter(), {}
+    todo, signals, running = [list(share) for share in shares], Counter(), {}
     while any(todo):
-        heads = {core: lane[0] for core, lane in enumerate(todo) if lane}
+        heads = {core: share[0] for core, share in enumerate(todo) if share}
         core = choose(
             [c for c, s in heads.items() if not isinstance(s, Take) or signals[s.source, c]]
         )
@@ -82,9 +82,9 @@ def test_plans_are_safe_bounded_and_compute_the_serial_result(strategy, case, ra
     assert predict(problem, plan.schedule).makespan >= outcome.lower_bound_cycles
 
     expected = execute(graph, [range(len(graph.tasks))], None, min)
-    assert execute(graph, plan.alone.lanes, plan.layout.offsets, min) == expected
+    assert execute(graph, plan.alone.shares, plan.layout.offsets, min) == expected
     for choose in (min, max, *[random.choice] * 4):
-        assert execute(graph, plan.schedule.lanes, plan.layout.offsets, choose) == expected
+        assert execute(graph, plan.schedule.shares, plan.layout.offsets, choose) == expected
 
 
 @each_strategy
@@ -92,10 +92,10 @@ def test_plans_are_safe_bounded_and_compute_the_serial_result(strategy, case, ra
 @given(problems())
 def test_dropping_any_wait_is_caught(strategy, case):
     _, plan = planned(strategy, *case)
-    lanes = plan.schedule.lanes
-    for core, lane in enumerate(lanes):
-        for position in (i for i, step in enumerate(lane) if isinstance(step, Take)):
-            fewer = (*lanes[:core], lane[:position] + lane[position + 1 :], *lanes[core + 1 :])
+    shares = plan.schedule.shares
+    for core, share in enumerate(shares):
+        for position in (i for i, step in enumerate(share) if isinstance(step, Take)):
+            fewer = (*shares[:core], share[:position] + share[position + 1 :], *shares[core + 1 :])
             with pytest.raises(UnsafePlan):
                 check_plan(replace(plan, schedule=Schedule(fewer)))
 

@@ -35,11 +35,11 @@ def test_one_late_give_covers_several_edges():
     edges = ((0, 3, 0), (1, 4, 0))
     problem = Problem(names, (1000, 1000, 50000, 10, 10), edges, names, (None,) * 5, 2, RUNTIME)
     schedule = to_schedule(problem, draft(problem, range(5), [1, 1, 0, 0, 0]))
-    assert schedule.lanes == ((Give(1), 2, Take(1), 3, 4), (Take(0), 0, 1, Give(0)))
+    assert schedule.shares == ((Give(1), 2, Take(1), 3, 4), (Take(0), 0, 1, Give(0)))
 
 
 def test_timeline_shows_what_fills_each_column():
     slots = (Slot(0, 0, 60), Slot(0, 60, 100), Slot(1, 22, 68))
     drawn = timeline(["gen_matrix", "hash", "hash"], Timetable(slots, 100), 10)
-    assert drawn.lanes == ("MMMMMMHHHH", "..HHHHH...")
+    assert drawn.rows == ("MMMMMMHHHH", "..HHHHH...")
     assert drawn.legend(80) == ["M=gen_matrix  H=hash  .=idle"]
