@@ -9,8 +9,8 @@ from kemgen.plan.request import Request
 from kemgen.report.exports import as_svg
 from kemgen.report.findings import Findings
 from kemgen.run.profiles import profile_for
+from kemgen.stored.plans import best_known
 from kemgen.targets.description import load_target
-from kemgen.tune.stored import best_known
 
 PATH = ROOT / "docs" / "timeline.svg"
 

@@ -12,11 +12,18 @@ from tests.support import ROOT
 # Each may import only from those before it.
 ORDER = (
     *("version", "errors", "extras", "locations", "scratch", "files", "records", "outputs"),
-    *("targets", "verify", "asm"),
-    *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run", "tune"),
-    *("deep", "energy", "report", "cli", "__init__", "__main__"),
+    *("targets", "asm"),
+    *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run"),
+    *("verify", "stored", "tune", "energy", "report", "cli", "__init__", "__main__"),
 )
-STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "tune")
+STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "stored", "tune")
+# These still take a scheme's reference from verify/, and are to get it through the scheme.
+EXCEPTIONS = (
+    "asm/fourq_tables.py",
+    "emit/self_tests.py",
+    "run/logs.py",
+    "run/survey.py",
+)
 
 
 def sources(part):
@@ -53,7 +60,8 @@ def test_every_part_has_a_place():
 @pytest.mark.parametrize("part", ORDER)
 def test_imports_run_one_way(part):
     for path in sources(part):
-        assert not imported_from_above(part, path.read_text("utf-8")), path
+        allowed = {"verify"} if path.as_posix().endswith(EXCEPTIONS) else set()
+        assert imported_from_above(part, path.read_text("utf-8")) <= allowed, path
 
 
 @pytest.mark.parametrize("stage", STAGES)

@@ -23,12 +23,12 @@ from benchmarks.common import Table, kemgen
 from benchmarks.mutation.edits import Edit, Line, sample
 from benchmarks.mutation.machine_code import application, machine_code, remembered_objects
 from benchmarks.tables import markdown
-from kemgen.deep.checks import deep_jobs
 from kemgen.emit.manifest import FILE_NAME
 from kemgen.errors import ToolError
 from kemgen.run.build import Component, temporary_component
-from kemgen.run.verification import verify_component
 from kemgen.targets.description import Target, load_target
+from kemgen.verify.component import verify_component
+from kemgen.verify.deep.checks import deep_jobs
 
 SCHEME, PLACES = "ml-kem-512", ("host", "esp32")
 LABELS = Path(__file__).with_name("equivalent.toml")

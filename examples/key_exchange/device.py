@@ -20,8 +20,8 @@ import click
 
 from kemgen.errors import KemgenError
 from kemgen.run.build import Build, Component, build_firmware, started
-from kemgen.run.kem import EmittedKem
 from kemgen.targets.description import load_target
+from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.kem import Rejected
 
 SCHEME = "ml-kem-768"

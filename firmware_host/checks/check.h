@@ -2,7 +2,7 @@
  *
  *     check NAME NUMBER -> passed | skipped | failed DETAIL SENTENCE...
  *
- * kemgen/run/contract.py is the other end. A check starts and ends with the context closed. */
+ * kemgen/verify/contract.py is the other end. A check starts and ends with the context closed. */
 #ifndef CHECK_H
 #define CHECK_H
 

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from kemgen.profile.model import Profile
     from kemgen.report.choosing import Flash, Misfit, Option
     from kemgen.report.published import Scenario
+    from kemgen.stored.plans import Known
     from kemgen.targets.description import Target
-    from kemgen.tune.stored import Known
 
 _COMPARED = ("serial", "fork-join", "amdahl", "list")
 
@@ -194,7 +194,7 @@ def _side_by_side(
     from kemgen.energy.store import current_recordings
     from kemgen.plan.planner import plan_scheme
     from kemgen.report.choosing import Option
-    from kemgen.tune.stored import Known
+    from kemgen.stored.plans import Known
 
     recordings = current_recordings(case[0], target, tell)
     if with_tuned:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from kemgen.plan.model import SchemePlan
     from kemgen.plan.request import Request
     from kemgen.profile.model import Profile
+    from kemgen.stored.plans import Known
     from kemgen.targets.description import Target
-    from kemgen.tune.stored import Known
 
 
 def emit(
@@ -71,7 +71,7 @@ def known_plans(
     from kemgen.emit.choices import BuildChoices
     from kemgen.plan.component import plan_component
     from kemgen.plan.planner import within_chip
-    from kemgen.tune.stored import Known, best_known
+    from kemgen.stored.plans import Known, best_known
 
     request = within_chip(cases, request)
     known, build = best_known(cases, target, request, tell) if use_tuning else ([], None)

@@ -63,7 +63,7 @@ class Reports:
         from kemgen.plan.planner import plan_scheme
         from kemgen.report.findings import Findings, Measured
         from kemgen.run.flash import flash_bytes
-        from kemgen.tune.stored import best_known
+        from kemgen.stored.plans import best_known
         from kemgen.tune.trial import Bench
 
         shown = group[:1] if is_front else group

@@ -140,9 +140,9 @@ def verify(
       kemgen verify --kat PQCkemKAT_2400.rsp --target esp32
       kemgen verify 768 --deep
     """
-    from kemgen.deep.checks import verify_deeply
     from kemgen.report.measurements import show_verification
-    from kemgen.run.places import verify_at
+    from kemgen.verify.deep.checks import verify_deeply
+    from kemgen.verify.places import verify_at
     from kemgen.verify.vectors import read_vectors
 
     if (port or no_flash) and not target_name:

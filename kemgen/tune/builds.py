@@ -13,9 +13,9 @@ from kemgen.errors import CheckError, ToolError
 from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import OverBudget
 from kemgen.run.measure import measure_profile
+from kemgen.stored.plans import Tell
+from kemgen.stored.record import Screening
 from kemgen.targets.twins import assembly_for
-from kemgen.tune.record import Screening
-from kemgen.tune.stored import Tell
 from kemgen.tune.tuner import Candidate, Tuner
 
 Change = Callable[[BuildChoices], BuildChoices]

@@ -8,9 +8,9 @@ from kemgen.errors import InputError
 from kemgen.graph.model import Scheme
 from kemgen.plan.request import Request
 from kemgen.profile.model import Profile
+from kemgen.stored.plans import Tell, best_known
 from kemgen.targets.description import Target
 from kemgen.tune.builds import choose_build, least_flash_bytes
-from kemgen.tune.stored import Tell, best_known
 from kemgen.tune.tuner import Tuner
 
 _BUILD_ROUND = "build"

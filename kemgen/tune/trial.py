@@ -21,12 +21,12 @@ from kemgen.profile.model import RuntimeCycles
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.firmware import Firmware
-from kemgen.run.kem import EmittedKem
 from kemgen.run.measure import runs_on, runtime_cycles
 from kemgen.schedule.steps import Give, Schedule, Step
 from kemgen.schedule.timing import Slot, Timetable
 from kemgen.targets.description import Target
 from kemgen.targets.footprint import footprint
+from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.suites import first_known_answer
 

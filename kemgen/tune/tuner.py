@@ -21,10 +21,10 @@ from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import dump_profile, local_path
+from kemgen.stored import record
+from kemgen.stored.plans import Known, Tell
 from kemgen.targets.description import Target
-from kemgen.tune import record
 from kemgen.tune.feedback import corrected
-from kemgen.tune.stored import Known, Tell
 from kemgen.tune.trial import Bench, Timing
 
 _MOST_FEEDBACK_ROUNDS = 4

@@ -9,7 +9,6 @@ from random import Random
 import pytest
 
 from kemgen import Graph, Library, reads, writes
-from kemgen.deep.cycles import equal_cycles
 from kemgen.emit.component import component_files
 from kemgen.errors import DoesNotFit
 from kemgen.graph.catalogue import load_scheme
@@ -18,9 +17,10 @@ from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.profile.model import Spread
 from kemgen.run.build import Build, build_firmware, started, temporary_component
-from kemgen.run.kem import EmittedKem
 from kemgen.run.measure import Probe, measure
 from kemgen.run.parts import parts_that_fit
+from kemgen.verify.deep.cycles import equal_cycles
+from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.kem import Rejected
 from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.suites import first_known_answer, keygen_alone

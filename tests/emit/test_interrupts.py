@@ -6,11 +6,11 @@ from itertools import cycle
 
 import pytest
 
-from kemgen.deep.calls import Call
-from kemgen.deep.driver import SimulatedProbe, write_driver
 from kemgen.plan.ram import SPARE_STACK_BYTES
 from kemgen.run.build import Component
 from kemgen.targets.toolchain import find_toolchain
+from kemgen.verify.deep.calls import Call
+from kemgen.verify.deep.driver import SimulatedProbe, write_driver
 from tests.cli.conftest import kemgen  # noqa: F401
 from tests.support import target_with_compiler
 

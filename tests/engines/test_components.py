@@ -7,8 +7,6 @@ from functools import cache, partial
 import pytest
 
 from kemgen import Graph
-from kemgen.deep.assembly import routes
-from kemgen.deep.leaks import on_simulator
 from kemgen.emit.component import component_files
 from kemgen.graph import bignum
 from kemgen.graph.catalogue import load_scheme
@@ -21,19 +19,21 @@ from kemgen.profile.timed import timed_scheme
 from kemgen.report.measurements import show_benchmarks, show_profiles
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
-from kemgen.run.kem import EmittedKem
 from kemgen.run.measure import measure_profile
 from kemgen.targets.description import load_target
+from kemgen.verify.deep.assembly import routes
+from kemgen.verify.deep.leaks import on_simulator
+from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.suites import built_in
 from kemgen.verify.vectors import read_vectors
-from tests.deep.components import faults, subject_of
 from tests.emit.test_component import STRICT, tool
 from tests.engines.mbedtls import LEGACY, PSA, SOFTWARE, SPIES, counted_calls
 from tests.engines.support import product
 from tests.support import shared, target_with_compiler
 from tests.targets.tools import HOST
 from tests.toys import cipher, independent, shipped_profile, toy_case
+from tests.verify.deep.components import faults, subject_of
 
 KYBER = "kyber512-90s"
 

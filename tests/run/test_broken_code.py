@@ -7,14 +7,14 @@ import pytest
 
 from benchmarks.mutation.machine_code import remembered_objects
 from kemgen.run.build import temporary_component
-from kemgen.run.contract import Contract
-from kemgen.run.places import verify_at
-from kemgen.run.sessions import as_shipped
+from kemgen.verify.contract import Contract
 from kemgen.verify.forgeries import changed_bytes
+from kemgen.verify.places import verify_at
 from kemgen.verify.reference import flip_bit
 from kemgen.verify.schemes import SCHEMES
-from tests.deep.components import NAME, usual_files
+from kemgen.verify.sessions import as_shipped
 from tests.support import target_with_compiler
+from tests.verify.deep.components import NAME, usual_files
 from tests.verify.fixtures import broken
 
 SCHEDULE = "src/mlkem512.c"

@@ -6,8 +6,8 @@ import pytest
 
 from kemgen.graph.catalogue import load_scheme
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.run.kem import KEY_FORMS, EmittedKem, SeedKem
 from kemgen.verify.damaged_keys import damaged_keys, not_emitted
+from kemgen.verify.emitted import KEY_FORMS, EmittedKem, SeedKem
 from kemgen.verify.kem import Rejected
 from kemgen.verify.reference import ERR_KEY, flip_bit
 from kemgen.verify.schemes import SCHEMES

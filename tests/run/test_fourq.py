@@ -6,10 +6,10 @@ import pytest
 
 from kemgen.errors import InputError
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.targets.description import load_target
 from kemgen.verify import fourq_curve as curve
 from kemgen.verify import suites
+from kemgen.verify.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.kem import Rejected
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES

@@ -12,10 +12,10 @@ from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.run.kem import EmittedKem, PreparedKem, SeedKem
 from kemgen.run.measure import measure_profile
-from kemgen.run.verification import verify_component
 from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.verify.component import verify_component
+from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.schemes import SCHEMES, flip_bit
 from kemgen.verify.vectors import read_vectors
 from tests.kernels import model

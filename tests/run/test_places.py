@@ -7,14 +7,14 @@ import pytest
 
 from kemgen.errors import ToolError
 from kemgen.files import write_files
-from kemgen.run import places
 from kemgen.run.build import Component
 from kemgen.targets import toolchain
+from kemgen.verify import places
 from kemgen.verify.cases import Case
 from kemgen.verify.schemes import SCHEMES, flip_bit
 from tests.cli.conftest import kemgen  # noqa: F401
-from tests.deep.components import NAME, usual_files
 from tests.support import require_simavr, target_with_compiler
+from tests.verify.deep.components import NAME, usual_files
 
 COMPARE = Path("generated/esp32/src/xtensa/compare_words.S")
 FORGERY = ("--kat", "forgery.rsp")

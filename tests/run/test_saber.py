@@ -7,8 +7,8 @@ import pytest
 from kemgen.report.peers import publications
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.run.kem import EmittedKem, PreparedKem, SeedKem
-from kemgen.run.verification import verify_component
+from kemgen.verify.component import verify_component
+from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.schemes import SCHEMES, flip_bit
 from kemgen.verify.vectors import read_vectors
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned

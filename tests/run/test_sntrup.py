@@ -13,12 +13,12 @@ from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.run.kem import EmittedKem, PreparedKem
 from kemgen.run.measure import LONG_CALL_CYCLES, runs_on
 from kemgen.run.profiles import profile_for
-from kemgen.run.verification import verify_component
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.verify.component import verify_component
+from kemgen.verify.emitted import EmittedKem, PreparedKem
 from kemgen.verify.kem import Rejected
 from kemgen.verify.schemes import SCHEMES, flip_bit
 from kemgen.verify.suites import first_known_answer

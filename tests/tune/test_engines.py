@@ -16,10 +16,11 @@ from kemgen.plan.request import Request
 from kemgen.profile.model import Costs
 from kemgen.schedule.steps import Give, Schedule, Take
 from kemgen.schedule.timing import predict
+from kemgen.stored import record
+from kemgen.stored.plans import best_known
 from kemgen.targets.description import load_target
-from kemgen.tune import record, tuner
+from kemgen.tune import tuner
 from kemgen.tune.feedback import corrected
-from kemgen.tune.stored import best_known
 from kemgen.tune.trial import Timing, Trace
 from tests.toys import cipher, collect, independent, move, start, toy_case
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from kemgen.profile.model import Spread
+from kemgen.stored.record import Screening
 from kemgen.tune.builds import _AS_IT_IS, _combinations
 from kemgen.tune.feedback import corrected
-from kemgen.tune.record import Screening
 from kemgen.tune.trial import Trace
 from tests.toys import planned
 

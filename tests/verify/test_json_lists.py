@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from kemgen.deep import edges
 from kemgen.errors import InputError
 from kemgen.verify import suites
+from kemgen.verify.deep import edges
 from kemgen.verify.kem import Rejected
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES

@@ -7,12 +7,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from kemgen.deep.calls import Call, honest_calls
-from kemgen.deep.driver import SOURCES
-from kemgen.deep.marks import marked_schedule
-from kemgen.deep.outcomes import Outcome, guarded
-from kemgen.deep.rights import RunningTask
-from kemgen.deep.slices import SUITE
 from kemgen.emit.footprints import Footprint
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import DirectLink, Firmware
@@ -20,6 +14,12 @@ from kemgen.targets.avr import DATA_SPACE
 from kemgen.targets.description import Target
 from kemgen.targets.image import Image, read_image
 from kemgen.targets.simulator.simavr import SimavrBoard
+from kemgen.verify.deep.calls import Call, honest_calls
+from kemgen.verify.deep.driver import SOURCES
+from kemgen.verify.deep.marks import marked_schedule
+from kemgen.verify.deep.outcomes import Outcome, guarded
+from kemgen.verify.deep.rights import RunningTask
+from kemgen.verify.deep.slices import SUITE
 
 _SUITE = f"{SUITE} (avr-gcc)"
 _POINTER_BYTES = 2

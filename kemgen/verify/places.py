@@ -15,11 +15,11 @@ from kemgen.files import read_source
 from kemgen.locations import KERNELS, TEMPLATES
 from kemgen.run import package
 from kemgen.run.build import Component
-from kemgen.run.verification import verify_component
 from kemgen.targets import node
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.toolchain import find_toolchain
 from kemgen.verify.cases import Case
+from kemgen.verify.component import verify_component
 from kemgen.verify.suites import SuiteResult
 from kemgen.verify.vectors import VectorFile
 

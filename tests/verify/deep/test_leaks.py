@@ -5,12 +5,13 @@ import re
 
 import pytest
 
-from kemgen.deep import leaks
-from kemgen.deep.assembly import divisions, routes
-from kemgen.deep.checks import run_jobs
-from kemgen.deep.outcomes import rows
 from kemgen.emit.manifest import FILE_NAME
-from tests.deep.components import (
+from kemgen.verify.deep import leaks
+from kemgen.verify.deep.assembly import divisions, routes
+from kemgen.verify.deep.checks import run_jobs
+from kemgen.verify.deep.outcomes import rows
+from tests.support import missing_tool, target_with_compiler
+from tests.verify.deep.components import (
     NAME,
     edited,
     faults,
@@ -20,7 +21,6 @@ from tests.deep.components import (
     usual_files,
     variant_plan,
 )
-from tests.support import missing_tool, target_with_compiler
 
 GCC = "Debian's GCC"
 TRACES, FLOW, WIPING = f"constant-time ({GCC})", f"secret flow ({GCC})", "wiping (ESP32)"

@@ -6,20 +6,20 @@ from functools import partial
 from hashlib import shake_128
 from itertools import islice
 
-from kemgen.deep.outcomes import Job, Outcome, at, guarded, skipped
 from kemgen.errors import CheckError
 from kemgen.run.build import Build, Component, build_firmware, started
-from kemgen.run.contract import ALL_PASSES, Contract, can_check
-from kemgen.run.kem import KEY_FORMS, EmittedKem
-from kemgen.run.places import missing_tool
-from kemgen.run.sessions import as_shipped
-from kemgen.run.verification import forgeries
 from kemgen.targets.description import Target, load_target
 from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.component import forgeries
+from kemgen.verify.contract import ALL_PASSES, Contract, can_check
+from kemgen.verify.deep.outcomes import Job, Outcome, at, guarded, skipped
 from kemgen.verify.digests import ACCUMULATED
+from kemgen.verify.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.kem import Kem, Rejected
+from kemgen.verify.places import missing_tool
 from kemgen.verify.reference import HasPoints, counting
 from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
+from kemgen.verify.sessions import as_shipped
 from kemgen.verify.suites import accumulated_run, encaps_fault
 
 _RANDOM_KEYS = 8

@@ -7,13 +7,13 @@ as any other.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kemgen.deep.calls import NO_SECRET, Call, every_course, honest_calls, takes_secret
-from kemgen.deep.driver import CONTROLS, SimulatedProbe
-from kemgen.deep.outcomes import Outcome, control
 from kemgen.emit.manifest import OperationEntry
 from kemgen.targets.simulator.clock import Task
 from kemgen.targets.simulator.memory import Access
 from kemgen.targets.simulator.xtensa import XtensaProcessor, XtensaThread
+from kemgen.verify.deep.calls import NO_SECRET, Call, every_course, honest_calls, takes_secret
+from kemgen.verify.deep.driver import CONTROLS, SimulatedProbe
+from kemgen.verify.deep.outcomes import Outcome, control
 
 SUITE = "secret flow"
 _LEAKY_CONTROLS = ("branch", "rare_branch", "index")

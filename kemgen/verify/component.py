@@ -8,17 +8,17 @@ from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError, InputError
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
-from kemgen.run.contract import Contract, can_check, checking_firmware
 from kemgen.run.firmware import CallResult, Firmware
-from kemgen.run.kem import KEY_FORMS, EmittedKem
-from kemgen.run.sessions import as_shipped, fallback, watched
 from kemgen.targets.description import Target
 from kemgen.verify.cases import key_pair
+from kemgen.verify.contract import Contract, can_check, checking_firmware
 from kemgen.verify.damaged_keys import damaged_keys, not_emitted
+from kemgen.verify.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.forgeries import changed_bytes
 from kemgen.verify.kem import Kem
 from kemgen.verify.known_answers import known_answers
 from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.sessions import as_shipped, fallback, watched
 from kemgen.verify.suites import SuiteResult, built_in, keygen_alone, tally
 from kemgen.verify.vectors import VectorFile
 

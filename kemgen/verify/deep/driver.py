@@ -15,7 +15,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
-from kemgen.deep.calls import Call, secret_mask
 from kemgen.emit.manifest import Argument, OperationEntry
 from kemgen.emit.text import render
 from kemgen.errors import CheckError
@@ -24,6 +23,7 @@ from kemgen.run.build import Component
 from kemgen.targets.description import Target
 from kemgen.targets.simulator.board import SimulatedBoard
 from kemgen.targets.toolchain import Program
+from kemgen.verify.deep.calls import Call, secret_mask
 
 SOURCES = TEMPLATES / "deep"
 CONTROLS_SOURCE = SOURCES / "controls.c"

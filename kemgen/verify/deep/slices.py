@@ -9,12 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kemgen.deep.assembly import Route, assembly_of, link
-from kemgen.deep.calls import Call, every_course
-from kemgen.deep.driver import CONTROLS, CONTROLS_SOURCE, TRESPASSES, Driver, SimulatedProbe
-from kemgen.deep.marks import marked, marked_schedule
-from kemgen.deep.outcomes import Outcome, control, guarded
-from kemgen.deep.rights import RunningTask
 from kemgen.emit import footprints
 from kemgen.emit.footprints import Footprint, Span
 from kemgen.emit.manifest import FILE_NAME
@@ -23,6 +17,12 @@ from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.simulator.clock import Task
 from kemgen.targets.simulator.memory import Access
+from kemgen.verify.deep.assembly import Route, assembly_of, link
+from kemgen.verify.deep.calls import Call, every_course
+from kemgen.verify.deep.driver import CONTROLS, CONTROLS_SOURCE, TRESPASSES, Driver, SimulatedProbe
+from kemgen.verify.deep.marks import marked, marked_schedule
+from kemgen.verify.deep.outcomes import Outcome, control, guarded
+from kemgen.verify.deep.rights import RunningTask
 
 SUITE = "declared slices"
 NO_TASKS = (

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from kemgen.deep import edges, leaks, races
-from kemgen.deep.driver import write_driver
-from kemgen.deep.outcomes import Job, Outcome, at, rows
 from kemgen.run.build import Component
-from kemgen.run.places import verify_at
 from kemgen.targets.description import Target, load_target
+from kemgen.verify.deep import edges, leaks, races
+from kemgen.verify.deep.driver import write_driver
+from kemgen.verify.deep.outcomes import Job, Outcome, at, rows
+from kemgen.verify.places import verify_at
 from kemgen.verify.suites import SuiteResult
 from kemgen.verify.vectors import VectorFile
 

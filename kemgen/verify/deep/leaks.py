@@ -13,18 +13,25 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from kemgen.deep import avr_slices, flow, slices
-from kemgen.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
-from kemgen.deep.calls import NO_SECRET, Call, Family, families, honest_calls
-from kemgen.deep.cycles import equal_cycles
-from kemgen.deep.driver import CONTROLS, CONTROLS_SOURCE, Driver, Seen, SimulatedProbe, host_probe
-from kemgen.deep.outcomes import Job, Outcome, control, guarded, skipped
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import ToolError
 from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.image import Image
 from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
+from kemgen.verify.deep import avr_slices, flow, slices
+from kemgen.verify.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
+from kemgen.verify.deep.calls import NO_SECRET, Call, Family, families, honest_calls
+from kemgen.verify.deep.cycles import equal_cycles
+from kemgen.verify.deep.driver import (
+    CONTROLS,
+    CONTROLS_SOURCE,
+    Driver,
+    Seen,
+    SimulatedProbe,
+    host_probe,
+)
+from kemgen.verify.deep.outcomes import Job, Outcome, control, guarded, skipped
 from kemgen.verify.diffie_hellman import DiffieHellman
 from kemgen.verify.schemes import SCHEMES
 

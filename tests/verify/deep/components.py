@@ -7,14 +7,14 @@ from functools import cache
 from click.testing import CliRunner
 
 from kemgen.cli import main
-from kemgen.deep.driver import write_driver
-from kemgen.deep.leaks import Subject
 from kemgen.emit.component import component_files
 from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.build import temporary_component
 from kemgen.targets.description import load_target
+from kemgen.verify.deep.driver import write_driver
+from kemgen.verify.deep.leaks import Subject
 from tests.support import missing_tool, target_with_compiler
 from tests.toys import planned, shipped_profile
 

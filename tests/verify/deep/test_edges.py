@@ -8,14 +8,14 @@ import pytest
 from kyber_py.ml_kem import ML_KEM_768
 
 from graphs.ml_kem_steps import EARLY_COEFFICIENTS
-from kemgen.deep import edges
 from kemgen.run.build import Build, build_firmware, started, temporary_component
-from kemgen.run.kem import EmittedKem
 from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.deep import edges
+from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.kem import Rejected
 from kemgen.verify.schemes import SCHEMES
-from tests.deep.components import NAME, edited, faults, files_of, variant_plan
 from tests.support import shared, target_with_compiler
+from tests.verify.deep.components import NAME, edited, faults, files_of, variant_plan
 from tests.verify.fixtures import broken
 
 # Places among each operation's variants. In keygen the third hashes early, and the last streams.

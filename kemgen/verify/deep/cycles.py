@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from operator import xor
 
-from kemgen.deep.calls import Call, families, honest_calls, secret_mask
-from kemgen.deep.outcomes import Outcome, guarded
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult
 from kemgen.targets.description import Target
+from kemgen.verify.deep.calls import Call, families, honest_calls, secret_mask
+from kemgen.verify.deep.outcomes import Outcome, guarded
 from kemgen.verify.schemes import SCHEMES
 
 SUITE = "constant-time (cycles)"

@@ -8,11 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from kemgen.cli import main
-from kemgen.deep import assembly, leaks, races
-from kemgen.deep.driver import write_driver
 from kemgen.run.build import Component
-from tests.deep.components import faults
+from kemgen.verify.deep import assembly, leaks, races
+from kemgen.verify.deep.driver import write_driver
 from tests.support import target_with_compiler
+from tests.verify.deep.components import faults
 
 pytestmark = pytest.mark.full
 

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from kemgen.cli import main
-from kemgen.deep import races
 from kemgen.run.build import temporary_component
-from tests.deep.components import NAME, edited, faults, usual_files
+from kemgen.verify.deep import races
+from tests.verify.deep.components import NAME, edited, faults, usual_files
 
 SOURCE = "src/mlkem512.c"
 

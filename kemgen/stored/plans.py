@@ -22,8 +22,8 @@ from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import inconsistency
 from kemgen.run.stale import difference_from, refreshed
+from kemgen.stored.record import REMEDY, Entry, Goal, find_entry, profile_digest, schedule_of
 from kemgen.targets.description import Target
-from kemgen.tune.record import REMEDY, Entry, Goal, find_entry, profile_digest, schedule_of
 
 Tell = Callable[[str], None]
 

@@ -13,12 +13,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from kemgen.deep.driver import CONTROLS_SOURCE
 from kemgen.errors import ToolError
 from kemgen.targets import stand_ins
 from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
 from kemgen.targets.toolchain import Toolchain, cross_toolchain, gcc_toolchains
+from kemgen.verify.deep.driver import CONTROLS_SOURCE
 
 LEVELS = ("-Og", "-Os", "-O2")
 

@@ -7,16 +7,16 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from kemgen.deep.driver import PATIENCE_SECONDS, SOURCES
-from kemgen.deep.outcomes import Job, Outcome, guarded, skipped
 from kemgen.errors import ToolError
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
-from kemgen.run.contract import Contract, checking_firmware
 from kemgen.run.firmware import DirectLink, Firmware
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, find_toolchain
 from kemgen.targets.transport import HostProcess
+from kemgen.verify.contract import Contract, checking_firmware
+from kemgen.verify.deep.driver import PATIENCE_SECONDS, SOURCES
+from kemgen.verify.deep.outcomes import Job, Outcome, guarded, skipped
 
 _ROUNDS = 4
 _REPEATS = 3  # of each call, one for each way of stalling

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from kemgen.deep import avr_slices, leaks, slices
-from kemgen.deep.assembly import routes
-from kemgen.deep.checks import run_jobs
-from kemgen.deep.outcomes import rows
 from kemgen.emit.manifest import FILE_NAME, FORMAT, load_manifest
 from kemgen.errors import InputError
 from kemgen.records import dump_record
 from kemgen.targets.simulator.guard import Guard, Right
 from kemgen.targets.simulator.memory import Access
-from tests.deep.components import edited, faults, scheduled_files, subject_of, usual_files
+from kemgen.verify.deep import avr_slices, leaks, slices
+from kemgen.verify.deep.assembly import routes
+from kemgen.verify.deep.checks import run_jobs
+from kemgen.verify.deep.outcomes import rows
 from tests.support import missing_tool, require_simavr, target_with_compiler
+from tests.verify.deep.components import edited, faults, scheduled_files, subject_of, usual_files
 
 HERE = Path(__file__).parent
 GCC = "Debian's GCC"

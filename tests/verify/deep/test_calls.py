@@ -3,14 +3,14 @@
 import pytest
 
 from kemgen import Graph, reads, writes
-from kemgen.deep.calls import families, honest_calls
-from kemgen.deep.outcomes import Outcome, guarded, rows
 from kemgen.emit.manifest import Revealed
 from kemgen.errors import CheckError
 from kemgen.graph.model import GraphError, PublicPart
 from kemgen.run.build import temporary_component
-from tests.deep.components import NAME, usual_files
+from kemgen.verify.deep.calls import families, honest_calls
+from kemgen.verify.deep.outcomes import Outcome, guarded, rows
 from tests.toys import library
+from tests.verify.deep.components import NAME, usual_files
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from kemgen.run import package
 from kemgen.run.build import Build, Component, build_firmware, started
-from kemgen.run.contract import can_check, checking_firmware
 from kemgen.run.firmware import Firmware
 from kemgen.targets.description import Target, load_target
+from kemgen.verify.contract import can_check, checking_firmware
 
 # A request counts as a hang after this, and so many times the slowest operation's prediction.
 _PATIENCE_SECONDS, _PATIENCE_CYCLES, _PATIENCE_CALLS = 15, 200_000_000, 200

@@ -1,0 +1,1 @@
+"""The plans that `kemgen tune` stored: their files, and planning with them."""
