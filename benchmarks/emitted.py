@@ -14,7 +14,7 @@ from benchmarks.common import (
 from kemgen.report.peers import best_peer
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.targets.description import load_target, target_names
-from kemgen.targets.footprint import footprint
+from kemgen.targets.toolchain.footprint import footprint
 
 _BUDGETS = ((2, None), (2, 7500), (2, 5500), (1, None), (1, 3072), (1, 2400), (1, 2200))
 

@@ -14,9 +14,8 @@ from benchmarks.common import SIZES, Table, kemgen
 from benchmarks.npm import installed
 from kemgen.graph.library import LANES_FILES
 from kemgen.locations import KERNELS
-from kemgen.targets import wasm
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain import Program, wasm
 from kemgen.targets.twins import assembly_macro
 
 # Microseconds a call in each round, by package and operation.

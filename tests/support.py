@@ -44,7 +44,7 @@ def require_simavr():
 def target_with_compiler(name):
     from kemgen.errors import ToolError
     from kemgen.targets.description import load_target
-    from kemgen.targets.toolchain import find_toolchain
+    from kemgen.targets.toolchain.find import find_toolchain
 
     target = load_target(name)
     try:

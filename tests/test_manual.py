@@ -12,7 +12,7 @@ from benchmarks.picture import PATH, picture
 from benchmarks.tables import pages
 from kemgen.cli import main
 from kemgen.graph.catalogue import load_scheme
-from kemgen.targets import lx106, stand_ins
+from kemgen.targets.toolchain import lx106, stand_ins
 from tests.cli.conftest import kemgen  # noqa: F401
 from tests.energy.traces import export
 from tests.support import ROOT

@@ -11,9 +11,10 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from kemgen.run.build import Component
-from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.compiler import Compiler
+from kemgen.targets.toolchain.find import find_toolchain
 
 _INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 _ONLY_IF = {

@@ -75,7 +75,7 @@ def doctor(as_json: bool) -> None:
       kemgen doctor --json
     """
     from kemgen.locations import cache_folder
-    from kemgen.targets.toolchain import survey
+    from kemgen.targets.installed import survey
 
     findings = survey()
     if as_json:

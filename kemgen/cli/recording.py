@@ -57,8 +57,8 @@ def record(
     from kemgen.run.board import require_esp_idf, require_unused
     from kemgen.run.build import board_project, build_firmware
     from kemgen.run.recording import recording_build
-    from kemgen.targets import idf
     from kemgen.targets.description import load_target
+    from kemgen.targets.toolchain import idf
 
     if (port is None) == (project is None):
         raise InputError("give either --port or --project.")

@@ -95,15 +95,15 @@ def component_files(
     }
     packaging = "arduino" if for_arduino else target.sdk
     for name, template in rendered_files(packaging, with_example=bool(examples)):
-        files[name] = render("component", template, c=context)
+        files[name] = render(*template.split("/", 1), c=context)
     if packaging == "npm":
         files |= npm.package_files(plans, (example or schemes[0]).plan, context)
     if guarded:
-        files[psram.FILE_NAME] = render("component", "psram_workaround.S.j2", c=context)
+        files[psram.FILE_NAME] = render("runtime", "psram_workaround.S.j2", c=context)
     if answers:
-        files["src/self_tests.c"] = render("component", "self_tests.c.j2", c=context)
+        files["src/self_tests.c"] = render("runtime", "self_tests.c.j2", c=context)
     for scheme in schemes:
-        files[f"src/{scheme.file_name}"] = render("component", "scheme.c.j2", c=context, s=scheme)
+        files[f"src/{scheme.file_name}"] = render("runtime", "scheme.c.j2", c=context, s=scheme)
     files = dict(sorted(files.items()))
     described = describe(plans, target, flags, files)
     if for_arduino:

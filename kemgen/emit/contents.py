@@ -13,15 +13,15 @@ from kemgen.targets.twins import headers_beside
 # The files that each SDK needs, and their templates.
 _PACKAGING = {
     "esp-idf": {
-        "CMakeLists.txt": "CMakeLists.txt.j2",
-        "Kconfig": "Kconfig.j2",
+        "CMakeLists.txt": "esp-idf/CMakeLists.txt.j2",
+        "Kconfig": "esp-idf/Kconfig.j2",
         "README.md": "README.md.j2",
-        "idf_component.yml": "idf_component.yml.j2",
-        "linker.lf.in": "linker.lf.in.j2",
-        "examples/round_trip/CMakeLists.txt": "example/CMakeLists.txt.j2",
-        "examples/round_trip/main/CMakeLists.txt": "example/main_CMakeLists.txt.j2",
-        "examples/round_trip/main/main.c": "example/main.c.j2",
-        "examples/round_trip/sdkconfig.defaults": "example/sdkconfig.defaults.j2",
+        "idf_component.yml": "esp-idf/idf_component.yml.j2",
+        "linker.lf.in": "esp-idf/linker.lf.in.j2",
+        "examples/round_trip/CMakeLists.txt": "esp-idf/example/CMakeLists.txt.j2",
+        "examples/round_trip/main/CMakeLists.txt": "esp-idf/example/main_CMakeLists.txt.j2",
+        "examples/round_trip/main/main.c": "esp-idf/example/main.c.j2",
+        "examples/round_trip/sdkconfig.defaults": "esp-idf/example/sdkconfig.defaults.j2",
     },
     "pico": {
         "CMakeLists.txt": "pico/CMakeLists.txt.j2",
@@ -30,9 +30,9 @@ _PACKAGING = {
         "examples/round_trip/main.c": "pico/example_main.c.j2",
     },
     "avr-libc": {
-        "Makefile": "avr/Makefile.j2",
-        "README.md": "avr/README.md.j2",
-        "examples/round_trip/main.c": "avr/example_main.c.j2",
+        "Makefile": "avr-libc/Makefile.j2",
+        "README.md": "avr-libc/README.md.j2",
+        "examples/round_trip/main.c": "avr-libc/example_main.c.j2",
     },
     "npm": {},  # its files depend on the schemes
     "arduino": arduino.PACKAGING,
@@ -52,10 +52,10 @@ def kernel_files(plan: SchemePlan) -> set[Path]:
 
 def rendered_files(packaging: str, with_example: bool) -> Iterator[tuple[str, str]]:
     for name in ("include/kemgen.h", "include/kemgen_config.h", "src/kemgen_arch.h"):
-        yield name, f"{Path(name).name}.j2"
+        yield name, f"runtime/{Path(name).name}.j2"
     for name, template in _PACKAGING[packaging].items():
         if with_example or not name.startswith("examples/"):
-            yield name, template
+            yield name, f"formats/{template}"
 
 
 def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:
@@ -63,7 +63,8 @@ def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) ->
     names = {name.lower() for name in (*taken, *rendered)}
     for_isa = (*assembly, *headers_beside(assembly))
     files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in for_isa}
-    for path in (*sorted((TEMPLATES / "runtime").iterdir()), *kernels):
+    runtime = (TEMPLATES / "runtime").glob("*.[ch]")
+    for path in (*runtime, *TEMPLATES.glob("ports/*/*.[ch]"), *kernels):
         if path.name.lower() in names:
             raise InputError(
                 f"the component would hold two files named {path.name}; rename {path}."

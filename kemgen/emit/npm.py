@@ -17,7 +17,7 @@ from kemgen.graph.model import Operation, Role, Scheme
 from kemgen.locations import TEMPLATES
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.workspace import round_up
-from kemgen.targets import node
+from kemgen.targets.transports import node
 
 NAME = "kemgen-wasm"
 
@@ -89,9 +89,9 @@ def package_files(
     }
 
     def rendered(template: str, module: _ModuleView | None = None) -> str:
-        return render("component", f"npm/{template}.j2", c=context, p=package, m=module)
+        return render("formats", f"npm/{template}.j2", c=context, p=package, m=module)
 
-    files = {f"lib/{name}": read_source(TEMPLATES / "component" / "npm" / name) for name in _COPIED}
+    files = {f"lib/{name}": read_source(TEMPLATES / "formats" / "npm" / name) for name in _COPIED}
     files |= {name: rendered(name) for name in ("README.md", "package.json")}
     files |= {f"lib/{name}": rendered(name) for name in ("index.d.ts", "index.js")}
     for module in modules:

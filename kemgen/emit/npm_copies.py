@@ -16,7 +16,7 @@ _ORIGINAL = re.compile(r"lib/((schemes/)?[^/]+\.(js|d\.ts))")
 _MODULE_ADDRESS = re.compile(r'new URL\("\./([^"]+\.wasm)", import\.meta\.url\)')
 _DECLARED_EXPORT = re.compile(r"(?m)^export ((?:class|const|async function) (\w+))")
 
-# These are all the other forms of import and export that templates/component/npm uses.
+# These are all the other forms of import and export that templates/formats/npm uses.
 _AS_REQUIRE = (
     (r'(?m)^import (\{[^}]*\}) from ("[^"]+");', r"const \1 = require(\2);"),
     (r'(?m)^export \* from ("[^"]+");', r"Object.assign(exports, require(\1));"),

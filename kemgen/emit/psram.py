@@ -1,6 +1,6 @@
 """What the ESP32's PSRAM workaround must know of the assembly: which arguments it writes through.
 
-templates/component/psram_workaround.S.j2 explains the workaround.
+templates/runtime/psram_workaround.S.j2 explains the workaround.
 """
 
 import re

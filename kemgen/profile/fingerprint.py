@@ -28,8 +28,8 @@ def fingerprint(scheme: Scheme, isa: str) -> str:
 
 def _runtime_files() -> list[Path]:
     """The files that decide the size of a context, and the frames above a task."""
-    runtime = sorted((TEMPLATES / "runtime").iterdir())
+    runtime = sorted((TEMPLATES / "runtime").glob("*.[ch]"))
     return [
-        *(path for path in runtime if not path.name.startswith(("port_", "random_"))),
-        *(TEMPLATES / "component" / name for name in ("kemgen.h.j2", "scheme.c.j2")),
+        *(path for path in runtime if not path.name.startswith("random_")),
+        *(TEMPLATES / "runtime" / name for name in ("kemgen.h.j2", "scheme.c.j2")),
     ]

@@ -12,7 +12,7 @@ from kemgen.run.firmware import CallResult, Firmware
 from kemgen.run.measure import runs_on
 from kemgen.targets.description import Target
 from kemgen.targets.engine_costs import assumed
-from kemgen.targets.footprint import Footprint, footprint
+from kemgen.targets.toolchain.footprint import Footprint, footprint
 
 
 @dataclass(frozen=True)

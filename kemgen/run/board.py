@@ -12,10 +12,11 @@ from kemgen.errors import CheckError, InputError, LinkError
 from kemgen.files import MEGABYTE, read_text
 from kemgen.locations import FIRMWARE
 from kemgen.run.firmware import RECORD, Firmware, frame
-from kemgen.targets import idf, serial_port
 from kemgen.targets.description import Port, Target
-from kemgen.targets.sdkconfig import firmware_settings
-from kemgen.targets.serial_port import SerialPort, Silence
+from kemgen.targets.toolchain import idf
+from kemgen.targets.toolchain.sdkconfig import firmware_settings
+from kemgen.targets.transports import serial_port
+from kemgen.targets.transports.serial_port import SerialPort, Silence
 
 CRASH = re.compile(
     r"Guru Meditation Error|A stack overflow in task|assert failed:|abort\(\) was called"

@@ -16,10 +16,10 @@ from kemgen.plan.chip import MOST_HELD_RANDOM_BYTES
 from kemgen.run.board import flashed, project_files
 from kemgen.run.firmware import SPARE_INPUT_BYTES, DirectLink, Firmware
 from kemgen.run.survey import Step
-from kemgen.targets import idf
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Program, find_toolchain
-from kemgen.targets.transport import launch
+from kemgen.targets.toolchain import Program, idf
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.transports.launch import launch
 
 _PLATFORMS = {
     "host": "platform_posix.c",

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
-from kemgen.targets.transport import Transport
+from kemgen.targets.transports import Transport
 
 # The firmware has room for an untrusted input that is this much too long.
 SPARE_INPUT_BYTES = 1024

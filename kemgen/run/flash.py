@@ -6,7 +6,7 @@ from kemgen.plan.model import SchemePlan
 from kemgen.run import package
 from kemgen.run.build import Build, build_firmware, temporary_component
 from kemgen.targets.description import Target
-from kemgen.targets.footprint import footprint
+from kemgen.targets.toolchain.footprint import footprint
 
 
 def flash_bytes(plan: SchemePlan, build: BuildChoices, target: Target) -> int:

@@ -29,8 +29,8 @@ from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timing import Timetable
 from kemgen.targets.cache import digest
 from kemgen.targets.description import Target
-from kemgen.targets.footprint import footprint
-from kemgen.targets.toolchain import find_toolchain
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain.footprint import footprint
 
 # A simulator repeats itself exactly, so there only the inputs vary.
 SLOW_RUNS, SIMULATED_RUNS, REAL_RUNS = 3, 11, 101

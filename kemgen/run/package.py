@@ -15,10 +15,10 @@ from kemgen.plan.workspace import WIPE_UNIT, round_up
 from kemgen.records import dump_record
 from kemgen.run.build import Component, temporary_component
 from kemgen.run.firmware import Firmware
-from kemgen.targets import node, wasm
-from kemgen.targets.compiler import Program
 from kemgen.targets.description import Target
-from kemgen.targets.transport import HostProcess, Transport
+from kemgen.targets.toolchain import Program, wasm
+from kemgen.targets.transports import Transport, node
+from kemgen.targets.transports.process import HostProcess
 
 BUILDS = ("simd", "scalar")
 

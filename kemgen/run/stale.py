@@ -69,7 +69,7 @@ def _shipped(scheme: Scheme, target: Target, build: BuildChoices) -> Profile | N
 def _measured(scheme: Scheme, target: Target, build: BuildChoices) -> Profile:
     """It is kept in the build cache, since the next command will find the same stale profile."""
     from kemgen.run.measure import measure_profile  # the toolchains are slow to import
-    from kemgen.targets.toolchain import find_toolchain
+    from kemgen.targets.toolchain.find import find_toolchain
 
     def measure(path: Path) -> None:
         path.write_text(dump_profile(measure_profile(scheme, target, build)), encoding="utf-8")

@@ -17,9 +17,9 @@ from kemgen.files import MEGABYTE, read_source, read_text, write_files
 from kemgen.locations import FIRMWARE
 from kemgen.run.board import project_files
 from kemgen.run.build import platform_source
-from kemgen.targets import idf
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program, idf
+from kemgen.targets.toolchain.find import find_toolchain
 
 _IDENTIFIER = r"[A-Za-z_]\w{0,199}"
 _PLAIN_NAME = r"\w[\w.+-]*"

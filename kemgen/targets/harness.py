@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from kemgen.errors import CheckError, InputError
 from kemgen.targets.description import Target
-from kemgen.targets.image import read_image
 from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Stop
-from kemgen.targets.toolchain import Program, cross_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import cross_toolchain
+from kemgen.targets.toolchain.image import read_image
 
 _STACK = range(0x3B00_0000, 0x3B04_0000)
 _HEAP = range(0x3C00_0000, 0x3D00_0000)

@@ -25,7 +25,7 @@ from kemgen.run.measure import runs_on, runtime_cycles
 from kemgen.schedule.steps import Give, Schedule, Step
 from kemgen.schedule.timing import Slot, Timetable
 from kemgen.targets.description import Target
-from kemgen.targets.footprint import footprint
+from kemgen.targets.toolchain.footprint import footprint
 from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.suites import first_known_answer

@@ -15,9 +15,9 @@ from kemgen.files import read_source
 from kemgen.locations import KERNELS, TEMPLATES
 from kemgen.run import package
 from kemgen.run.build import Component
-from kemgen.targets import node
 from kemgen.targets.description import Target, load_target
-from kemgen.targets.toolchain import find_toolchain
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.transports import node
 from kemgen.verify.cases import Case
 from kemgen.verify.component import verify_component
 from kemgen.verify.suites import SuiteResult
@@ -78,7 +78,7 @@ def untested_assembly(component: Component) -> list[Path]:
     def is_tested(path: Path) -> bool:
         if not path.is_file():
             return False
-        if (TEMPLATES / "component" / f"{path.name}.j2").is_file():
+        if (TEMPLATES / "runtime" / f"{path.name}.j2").is_file():
             name = path.relative_to(folder).as_posix()
             return file_digest(path.read_bytes()) == digests.get(name)
         own = KERNELS / path.parent.name / path.name

@@ -12,7 +12,8 @@ from kemgen.errors import ToolError
 from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
-from kemgen.targets.toolchain import Program, xtensa_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.xtensa import xtensa_toolchain
 from tests.support import missing_tool
 
 SOURCE = KERNELS / "xtensa" / "keccak_f1600.S"

@@ -6,9 +6,10 @@ import pytest
 
 from kemgen.errors import CheckError, InputError
 from kemgen.locations import FIRMWARE
-from kemgen.targets.simulator.simavr import AvrHarness
-from kemgen.targets.toolchain import Program, find_toolchain
-from kemgen.targets.transport import launch
+from kemgen.targets.avr_harness import AvrHarness
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.transports.launch import launch
 
 MAIN = FIRMWARE / "main"
 SERVER = """

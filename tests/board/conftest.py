@@ -24,8 +24,8 @@ def board(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("FAKE_FLASH", str(fake.flash))
     monkeypatch.delenv("IDF_PYTHON_ENV_PATH", raising=False)
-    monkeypatch.setattr("kemgen.targets.idf.cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr("kemgen.targets.serial_port.PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("kemgen.targets.toolchain.idf.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("kemgen.targets.transports.serial_port.PATIENCE_SECONDS", 0.5)
     monkeypatch.setattr("kemgen.run.measure.REAL_RUNS", 5)
     yield fake
     fake.unplug()

@@ -7,7 +7,8 @@ import shutil
 from pathlib import Path
 
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
 
 WARNINGS = ("-Wall", "-Werror")  # as ESP-IDF 6 has them
 

@@ -11,8 +11,8 @@ import pytest
 from kemgen.errors import LinkError
 from kemgen.run.board import RetryingLink
 from kemgen.run.firmware import RECORD, frame
-from kemgen.targets import serial_port
-from kemgen.targets.serial_port import SerialPort
+from kemgen.targets.transports import serial_port
+from kemgen.targets.transports.serial_port import SerialPort
 
 fcntl, termios, tty = map(pytest.importorskip, ("fcntl", "termios", "tty"))
 

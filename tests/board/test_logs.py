@@ -14,7 +14,7 @@ from kemgen.run import logs
 from kemgen.run.build import build_firmware, temporary_component
 from kemgen.run.firmware import DirectLink, Firmware, frame
 from kemgen.run.measure import Probe, measure
-from kemgen.targets.transport import launch
+from kemgen.targets.transports.launch import launch
 from tests.support import target_with_compiler
 
 PROFILE = Path("profiles/esp32/ml-kem-512.json")

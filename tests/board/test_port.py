@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from kemgen.locations import FIRMWARE
-from kemgen.targets import serial_port
+from kemgen.targets.transports import serial_port
 
 pytest.importorskip("termios")
 from tests.board.fake import Reset, Unplugged, at

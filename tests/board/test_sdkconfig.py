@@ -3,7 +3,7 @@
 import pytest
 
 from kemgen.locations import FIRMWARE
-from kemgen.targets.sdkconfig import firmware_settings
+from kemgen.targets.toolchain.sdkconfig import firmware_settings
 
 OWN = (FIRMWARE / "sdkconfig.defaults").read_text()
 HARMFUL = """\

@@ -7,7 +7,7 @@ import pytest
 
 from kemgen.locations import cache_folder
 from kemgen.run.user_bench import quartiles, unwrapped
-from kemgen.targets.toolchain import host_compiler
+from kemgen.targets.toolchain.host import host_compiler
 from tests.engines.mbedtls import LEGACY, PSA
 from tests.support import ROOT, missing_tool, target_with_compiler
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from kemgen.cli import main
-from kemgen.targets import stand_ins
+from kemgen.targets.toolchain import stand_ins
 from tests.emit.test_component import tool
 from tests.support import target_with_compiler
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from kemgen.targets import lx106, stand_ins
-from kemgen.targets.toolchain import Program, host_compiler
+from kemgen.targets.toolchain import Program, lx106, stand_ins
+from kemgen.targets.toolchain.host import host_compiler
 from tests.emit.test_component import GENERATED, tool
 
 SWITCHES = ("MLKEM512", "MLKEM768", "MLKEM1024", "FORCE_C", "IRAM")

@@ -8,7 +8,7 @@ import pytest
 
 from kemgen.plan.ram import SPARE_STACK_BYTES
 from kemgen.run.build import Component
-from kemgen.targets.toolchain import find_toolchain
+from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.verify.deep.calls import Call
 from kemgen.verify.deep.driver import SimulatedProbe, write_driver
 from tests.cli.conftest import kemgen  # noqa: F401

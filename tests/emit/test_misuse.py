@@ -10,8 +10,10 @@ import pytest
 
 from kemgen.errors import ToolError
 from kemgen.run.build import Component
-from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
-from kemgen.targets.transport import launch
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain.host import host_compiler
+from kemgen.targets.transports.launch import launch
 from tests.emit.test_component import GENERATED, tool
 from tests.support import ROOT, target_with_compiler
 from tests.test_manual import blocks

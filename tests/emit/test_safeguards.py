@@ -10,9 +10,10 @@ import pytest
 
 from kemgen.locations import FIRMWARE
 from kemgen.run.build import Build, Component, build_firmware
-from kemgen.targets.image import read_image
-from kemgen.targets.toolchain import Program, find_toolchain
-from kemgen.targets.transport import launch
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain.image import read_image
+from kemgen.targets.transports.launch import launch
 from tests.support import ROOT, target_with_compiler
 
 HERE = Path(__file__).parent

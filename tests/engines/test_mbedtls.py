@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from kemgen.targets import stand_ins
+from kemgen.targets.toolchain import stand_ins
 from tests.engines.mbedtls import LEGACY, PSA, SOFTWARE, SPIES, counted_calls
 from tests.engines.support import WARNINGS, key_stream, with_kernels
 from tests.targets.tools import HOST, toolchain

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
 from tests.support import ROOT, missing_tool
 
 HERE = Path(__file__).parent

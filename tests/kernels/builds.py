@@ -7,10 +7,12 @@ from functools import cache
 from random import Random
 
 from kemgen.locations import KERNELS
+from kemgen.targets.avr_harness import AvrHarness
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
-from kemgen.targets.simulator.simavr import AvrHarness
-from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain.host import host_compiler
 from kemgen.targets.twins import assembly_macro
 from tests.kernels import model
 from tests.support import module, require_simavr

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from kemgen.graph.catalogue import load_scheme
-from kemgen.targets.transport import launch
+from kemgen.targets.transports.launch import launch
 from tests.renode.comparison import (
     Case,
     Result,

@@ -5,7 +5,7 @@ import pytest
 from kemgen.errors import CheckError
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import DirectLink, Firmware, frame
-from kemgen.targets.transport import launch
+from kemgen.targets.transports.launch import launch
 from tests.support import ROOT, target_with_compiler
 
 COMPONENT = Component.at(ROOT / "generated" / "esp32")

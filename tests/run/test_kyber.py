@@ -13,7 +13,8 @@ from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.run.measure import measure_profile
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.verify.component import verify_component
 from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.schemes import SCHEMES, flip_bit

@@ -8,7 +8,7 @@ import pytest
 from kemgen.errors import ToolError
 from kemgen.files import write_files
 from kemgen.run.build import Component
-from kemgen.targets import toolchain
+from kemgen.targets.toolchain import xtensa
 from kemgen.verify import places
 from kemgen.verify.cases import Case
 from kemgen.verify.schemes import SCHEMES, flip_bit
@@ -35,8 +35,8 @@ def run(kemgen):  # noqa: F811
 
 @pytest.fixture
 def no_cross_compiler(monkeypatch):
-    monkeypatch.setattr(toolchain, "espressif_toolchain", lambda target: None)
-    monkeypatch.setattr(toolchain, "debian_toolchain", lambda target: None)
+    monkeypatch.setattr(xtensa, "espressif_toolchain", lambda target: None)
+    monkeypatch.setattr(xtensa, "debian_toolchain", lambda target: None)
 
 
 def accept_every_forgery():

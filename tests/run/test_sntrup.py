@@ -16,7 +16,8 @@ from kemgen.run.build import Build, build_firmware, started
 from kemgen.run.measure import LONG_CALL_CYCLES, runs_on
 from kemgen.run.profiles import profile_for
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.verify.component import verify_component
 from kemgen.verify.emitted import EmittedKem, PreparedKem
 from kemgen.verify.kem import Rejected

@@ -13,7 +13,7 @@ from kemgen.cli import main
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program
-from kemgen.targets.transport import launch
+from kemgen.targets.transports.launch import launch
 from tests.targets.tools import PROGRAMS, RP2040, toolchain
 
 CHIPS = ["esp32c3", "esp32c6", "esp32p4", "rp2040"]

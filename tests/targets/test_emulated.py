@@ -3,11 +3,11 @@
 import pytest
 
 from kemgen.errors import CheckError
-from kemgen.targets.image import read_image
 from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.image import read_image
 from tests.targets.tools import ESP32C3, RP2040, harness, program, toolchain
 
 # A body, and its instructions, cycles and bytes of stack. The first argument points to RAM.

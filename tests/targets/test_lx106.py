@@ -5,7 +5,7 @@ import random
 import pytest
 
 from kemgen.errors import ToolError
-from kemgen.targets import lx106
+from kemgen.targets.toolchain import lx106
 from tests.targets.tools import ESP32, functions, harness, llvm_assemble, program, toolchain
 
 THREE_REGISTERS = "muluh mulsh quou quos remu rems min max minu maxu"

@@ -5,11 +5,11 @@ import struct
 
 import pytest
 
-from kemgen.targets.image import read_image
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.simulator.taint import Taint
 from kemgen.targets.simulator.xtensa import XtensaProcessor
+from kemgen.targets.toolchain.image import read_image
 from tests.targets.test_instructions import CASES, KEPT, MASK, VALUES
 from tests.targets.tools import ESP32S3, harness, llvm_program, program, toolchain
 

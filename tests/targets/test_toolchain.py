@@ -8,8 +8,10 @@ import pytest
 from kemgen.errors import ToolError
 from kemgen.targets.cache import cached
 from kemgen.targets.description import load_target, target_names
-from kemgen.targets.footprint import Footprint, footprint
-from kemgen.targets.toolchain import Program, find_toolchain, gcc_toolchains, survey
+from kemgen.targets.installed import survey
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain, gcc_toolchains
+from kemgen.targets.toolchain.footprint import Footprint, footprint
 from tests.targets.tools import ESP32, ESP32C3, ESP32S3, HOST, RP2040, program, toolchain
 
 MAIN = '#include "value.h"\nint main(void) { return VALUE + EXTRA; }\n'

@@ -3,7 +3,8 @@ from contextlib import closing
 import pytest
 
 from kemgen.errors import CheckError, InputError, ToolError
-from kemgen.targets.transport import HostProcess, launch
+from kemgen.targets.transports.launch import launch
+from kemgen.targets.transports.process import HostProcess
 from tests.targets.tools import ESP32, HOST, program, toolchain
 
 ECHO = r"""

@@ -11,7 +11,8 @@ from elftools.elf.elffile import ELFFile
 from kemgen.errors import ToolError
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
-from kemgen.targets.toolchain import Program, find_toolchain
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
 from tests.support import missing_tool
 
 PROGRAMS = Path(__file__).with_name("programs")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.image import read_image
 from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
 from kemgen.targets.simulator.engines import Engines
 from kemgen.targets.simulator.isas import processor_for
@@ -14,6 +13,7 @@ from kemgen.targets.simulator.memory import Access, Memory
 from kemgen.targets.simulator.pico import PicoSdk
 from kemgen.targets.simulator.processor import Stop, Stretch
 from kemgen.targets.simulator.rtos import Rtos, Service
+from kemgen.targets.toolchain.image import read_image
 
 _QUANTUM_CYCLES = 20_000  # how far one core's stores may run ahead of another's loads
 _MAIN_PRIORITY = 1

@@ -14,13 +14,13 @@ from unicorn.unicorn_py3.unicorn import Uc, UcContext, UcError
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.image import Image
 from kemgen.targets.simulator.blocks import Instruction, Isa, block_of
 from kemgen.targets.simulator.counter import Counter
 from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.memory import PAGE_BYTES, Memory, Region
 from kemgen.targets.simulator.processor import Stop, Stretch
 from kemgen.targets.simulator.tracing import recording
+from kemgen.targets.toolchain.image import Image
 
 _TRANSLATED_BYTES = 32 << 20  # Unicorn would reserve a gigabyte
 _NOWHERE = 0xFFFF_FFFE

@@ -1,10 +1,10 @@
 """Chooses a target's processor. Unicorn is optional, so it is imported only when it is needed."""
 
 from kemgen.targets.description import Target
-from kemgen.targets.image import Image
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Processor
 from kemgen.targets.simulator.xtensa import XtensaProcessor
+from kemgen.targets.toolchain.image import Image
 
 
 def processor_for(target: Target, image: Image, memory: Memory) -> Processor:

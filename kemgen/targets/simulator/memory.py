@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kemgen.errors import CheckError
-from kemgen.targets.image import Image
+from kemgen.targets.toolchain.image import Image
 
 PAGE_BYTES = 4096
 

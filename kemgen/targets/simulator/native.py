@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from kemgen.errors import ToolError
-from kemgen.targets.toolchain import Program, host_compiler
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.host import host_compiler
 
 
 @cache

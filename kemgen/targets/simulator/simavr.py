@@ -1,32 +1,27 @@
-"""An AVR on simavr: a transport for the firmware, and a harness for single functions."""
+"""An AVR on simavr, and a transport for the firmware that runs on it."""
 
 import ctypes
 import re
 import struct
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from ctypes import POINTER, c_char, c_char_p, c_uint8, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from kemgen.errors import CheckError, InputError, StackOverflow, ToolError
-from kemgen.targets import avr
-from kemgen.targets.compiler import Program
+from kemgen.errors import CheckError, StackOverflow, ToolError
 from kemgen.targets.description import Target
-from kemgen.targets.harness import Call
-from kemgen.targets.image import read_image
 from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.native import native_library
+from kemgen.targets.toolchain import avr
+from kemgen.targets.toolchain.image import read_image
 
 _SLICE_CYCLES = 10**7  # between two chances for Ctrl-C
 _PATIENCE_CYCLES = 2**32  # the firmware's counter would wrap
-_STACK_POINTER = 0x5D
-_RETURN_ADDRESS_BYTES = 3
-_CALL_CYCLES = 5
-_ARGUMENT_REGISTERS = range(8, 26)
-_CALL_SAVED = (*range(2, 18), 28, 29)
+STACK_POINTER = 0x5D
+ARGUMENT_REGISTERS = range(8, 26)
 
 # simavr keeps state of its own while it makes or frees a chip.
 _MAKING = threading.Lock()
@@ -68,7 +63,7 @@ def library() -> ctypes.CDLL:
     return loaded
 
 
-class _Chip:
+class Chip:
     def __init__(self, target: Target, image: Path, ram_end: int) -> None:
         self._target, self._image = target, image
         memories, name = avr.read_memories(image), target.name.encode()
@@ -81,7 +76,7 @@ class _Chip:
         self.close = weakref.finalize(self, library().chip_close, self._handle)
         self.state: _Shared = self._handle.contents
         self.state.stack_limit, self.state.lowest_sp = memories.data_end, ram_end
-        self.write(_STACK_POINTER, ram_end.to_bytes(2, "little"))
+        self.write(STACK_POINTER, ram_end.to_bytes(2, "little"))
 
     def read(self, address: int, size: int) -> bytes:
         return ctypes.string_at(self.state.data + address, size)
@@ -115,7 +110,7 @@ class SimavrBoard:
     """It runs only while a line is awaited."""
 
     def __init__(self, target: Target, image: Path) -> None:
-        self._chip = _Chip(target, image, avr.RAM_START + target.ram_bytes - 1)
+        self._chip = Chip(target, image, avr.RAM_START + target.ram_bytes - 1)
         self._unsent = b""
         self.read = self._chip.read
         self.ram = range(avr.RAM_START, avr.RAM_START + target.ram_bytes)
@@ -148,7 +143,7 @@ class SimavrBoard:
             if stop is _Stop.AT_RESET:
                 raise self._chip.failure("jumped to address 0")
             if stop is _Stop.AT_BREAKPOINT and self._on_call:
-                second, first = struct.unpack("<2H", self.read(_ARGUMENT_REGISTERS.stop - 4, 4))
+                second, first = struct.unpack("<2H", self.read(ARGUMENT_REGISTERS.stop - 4, 4))
                 self._on_call(first, second)
             self._unsent = self._unsent[len(self._unsent) - state.input_length :]
             line += bytes(state.output)[: state.output_length]
@@ -157,57 +152,3 @@ class SimavrBoard:
 
     def close(self) -> None:
         self._chip.close()
-
-
-class AvrHarness:
-    """Like a Harness, with RAM at all 64 KB of addresses. Allocations wrap round, so only the
-    latest stay valid."""
-
-    _HEAP = range(0x4000, 0xE000)
-    _RAM_END = 0xFEFF
-
-    def __init__(self, target: Target, program: Program, limit_cycles: int = 10**9) -> None:
-        path = avr.toolchain(target).build(program, library=True)
-        self.image, self._limit_cycles = read_image(path), limit_cycles
-        self._chip = _Chip(target, path, self._RAM_END)
-        self.read, self.write = self._chip.read, self._chip.write
-        self._chip.run(limit_cycles)  # the start-up code, until it calls main at address 0
-        self._chip.state.stack_limit = self._HEAP.stop
-        self._free = self._HEAP.start
-
-    def allocate(self, data: bytes, misalign: int = 0) -> int:
-        if len(data) > len(self._HEAP) // 2:
-            raise InputError(f"the harness has only {len(self._HEAP):,} bytes to allocate.")
-        address = self._free + -self._free % 16 + misalign
-        if address + len(data) > self._HEAP.stop:
-            address = self._HEAP.start + misalign
-        self.write(address, data)
-        self._free = address + len(data)
-        return address
-
-    def call(
-        self, symbol: str, *arguments: int, widths: Sequence[int] = (), returns: int = 2
-    ) -> Call:
-        """Arguments and the result have 2 bytes each, unless `widths` and `returns` differ."""
-        self.write(0, bytes([0xA5, 0, *range(2, 32)]))
-        register = _ARGUMENT_REGISTERS.stop
-        for value, width in zip(arguments, widths or [2] * len(arguments), strict=True):
-            register -= width
-            if register not in _ARGUMENT_REGISTERS:
-                raise InputError(f"{symbol} has more arguments than there are registers.")
-            self.write(register, (value % 256**width).to_bytes(width, "little"))
-        state, top = self._chip.state, self._RAM_END - _RETURN_ADDRESS_BYTES
-        self.write(top + 1, bytes(_RETURN_ADDRESS_BYTES))
-        self.write(_STACK_POINTER, top.to_bytes(2, "little"))
-        state.pc, state.lowest_sp = self.image.address(symbol), top
-        cycles, instructions, before = state.cycles, state.instructions, self.read(0, 32)
-        self._chip.run(self._limit_cycles)
-        after = self.read(0, 32)
-        if changed := [f"r{n}" for n in (1, *_CALL_SAVED) if before[n] != after[n]]:
-            raise CheckError(f"{symbol} does not restore {', '.join(changed)}.")
-        return Call(
-            result=int.from_bytes(after[: _ARGUMENT_REGISTERS.stop][-returns:], "little"),
-            cycles=state.cycles - cycles + _CALL_CYCLES,
-            instructions=state.instructions - instructions + 1,
-            stack_bytes=self._RAM_END - state.lowest_sp,
-        )

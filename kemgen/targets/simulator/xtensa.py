@@ -12,13 +12,13 @@ from ctypes import c_uint32, c_uint64, c_void_p
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.image import Image
 from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.native import native_library
 from kemgen.targets.simulator.processor import Stop, Stretch
 from kemgen.targets.simulator.taint import Taint
 from kemgen.targets.simulator.tracing import recording
+from kemgen.targets.toolchain.image import Image
 
 _TIMING = (
     "load_use_cycles",

@@ -14,10 +14,10 @@ from functools import partial
 from pathlib import Path
 
 from kemgen.errors import ToolError
-from kemgen.targets import stand_ins
-from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Toolchain, cross_toolchain, gcc_toolchains
+from kemgen.targets.toolchain import Program, Toolchain, stand_ins
+from kemgen.targets.toolchain.compiler import Compiler
+from kemgen.targets.toolchain.find import cross_toolchain, gcc_toolchains
 from kemgen.verify.deep.driver import CONTROLS_SOURCE
 
 LEVELS = ("-Og", "-Os", "-O2")

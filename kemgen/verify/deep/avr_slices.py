@@ -10,10 +10,10 @@ from pathlib import Path
 from kemgen.emit.footprints import Footprint
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import DirectLink, Firmware
-from kemgen.targets.avr import DATA_SPACE
 from kemgen.targets.description import Target
-from kemgen.targets.image import Image, read_image
 from kemgen.targets.simulator.simavr import SimavrBoard
+from kemgen.targets.toolchain.avr import DATA_SPACE
+from kemgen.targets.toolchain.image import Image, read_image
 from kemgen.verify.deep.calls import Call, honest_calls
 from kemgen.verify.deep.driver import SOURCES
 from kemgen.verify.deep.marks import marked_schedule

@@ -17,8 +17,10 @@ from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import ToolError
 from kemgen.run.build import Component
 from kemgen.targets.description import load_target
-from kemgen.targets.image import Image
-from kemgen.targets.toolchain import Program, find_toolchain, host_compiler
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain.host import host_compiler
+from kemgen.targets.toolchain.image import Image
 from kemgen.verify.deep import avr_slices, flow, slices
 from kemgen.verify.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
 from kemgen.verify.deep.calls import NO_SECRET, Call, Family, families, honest_calls

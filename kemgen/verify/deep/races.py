@@ -12,8 +12,9 @@ from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import DirectLink, Firmware
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program, find_toolchain
-from kemgen.targets.transport import HostProcess
+from kemgen.targets.toolchain import Program
+from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.transports.process import HostProcess
 from kemgen.verify.contract import Contract, checking_firmware
 from kemgen.verify.deep.driver import PATIENCE_SECONDS, SOURCES
 from kemgen.verify.deep.outcomes import Job, Outcome, guarded, skipped

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kemgen.locations import FIRMWARE
-from kemgen.targets.compiler import Program
 from kemgen.targets.description import Target
+from kemgen.targets.toolchain import Program
 
 FOLDER = FIRMWARE / "sim"
 SECTIONS = ("-ffunction-sections", "-fdata-sections")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kemgen.errors import ToolError
-from kemgen.targets.compiler import object_name
+from kemgen.targets.toolchain.compiler import object_name
 
 # An input section. GNU ld gives its name, address, size and object, and breaks the line after a
 # long name. LLD gives two addresses, its size, alignment, object and name.

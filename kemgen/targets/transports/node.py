@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kemgen.errors import ToolError
 from kemgen.locations import FIRMWARE
-from kemgen.targets.compiler import Compiler
+from kemgen.targets.toolchain.compiler import Compiler
 
 INSTALL = "sudo apt-get install nodejs (or see nodejs.org)"
 OLDEST = 20

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kemgen.errors import ToolError
-from kemgen.targets import stand_ins, zig
-from kemgen.targets.compiler import Program
 from kemgen.targets.description import Target
+from kemgen.targets.toolchain import Program, stand_ins, zig
 
 _ROOMY_STACK_BYTES = 1 << 18
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from kemgen.errors import DoesNotFit, ToolError
-from kemgen.targets import stand_ins
-from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
+from kemgen.targets.toolchain import Program, stand_ins
+from kemgen.targets.toolchain.compiler import Compiler
 
 INSTALL = "sudo apt-get install gcc-avr avr-libc"
 INSTALL_SIMULATOR = "sudo apt-get install simavr libsimavr-dev"

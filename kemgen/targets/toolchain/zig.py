@@ -11,9 +11,9 @@ from pathlib import Path
 
 from kemgen.errors import ToolError
 from kemgen.extras import install_command
-from kemgen.targets import stand_ins
-from kemgen.targets.compiler import Compiler, Program
 from kemgen.targets.description import Target
+from kemgen.targets.toolchain import Program, stand_ins
+from kemgen.targets.toolchain.compiler import Compiler
 
 INSTALL = install_command("ziglang")
 

@@ -1,4 +1,4 @@
-"""Lines to and from running firmware, wherever it runs."""
+"""Firmware that runs as a process on this machine."""
 
 import queue
 import signal
@@ -7,40 +7,12 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO
 
 from kemgen.errors import CheckError, ToolError
-from kemgen.targets import node
-from kemgen.targets.description import Target
 
 _EXIT_SECONDS = 5
 _SHOWN_LINES = 40
-
-
-class Transport(Protocol):
-    def send(self, line: str) -> None:
-        """Send one line, given without its end."""
-
-    def receive(self) -> str:
-        """The next line, without its end. A CheckError says why none will come."""
-
-    def close(self) -> None: ...
-
-
-def launch(target: Target, image: Path, call_seconds: float = 0, call_cycles: int = 0) -> Transport:
-    if target.isa == "host":
-        return HostProcess(image, call_seconds) if call_seconds else HostProcess(image)
-    if target.isa == "wasm":
-        return HostProcess(node.command("firmware.mjs", image))
-    if target.isa == "avr":
-        from kemgen.targets.simulator.simavr import SimavrBoard
-
-        return SimavrBoard(target, image)
-    from kemgen.targets.simulator.board import SimulatedBoard
-
-    return (
-        SimulatedBoard(target, image, call_cycles) if call_cycles else SimulatedBoard(target, image)
-    )
 
 
 class HostProcess:

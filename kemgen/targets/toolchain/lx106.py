@@ -9,8 +9,8 @@ that differ are set here, in the linked image.
 from pathlib import Path
 
 from kemgen.locations import FIRMWARE
-from kemgen.targets.image import read_image
-from kemgen.targets.stand_ins import ONLY_GCC_HEADERS
+from kemgen.targets.toolchain.image import read_image
+from kemgen.targets.toolchain.stand_ins import ONLY_GCC_HEADERS
 
 COMPILER = "xtensa-lx106-elf-gcc"
 

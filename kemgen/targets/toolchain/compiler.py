@@ -15,21 +15,14 @@ from pathlib import Path
 
 from kemgen.errors import ToolError
 from kemgen.targets.cache import cached, digest
+from kemgen.targets.toolchain import Program
+
+MAP_OPTION = ("-Xlinker", "-Map")
 
 _SOFT_FLOAT = re.compile(
     r"undefined (reference to|symbol:) .?__(\w+[sd]f\w*|aeabi_(c?[fd]|u?[il]2)\w+)\b"
 )
 _SHOWN_LINES = 40
-
-
-@dataclass(frozen=True)
-class Program:
-    sources: tuple[Path, ...]  # .c and .S
-    include_dirs: tuple[Path, ...] = ()
-    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
-    flags: tuple[str, ...] = ()  # these follow the target's, so they win
-    wrapped: tuple[str, ...] = ()  # calls to each NAME from other files go to __wrap_NAME
-    libraries: tuple[str | Path, ...] = ()  # -lNAME, or a file
 
 
 @dataclass(frozen=True)
@@ -92,6 +85,10 @@ class Compiler:
     def _key(self, inputs: Sequence[str | Path]) -> str:
         contents = (item.read_bytes() if isinstance(item, Path) else item for item in inputs)
         return digest(self.banner, *self.command, *contents)
+
+
+def wrapping(program: Program) -> list[str]:
+    return [f"-Wl,--wrap={name}" for name in program.wrapped]
 
 
 def object_name(source: Path) -> str:
