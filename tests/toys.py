@@ -9,12 +9,14 @@ from kemgen import Graph, Library, reads, updates, writes
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.library import BYTES_FILES
 from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.model import Case
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.profile.model import RuntimeCycles, Spread
 from kemgen.profile.store import load_profile
 from kemgen.profile.timed import timed_scheme
 from kemgen.schedule.problem import Problem
+from kemgen.targets.description import load_target
 from tests.support import ROOT
 
 RUNTIME = RuntimeCycles(
@@ -59,7 +61,8 @@ def toy_case(*variants, target="esp32", runtime=RUNTIME, **cycles):
     tasks = (task for graph in timed_scheme(scheme).graphs for task in graph.tasks)
     spreads = {task.name: Spread(*[cycles[task.kernel.function]] * 3) for task in tasks}
     profile = shipped_profile("ml-kem-512", target)
-    return scheme, replace(profile, runtime_cycles=runtime, tasks={variants[0].operation: spreads})
+    profile = replace(profile, runtime_cycles=runtime, tasks={variants[0].operation: spreads})
+    return Case(scheme, profile, load_target(target))
 
 
 def diamond():
@@ -78,11 +81,13 @@ def shipped_profile(scheme, target="esp32"):
     return load_profile(ROOT / "profiles" / target / f"{scheme}.json", target, scheme)
 
 
+def shipped_case(scheme, target="esp32"):
+    return Case(load_scheme(scheme), shipped_profile(scheme, target), load_target(target))
+
+
 @cache
 def planned(scheme, cores=2, target="esp32", **options):
-    return plan_scheme(
-        load_scheme(scheme), shipped_profile(scheme, target), Request(cores, **options)
-    )
+    return plan_scheme(*shipped_case(scheme, target), Request(cores, **options))
 
 
 @st.composite

@@ -50,7 +50,7 @@ def _operation(n: int) -> Operation:
 def sweep(counts: Sequence[int]) -> Sweep:
     target = load_target("esp32")
     scheme = Scheme("sweep", "sweep", tuple(map(_operation, counts)), source=Path(__file__))
-    costs = Costs(scheme, measure_profile(scheme, target))
+    costs = Costs(scheme, measure_profile(scheme, target), target)
     runtime = costs.profile.runtime_cycles
 
     def measured(strategy: str) -> list[int]:
@@ -61,7 +61,7 @@ def sweep(counts: Sequence[int]) -> Sweep:
             schedule = STRATEGIES[strategy](problem_of(graph, costs, 2), Settings()).schedule
             planned.append(OperationPlanner(operation, costs, Request(2)).adopt(graph, schedule))
         files = component_files(
-            [SchemePlan(scheme, costs.profile, tuple(planned))], target, "", least_cores=2
+            [SchemePlan(scheme, costs.profile, target, tuple(planned))], target, "", least_cores=2
         )
         with temporary_component(files) as component:
             rows = bench_scheme(component, scheme.name, target)

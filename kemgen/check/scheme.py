@@ -29,7 +29,7 @@ def check_budget(plans: Sequence[SchemePlan], budget_bytes: int | None) -> None:
 
 def check_scheme(whole: SchemePlan, locks: Mapping[str, str]) -> None:
     """`locks` has the lock of each engine that the target has."""
-    costs = Costs(whole.scheme, whole.profile)
+    costs = Costs(*whole.case)
     for planned in whole.operations:
         graph = planned.plan.graph
         check_plan(planned.plan, locks)

@@ -19,9 +19,8 @@ from kemgen.errors import DoesNotFit, InputError, ToolError
 if TYPE_CHECKING:
     from kemgen.emit.choices import BuildChoices
     from kemgen.graph.model import Scheme
-    from kemgen.plan.model import SchemePlan
+    from kemgen.plan.model import Case, SchemePlan
     from kemgen.plan.request import Request
-    from kemgen.profile.model import Profile
     from kemgen.report.choosing import Flash, Misfit, Option
     from kemgen.report.published import Scenario
     from kemgen.stored.plans import Known
@@ -76,6 +75,7 @@ def compare(
       kemgen compare kyber512-90s --target esp32s3     (also beside its paper)
     """
     from kemgen.graph.catalogue import load_schemes
+    from kemgen.plan.model import Case
     from kemgen.report.choosing import (
         Misfit,
         misfit_rows,
@@ -111,7 +111,7 @@ def compare(
         for scheme in schemes:
             try:
                 with working(f"Planning {scheme.name}"):
-                    case = scheme, profile_for(scheme, target, tell)
+                    case = Case(scheme, profile_for(scheme, target, tell), target)
                     option, group = _side_by_side(
                         case, target, requests[target], not strategies, brief
                     )
@@ -171,7 +171,7 @@ def _fronts(
 
     rows = []
     for target, wanted in requests.items():
-        cases = [(scheme, profile_for(scheme, target, tell)) for scheme in schemes]
+        cases = [(scheme, profile_for(scheme, target, tell), target) for scheme in schemes]
         for points in (ram_front(*case, request, tell) for case in cases for request in wanted):
             rows += [row for request, plan in points for row in plan_rows(plan, request)]
             if not as_json:
@@ -183,7 +183,7 @@ def _fronts(
 
 
 def _side_by_side(
-    case: tuple["Scheme", "Profile"],
+    case: "Case",
     target: "Target",
     requests: list["Request"],
     with_tuned: bool,
@@ -225,7 +225,7 @@ def _flash(known: "Known", build: "BuildChoices", target: "Target") -> "Flash":
         return Flash(None, str(error).splitlines()[0])
 
 
-def _published_scenarios(case: tuple["Scheme", "Profile"], target: "Target") -> list["Scenario"]:
+def _published_scenarios(case: "Case", target: "Target") -> list["Scenario"]:
     """Ours are what `schedule` gives with just --cores and --accelerators."""
     from kemgen.plan.request import Request
     from kemgen.report.peers import publications

@@ -58,7 +58,7 @@ def graph(
     )
     if not chosen:
         raise unknown("variant", variant or "", dict.fromkeys(g.variant for g in offered))
-    costs = Costs(scheme, profile_for(scheme, target, tell, needs_depths=False))
+    costs = Costs(scheme, profile_for(scheme, target, tell, needs_depths=False), target)
     weighted = [Weighted(scheme.name, graph, costs.of(graph)) for graph in chosen]
     click.echo(FORMATS["json" if as_json else form](weighted))
 

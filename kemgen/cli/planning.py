@@ -14,9 +14,8 @@ from kemgen.errors import CheckError, InputError
 if TYPE_CHECKING:
     from kemgen.emit.choices import BuildChoices
     from kemgen.graph.model import Scheme
-    from kemgen.plan.model import SchemePlan
+    from kemgen.plan.model import Case, SchemePlan
     from kemgen.plan.request import Request
-    from kemgen.profile.model import Profile
     from kemgen.stored.plans import Known
     from kemgen.targets.description import Target
 
@@ -59,14 +58,14 @@ def emit(
 
 
 def best_plans(
-    cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
+    cases: list["Case"], target: "Target", request: "Request", use_tuning: bool
 ) -> tuple[list["SchemePlan"], "BuildChoices"]:
     known, build = known_plans(cases, target, request, use_tuning)
     return [one.plan for one in known], build
 
 
 def known_plans(
-    cases: list[tuple["Scheme", "Profile"]], target: "Target", request: "Request", use_tuning: bool
+    cases: list["Case"], target: "Target", request: "Request", use_tuning: bool
 ) -> tuple[list["Known"], "BuildChoices"]:
     from kemgen.emit.choices import BuildChoices
     from kemgen.plan.component import plan_component
@@ -74,7 +73,7 @@ def known_plans(
     from kemgen.stored.plans import Known, best_known
 
     request = within_chip(cases, request)
-    known, build = best_known(cases, target, request, tell) if use_tuning else ([], None)
+    known, build = best_known(cases, request, tell) if use_tuning else ([], None)
     if request.flash_bytes is not None and not (
         known and all(one.fits_flash(request) for one in known)
     ):

@@ -70,10 +70,10 @@ class Reports:
         request, plan = shown[-1]
         alone, on_one = None, replace(request, cores=1)
         if plan.cores > 1:
-            alone = plan_scheme(plan.scheme, plan.profile, on_one)
+            alone = plan_scheme(*plan.case, on_one)
         front = group if is_front else ()
         if not front and target.source != "host" and {"html", "markdown"} & self.paths.keys():
-            points = ram_front(plan.scheme, plan.profile, request, tell, _FRONT_STEP)
+            points = ram_front(*plan.case, request, tell, _FRONT_STEP)
             # A tuned plan may beat the first that was planned.
             front = undominated([(request, plan), (on_one, alone or plan), *points])
         measured, excuse = None, ""
@@ -87,9 +87,9 @@ class Reports:
             tell(f"{plan.scheme.name}: running it on {target.name}")
             build = BuildChoices.usual(target)
             if plan.tuned:
-                _, build = best_known([(plan.scheme, plan.profile)], target, request, tell)
+                _, build = best_known([plan.case], request, tell)
             try:
-                bench = Bench(plan, target, request)
+                bench = Bench(plan, request)
                 timing, timetables = bench.time(plan, build), bench.timetables(plan, build)
                 flash = flash_bytes(plan, build, target)
                 measured = Measured(timing.cycles, timetables, timing.ram_bytes, flash)

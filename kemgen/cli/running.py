@@ -72,12 +72,12 @@ def profile(
             profiles = measure_and_store(schemes, target, save_log)
     else:
         schemes, profiles = _from_log(log, schemes if names else [], target.name)
+        target = options.place(profiles[0].target, None, no_flash=False)  # the log names its own
     if as_json:
-        print_json(
-            row for pair in zip(schemes, profiles, strict=True) for row in profile_rows(*pair)
-        )
+        pairs = zip(schemes, profiles, strict=True)
+        print_json(row for pair in pairs for row in profile_rows(*pair, target))
     else:
-        show_profiles(schemes, profiles)
+        show_profiles(schemes, profiles, target)
         click.echo(f"Wrote {LOCAL_PROFILES / profiles[0].target}.")
 
 

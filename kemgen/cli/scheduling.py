@@ -69,6 +69,7 @@ def schedule(
     """
     from kemgen.emit.arduino import require_supported
     from kemgen.graph.catalogue import load_schemes
+    from kemgen.plan.model import Case
     from kemgen.report.plans import plan_rows, show_explanations, show_plans, show_stages
     from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
@@ -82,7 +83,9 @@ def schedule(
     schemes = load_schemes(names)
     request = buildable_request(schemes, target, choices, strategy)
     with working("Planning"):
-        cases = [(one, profile_for(one, target, tell, store=not check)) for one in schemes]
+        cases = [
+            Case(one, profile_for(one, target, tell, store=not check), target) for one in schemes
+        ]
         plans, build = best_plans(cases, target, request, use_tuning=strategy is None)
         named = strategy and request.strategy
         folder = emit(plans, build, target, request, out, force, named, for_arduino, check)

@@ -49,6 +49,7 @@ def tune(
       kemgen tune 768 --target esp32s3 --ram 7500 --flash 14000 --budget 60
     """
     from kemgen.graph.catalogue import load_schemes
+    from kemgen.plan.model import Case
     from kemgen.plan.planner import within_chip
     from kemgen.report.tuning import show_tuning, tuning_rows
     from kemgen.run.profiles import profile_for
@@ -63,8 +64,10 @@ def tune(
     note_any_lack_of_solver()
     try:
         with options.working("Tuning"):
-            cases = [(one, profile_for(one, target, tell, current=True)) for one in schemes]
-            tuners = loop.tune(cases, target, within_chip(cases, request), budget, tell)
+            cases = [
+                Case(one, profile_for(one, target, tell, current=True), target) for one in schemes
+            ]
+            tuners = loop.tune(cases, within_chip(cases, request), budget, tell)
     except KeyboardInterrupt:
         tell("Stopped. Every finished round is saved, and the same command will go on from there.")
         raise SystemExit(_INTERRUPTED) from None

@@ -4,18 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
-from kemgen.graph.model import Scheme
-from kemgen.plan.model import SchemePlan, component_bytes
+from kemgen.plan.model import Case, SchemePlan, component_bytes
 from kemgen.plan.needs import Needs
 from kemgen.plan.planner import OverBudget, least_needs, plan_scheme
 from kemgen.plan.request import Request
-from kemgen.profile.model import Profile
 
 Planner = Callable[[Request], SchemePlan]
 
 
 def plan_component(
-    cases: Sequence[tuple[Scheme, Profile]], request: Request, planners: Sequence[Planner] = ()
+    cases: Sequence[Case], request: Request, planners: Sequence[Planner] = ()
 ) -> list[SchemePlan]:
     """`planners` has one for each scheme, where that is not `plan_scheme`.
 
@@ -27,10 +25,10 @@ def plan_component(
     if budget_bytes is None or len(cases) == 1:
         return [plan(request) for plan in planners]
 
-    smallest = _smallest_components([least_needs(*case, request) for case in cases])
+    smallest = _smallest_components([least_needs(case, request) for case in cases])
     least_bytes = min(needs.total_bytes for needs in smallest)
     if least_bytes > budget_bytes:
-        raise OverBudget([scheme for scheme, _ in cases], budget_bytes, least_bytes)
+        raise OverBudget([case.scheme for case in cases], budget_bytes, least_bytes)
     divisions = [
         Needs(needs.ram, cores, room)
         for needs in smallest

@@ -1,29 +1,17 @@
-"""What `--accelerators` leaves of a scheme, on the chip that a profile is from."""
+"""What `--accelerators` leaves of a scheme, on one chip."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 
 from kemgen.graph.engines import limited_to
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.request import Accelerators, Request
-from kemgen.profile.model import Profile
-from kemgen.targets.description import load_target
+from kemgen.targets.description import Target
 
 
-def locks_on(profile: Profile) -> Mapping[str, str]:
-    """By engine, the lock that guards it."""
-    return _locks(profile.target)
-
-
-def locks_under(request: Request, profile: Profile) -> Mapping[str, str]:
-    """The same, for the engines that a plan may use."""
-    return {} if request.accelerators == "off" else locks_on(profile)
-
-
-@cache
-def _locks(target: str) -> Mapping[str, str]:
-    return dict(load_target(target).engines)
+def locks_under(request: Request, target: Target) -> Mapping[str, str]:
+    """The lock that guards each engine that a plan may use."""
+    return {} if request.accelerators == "off" else dict(target.engines)
 
 
 def usable_engines(operations: Iterable[Operation]) -> frozenset[str]:

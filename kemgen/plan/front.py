@@ -9,6 +9,7 @@ from kemgen.plan.model import SchemePlan
 from kemgen.plan.planner import OverBudget, plan_scheme
 from kemgen.plan.request import Request
 from kemgen.profile.model import Profile
+from kemgen.targets.description import Target
 
 Point = tuple[Request, SchemePlan]
 
@@ -21,13 +22,14 @@ _CLIFF = 1.25
 def ram_front(
     scheme: Scheme,
     profile: Profile,
+    target: Target,
     request: Request,
     tell: Callable[[str], None],
     step: float = _FINEST_STEP,
 ) -> list[Point]:
     def planned(budget_bytes: int | None) -> Point:
         within = replace(request, ram_bytes=budget_bytes)
-        plan = plan_scheme(scheme, profile, within)
+        plan = plan_scheme(scheme, profile, target, within)
         tell(f"{scheme.name}: {plan.predicted_cycles:,} cycles in {plan.ram_bytes:,} bytes")
         return within, plan
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan import chip
@@ -14,8 +15,16 @@ from kemgen.schedule.engines import engine_uses
 from kemgen.schedule.steps import Schedule
 from kemgen.schedule.timeline import Use
 from kemgen.schedule.timing import Timetable
-from kemgen.targets.description import Target, load_target
+from kemgen.targets.description import Target
 from kemgen.targets.engine_costs import assumed
+
+
+class Case(NamedTuple):
+    """A scheme, the target that it is planned for, and its costs there."""
+
+    scheme: Scheme
+    profile: Profile
+    target: Target
 
 
 @dataclass(frozen=True)
@@ -65,8 +74,13 @@ class OperationPlan:
 class SchemePlan:
     scheme: Scheme
     profile: Profile
+    target: Target
     operations: tuple[OperationPlan, ...]
     notes: tuple[str, ...] = ()
+
+    @property
+    def case(self) -> Case:
+        return Case(self.scheme, self.profile, self.target)
 
     @property
     def reported(self) -> tuple[OperationPlan, ...]:
@@ -98,9 +112,7 @@ class SchemePlan:
 
     @property
     def ram(self) -> Ram:
-        return Ram(
-            load_target(self.profile.target).system, self.profile.runtime_bytes, self.engines
-        )
+        return Ram(self.target.system, self.profile.runtime_bytes, self.engines)
 
     @property
     def needs(self) -> Needs:

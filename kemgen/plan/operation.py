@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from kemgen.graph.model import Operation, TaskGraph
-from kemgen.plan.engines import engine_tasks, locks_on, uses_or_may_use_engines
+from kemgen.plan.engines import engine_tasks, uses_or_may_use_engines
 from kemgen.plan.model import OperationPlan, Plan
 from kemgen.plan.request import Request
 from kemgen.plan.workspace import Layout, Placer
@@ -38,7 +38,7 @@ def problem_of(graph: TaskGraph, costs: Costs, cores: int, *, settled: bool = Fa
     if not uses_or_may_use_engines(graph):
         return problem
     twins = (None,) * len(problem) if settled else costs.on_engine(graph)
-    return with_engines(problem, graph, locks_on(costs.profile), twins, costs.latencies(graph))
+    return with_engines(problem, graph, dict(costs.target.engines), twins, costs.latencies(graph))
 
 
 def work_cycles(graph: TaskGraph, costs: Costs) -> int:

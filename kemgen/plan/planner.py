@@ -11,12 +11,12 @@ from kemgen.plan import chip
 from kemgen.plan.choice import Chooser
 from kemgen.plan.engines import has_use_for_engines, offered, usable_engines
 from kemgen.plan.fitted import fitted_to
-from kemgen.plan.model import OperationPlan, SchemePlan
+from kemgen.plan.model import Case, OperationPlan, SchemePlan
 from kemgen.plan.needs import Needs
 from kemgen.plan.ram import Ram
 from kemgen.plan.request import Request
 from kemgen.profile.model import Costs, Profile
-from kemgen.targets.description import load_target
+from kemgen.targets.description import Target
 
 
 class OverBudget(DoesNotFit):
@@ -29,9 +29,10 @@ class OverBudget(DoesNotFit):
         self.least_bytes = least_bytes
 
 
-def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePlan:
-    request = within_chip([(scheme, profile)], request)
-    costs = _costs(scheme, profile, request)
+def plan_scheme(scheme: Scheme, profile: Profile, target: Target, request: Request) -> SchemePlan:
+    case = Case(scheme, profile, target)
+    request = within_chip([case], request)
+    costs = _costs(case, request)
     cores = 1 if request.strategy == "serial" else request.cores
     if request.ram_bytes is None:
         operations = operations_for(costs, request)
@@ -43,38 +44,35 @@ def plan_scheme(scheme: Scheme, profile: Profile, request: Request) -> SchemePla
         if not planned:
             least = min(_least(*offer).total_bytes for offer in offers)
             raise OverBudget([scheme], request.ram_bytes, least)
-    return with_notes(SchemePlan(costs.scheme, profile, tuple(planned)), request)
+    return with_notes(SchemePlan(costs.scheme, profile, target, tuple(planned)), request)
 
 
-def least_needs(scheme: Scheme, profile: Profile, request: Request) -> list[Needs]:
+def least_needs(case: Case, request: Request) -> list[Needs]:
     """What the smallest plans need under a budget, for each set of engines that they may use."""
-    return [_least(*offer) for offer in _offers(_costs(scheme, profile, request), request)]
+    return [_least(*offer) for offer in _offers(_costs(case, request), request)]
 
 
-def ram_of(profile: Profile, engines: frozenset[str] = frozenset()) -> Ram:
-    return Ram(load_target(profile.target).system, profile.runtime_bytes, engines)
-
-
-def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Request:
+def within_chip(cases: Sequence[Case], request: Request) -> Request:
     """On a chip with little RAM, with the budget that these schemes have in one component.
 
     Unless one was asked for, it leaves room for all keys and outputs of each scheme where that can
     be. It always leaves room for the buffers of any one call.
     """
-    target = load_target(cases[0][1].target)
+    target = cases[0].target
     if not target.ram_bytes:
         return request
-    shared = reduce(Needs.joined, (Needs(ram_of(profile)) for _, profile in cases)).ram
+    each = (Needs(Ram(target.system, case.profile.runtime_bytes)) for case in cases)
+    shared = reduce(Needs.joined, each).ram
     least, calls, held = 0, 0, []
     tight = replace(request, ram_bytes=target.ram_bytes)  # only under a budget are outputs lent
-    for whole, profile in cases:
-        costs = _costs(whole, profile, request)
+    for case in cases:
+        costs = _costs(case, request)
         operations = operations_for(costs, request)
         for one in costs.scheme.left_out:
             if one.option in request.options:
                 raise DoesNotFit(
-                    f"{whole.name} {one.name} does not fit the {target.ram_bytes:,} bytes of RAM "
-                    f"of the {target.chip}, so it cannot have --{one.option} there."
+                    f"{case.scheme.name} {one.name} does not fit the {target.ram_bytes:,} bytes of "
+                    f"RAM of the {target.chip}, so it cannot have --{one.option} there."
                 )
         workspace = max(Chooser(one, costs, tight).least_bytes() for one in operations)
         least = max(least, shared.total(1, workspace))
@@ -82,14 +80,16 @@ def within_chip(cases: Sequence[tuple[Scheme, Profile]], request: Request) -> Re
         held.append(chip.held_bytes(operations))
     most = chip.left_beside(target, calls)
     if least > most:
-        raise chip.too_large(" with ".join(s.name for s, _ in cases), target, calls, least)
+        raise chip.too_large(
+            " with ".join(case.scheme.name for case in cases), target, calls, least
+        )
     roomy = [left for size in held if (left := chip.left_beside(target, size)) >= least]
     asked = roomy if request.ram_bytes is None else [request.ram_bytes]
     return replace(request, ram_bytes=min([most, *asked]))
 
 
-def _costs(scheme: Scheme, profile: Profile, request: Request) -> Costs:
-    return Costs(fitted_to(scheme, load_target(profile.target)), profile, request.statistic)
+def _costs(case: Case, request: Request) -> Costs:
+    return Costs(fitted_to(case.scheme, case.target), case.profile, case.target, request.statistic)
 
 
 def _offers(costs: Costs, request: Request) -> list[tuple[list[Chooser], Needs]]:
@@ -102,10 +102,11 @@ def _offers(costs: Costs, request: Request) -> list[tuple[list[Chooser], Needs]]
     needed = any(all(graph.engines for graph in one.variants) for one in operations)
     if request.accelerators == "auto" and not needed:
         offers.setdefault(frozenset(), operations_for(costs, replace(request, accelerators="off")))
+    system, measured = costs.target.system, costs.profile.runtime_bytes
     return [
         (
             [Chooser(one, costs, request) for one in offer],
-            Needs(ram_of(costs.profile, engines)).joined(request.beside),
+            Needs(Ram(system, measured, engines)).joined(request.beside),
         )
         for engines, offer in offers.items()
     ]
@@ -156,7 +157,7 @@ def _notes(plan: SchemePlan, request: Request) -> Iterator[str]:
             f"{plan.scheme.name} can use no engine of the {plan.profile.chip}, so "
             "--accelerators force changes nothing."
         )
-    target = load_target(plan.profile.target)
+    target = plan.target
     if omitted := chip.omissions(plan.scheme, target):
         yield omitted
     if not plan.leaves_room_for_keys(target, plan.ram_bytes):

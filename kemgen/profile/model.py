@@ -8,6 +8,7 @@ from kemgen.graph.lanes import in_lanes
 from kemgen.graph.model import Scheme, Task, TaskGraph
 from kemgen.profile.timed import timed_scheme
 from kemgen.records import ADDED_LATER
+from kemgen.targets.description import Target
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Costs:
 
     scheme: Scheme
     profile: Profile
+    target: Target
     statistic: str = "median"
 
     def of(self, graph: TaskGraph) -> tuple[int, ...]:

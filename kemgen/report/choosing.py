@@ -11,7 +11,7 @@ from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.request import Request
 from kemgen.report.console import place, say, say_assumptions, show_table, significant
 from kemgen.report.plans import label, plan_rows
-from kemgen.targets.description import Target, load_target
+from kemgen.targets.description import Target
 
 _SIZES = {"ek": "public key", "dk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
 
@@ -56,7 +56,7 @@ def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:
 
 def why_unbuildable(plan: SchemePlan) -> str:
     """`compare` predicts any number of cores, and only the host runs any."""
-    target = load_target(plan.profile.target)
+    target = plan.target
     if plan.cores <= target.cores or target.name == "host":
         return ""
     return f"The {target.chip} does not have {plan.cores} cores, so that plan cannot be built."

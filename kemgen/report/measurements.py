@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kemgen.graph.model import Operation, Scheme
-from kemgen.plan.engines import locks_on, usable_engines
+from kemgen.plan.engines import usable_engines
 from kemgen.plan.fitted import runnable_on
 from kemgen.profile.model import Costs, Profile
 from kemgen.report.console import host, place, say, say_assumptions, show_table, units
@@ -16,9 +16,9 @@ from kemgen.verify.suites import SuiteResult
 _FAILURES_SHOWN = 5
 
 
-def profile_rows(scheme: Scheme, profile: Profile) -> list[dict[str, object]]:
-    scheme = runnable_on(scheme, load_target(profile.target))
-    costs = Costs(scheme, profile)
+def profile_rows(scheme: Scheme, profile: Profile, target: Target) -> list[dict[str, object]]:
+    scheme = runnable_on(scheme, target)
+    costs = Costs(scheme, profile, target)
     return [
         {
             "scheme": scheme.name,
@@ -29,28 +29,31 @@ def profile_rows(scheme: Scheme, profile: Profile) -> list[dict[str, object]]:
             "fingerprint": profile.fingerprint,
             "task_count": len(operation.variants[0].tasks),
             "work_cycles": sum(costs.of(operation.variants[0])),
-            "assumed_engines": _assumed_in(profile, [operation]),
+            "assumed_engines": _assumed_in(profile, target, [operation]),
         }
         for operation in scheme.operations
         if not operation.auxiliary and operation.option is None
     ]
 
 
-def _assumed_in(profile: Profile, operations: Iterable[Operation]) -> tuple[str, ...]:
-    return assumed(usable_engines(operations) & locks_on(profile).keys(), profile.source)
+def _assumed_in(
+    profile: Profile, target: Target, operations: Iterable[Operation]
+) -> tuple[str, ...]:
+    return assumed(usable_engines(operations) & dict(target.engines).keys(), profile.source)
 
 
-def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile]) -> None:
+def show_profiles(schemes: Sequence[Scheme], profiles: Sequence[Profile], target: Target) -> None:
     first = profiles[0]
     rows = [
         [row["scheme"], row["operation"], row["task_count"], row["work_cycles"]]
         for scheme, profile in zip(schemes, profiles, strict=True)
-        for row in profile_rows(scheme, profile)
+        for row in profile_rows(scheme, profile, target)
     ]
     where = place(first.chip, first.source, first.clock_hz)
     title = f"Measured on one core of {where}, medians of {first.runs} runs"
     show_table(title, ["scheme", "operation", "tasks", units(first.source).count], rows, labels=2)
-    say_assumptions(_assumed_in(first, (one for scheme in schemes for one in scheme.operations)))
+    operations = (one for scheme in schemes for one in scheme.operations)
+    say_assumptions(_assumed_in(first, target, operations))
     cycles = first.runtime_cycles
     if cycles.fork_join:
         say(

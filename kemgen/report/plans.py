@@ -90,7 +90,7 @@ def task_rows(
 
 
 def stages_of(whole: SchemePlan, planned: OperationPlan, request: Request) -> list[Stage]:
-    costs = Costs(whole.scheme, whole.profile, request.statistic)
+    costs = Costs(*whole.case, request.statistic)
     graph = next(g for g in planned.operation.variants if g.variant == planned.plan.graph.variant)
     return stages(problem_of(graph, costs, request.cores))
 

@@ -182,7 +182,7 @@ def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
         plan = Plan.of(graph, Schedule.serial(len(graph.tasks)), lend=bool(target.ram_bytes))
         operation = Operation((graph,), auxiliary=True)
         planned.append(OperationPlan(operation, plan, "serial", Timetable((), 0), 0, 0, 0))
-    return SchemePlan(timed, _blank_profile(scheme, target), tuple(planned))
+    return SchemePlan(timed, _blank_profile(scheme, target), target, tuple(planned))
 
 
 def runtime_cycles(samples: list[SyncSample]) -> RuntimeCycles:

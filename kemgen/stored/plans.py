@@ -14,7 +14,7 @@ from kemgen.locations import SHIPPED_PROFILES
 from kemgen.plan.component import plan_component
 from kemgen.plan.engines import engine_tasks, locks_under
 from kemgen.plan.fitted import fitted_to
-from kemgen.plan.model import SchemePlan
+from kemgen.plan.model import Case, SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import OverBudget, operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
@@ -44,23 +44,25 @@ class Known:
 
 
 def best_known(
-    cases: Sequence[tuple[Scheme, Profile]], target: Target, request: Request, tell: Tell
+    cases: Sequence[Case], request: Request, tell: Tell
 ) -> tuple[list[Known], BuildChoices]:
+    target = cases[0].target
     usual = BuildChoices.usual(target)
-    cases = [(fitted_to(scheme, target), profile) for scheme, profile in cases]
-    found = [_usable(scheme, profile, target, request, tell) for scheme, profile in cases]
+    cases = [case._replace(scheme=fitted_to(case.scheme, target)) for case in cases]
+    found = [_usable(*case, request, tell) for case in cases]
     builds = {one[1].build if one else usual for one in found}
     build = builds.pop() if len(builds) == 1 else usual
     entries: list[Entry | None] = []
     own_cases, planners = [], []
-    for (scheme, profile), one in zip(cases, found, strict=True):
+    for (scheme, profile, _), one in zip(cases, found, strict=True):
         if one and one[1].build != build:
             tell(
                 f"{scheme.name} was tuned with other kernels or flags than these schemes share, so "
                 "its tuning is not used. Schedule it alone, or tune them together."
             )
             one = None
-        case = scheme, _profile_of_build(scheme, profile, target, *one, tell) if one else profile
+        own = _profile_of_build(scheme, profile, target, *one, tell) if one else profile
+        case = Case(scheme, own, target)
         own_cases.append(case)
         entries.append(one[1] if one else None)
         planners.append(partial(_stored, *case, *one) if one else partial(plan_scheme, *case))
@@ -76,7 +78,7 @@ def best_known(
 def _usable(
     scheme: Scheme, profile: Profile, target: Target, request: Request, tell: Tell
 ) -> tuple[Path, Entry] | None:
-    found = _entry_for(Costs(scheme, profile), target, request)
+    found = _entry_for(Costs(scheme, profile, target), target, request)
     if found is None or request.statistic != "median":
         return None
     path, entry = found
@@ -135,11 +137,11 @@ def _is_offered(operation: Operation, entry: Entry) -> bool:
 
 
 def _stored(
-    scheme: Scheme, profile: Profile, path: Path, entry: Entry, request: Request
+    scheme: Scheme, profile: Profile, target: Target, path: Path, entry: Entry, request: Request
 ) -> SchemePlan:
     """If the profile or the goal is another, a fresh plan may be better, or alone in fitting."""
     try:
-        tuned = _adopted(Costs(scheme, profile), request, entry)
+        tuned = _adopted(Costs(scheme, profile, target), request, entry)
     except (KeyError, ValueError, UnsafePlan) as error:
         why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(f"{path} is damaged: {why}. {REMEDY}") from error
@@ -147,7 +149,7 @@ def _stored(
     is_for_this = entry.goal == Goal.of(request, scheme)
     if fits and is_for_this and profile_digest(profile) == entry.profile_digest:
         return tuned
-    fresh = plan_scheme(scheme, profile, request)
+    fresh = plan_scheme(scheme, profile, target, request)
     clearly_worse = tuned.predicted_cycles > _BENEFIT_OF_THE_DOUBT * fresh.predicted_cycles
     return fresh if clearly_worse or not fits else tuned
 
@@ -163,7 +165,9 @@ def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
         schedule = schedule_of(stored.lanes)
         if not 1 <= schedule.cores <= request.cores:
             raise ValueError(f"{operation.name} has {schedule.cores} shares")
-        check_shares(graph, schedule.shares, locks_under(request, costs.profile))
+        check_shares(graph, schedule.shares, locks_under(request, costs.target))
         adopted = OperationPlanner(operation, costs, request).adopt(graph, schedule)
         planned.append(replace(adopted, strategy=stored.strategy, tuned=True))
-    return with_notes(SchemePlan(costs.scheme, costs.profile, tuple(planned)), request)
+    return with_notes(
+        SchemePlan(costs.scheme, costs.profile, costs.target, tuple(planned)), request
+    )

@@ -18,7 +18,7 @@ _TOLERANCE = 0.005
 
 
 def corrected(plan: SchemePlan, trace: Trace) -> Profile:
-    profile, costs = plan.profile, Costs(plan.scheme, plan.profile)
+    profile, costs = plan.profile, Costs(*plan.case)
     runtime = trace.runtime or profile.runtime_cycles
     by_task: dict[tuple[str, str], int] = {}
     by_work: dict[str, int] = {}

@@ -5,11 +5,9 @@ import time
 from collections.abc import Sequence
 
 from kemgen.errors import InputError
-from kemgen.graph.model import Scheme
+from kemgen.plan.model import Case
 from kemgen.plan.request import Request
-from kemgen.profile.model import Profile
 from kemgen.stored.plans import Tell, best_known
-from kemgen.targets.description import Target
 from kemgen.tune.builds import choose_build, least_flash_bytes
 from kemgen.tune.tuner import Tuner
 
@@ -17,16 +15,15 @@ _BUILD_ROUND = "build"
 
 
 def tune(
-    cases: Sequence[tuple[Scheme, Profile]],
-    target: Target,
+    cases: Sequence[Case],
     request: Request,
     budget_seconds: float | None,
     tell: Tell,
 ) -> list[Tuner]:
     """Every round is saved as it ends, and a later run skips those that an unfinished one did."""
     deadline = math.inf if budget_seconds is None else time.monotonic() + budget_seconds
-    known, build = best_known(cases, target, request, tell)
-    tuners = [Tuner(one, build, target, request, deadline, tell) for one in known]
+    known, build = best_known(cases, request, tell)
+    tuners = [Tuner(one, build, request, deadline, tell) for one in known]
     for tuner in tuners:
         tuner.share_ram_with(tuners)
         for label, work in tuner.plan_rounds():

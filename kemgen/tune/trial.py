@@ -24,7 +24,6 @@ from kemgen.run.firmware import Firmware
 from kemgen.run.measure import runs_on, runtime_cycles
 from kemgen.schedule.steps import Give, Schedule, Step
 from kemgen.schedule.timing import Slot, Timetable
-from kemgen.targets.description import Target
 from kemgen.targets.toolchain.footprint import footprint
 from kemgen.verify.emitted import EmittedKem
 from kemgen.verify.schemes import SCHEMES
@@ -57,15 +56,15 @@ class Trace:
 class Bench:
     """Tries plans of one scheme, which must all give the results of its plain serial build."""
 
-    def __init__(self, start: SchemePlan, target: Target, request: Request) -> None:
-        self._target, self._name = target, start.scheme.name
+    def __init__(self, start: SchemePlan, request: Request) -> None:
+        self._target, self._name = start.target, start.scheme.name
         # Engines are held to the results of software, unless there is none.
         all_have_software = all(
             any(not graph.engines for graph in one.variants) for one in start.scheme.operations
         )
         engines: Accelerators = "off" if all_have_software else "auto"
         serial = Request(1, "serial", options=request.options, accelerators=engines)
-        self._serial = plan_scheme(start.scheme, start.profile, serial)
+        self._serial = plan_scheme(*start.case, serial)
         self._expected: Results = []
         self._pace = 0
 

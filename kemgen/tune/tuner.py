@@ -23,7 +23,6 @@ from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import dump_profile, local_path
 from kemgen.stored import record
 from kemgen.stored.plans import Known, Tell
-from kemgen.targets.description import Target
 from kemgen.tune.feedback import corrected
 from kemgen.tune.trial import Bench, Timing
 
@@ -49,14 +48,13 @@ class Tuner:
         self,
         known: Known,
         build: BuildChoices,
-        target: Target,
         request: Request,
         deadline: float,
         tell: Tell,
     ) -> None:
         """`deadline` is a value of `time.monotonic`."""
-        self.scheme, self.target, self.request = known.plan.scheme, target, request
-        self.bench = Bench(known.plan, target, request)
+        self.scheme, self.target, self.request = known.plan.scheme, known.plan.target, request
+        self.bench = Bench(known.plan, request)
         self._deadline, self._tell = deadline, tell
         goal = record.Goal.of(request, self.scheme)
         own = known.entry if known.entry and known.entry.goal == goal else None
@@ -113,16 +111,15 @@ class Tuner:
     def planned(self, profile: Profile, strategy: str) -> SchemePlan:
         left = max(0.0, self._deadline - time.monotonic()) / len(self.best.plan.reported)
         limit = left if left < float("inf") else None
-        return plan_scheme(
-            self.scheme, profile, replace(self.request, strategy=strategy, time_limit_seconds=limit)
-        )
+        request = replace(self.request, strategy=strategy, time_limit_seconds=limit)
+        return plan_scheme(self.scheme, profile, self.target, request)
 
     def under(self, profile: Profile) -> SchemePlan:
         """The best plans, with the figures that another profile gives them."""
         return self._adopted(self.best.plan, profile)
 
     def _adopted(self, found: SchemePlan, profile: Profile) -> SchemePlan:
-        costs = Costs(self.scheme, profile)
+        costs = Costs(self.scheme, profile, self.target)
 
         def again(operation: Operation, one: OperationPlan) -> OperationPlan:
             planner = OperationPlanner(operation, costs, self.request)
@@ -130,8 +127,8 @@ class Tuner:
             return replace(adopted, strategy=one.strategy, tuned=True)
 
         operations = operations_for(costs, self.request)
-        plan = SchemePlan(self.scheme, profile, tuple(map(again, operations, found.operations)))
-        return with_notes(plan, self.request)
+        planned = tuple(map(again, operations, found.operations))
+        return with_notes(SchemePlan(self.scheme, profile, self.target, planned), self.request)
 
     def fits(self, candidate: Candidate, flash_bytes: int | None) -> bool:
         timing = candidate.timing
@@ -193,7 +190,7 @@ class Tuner:
     def _try_variants(self, rank: int) -> None:
         """The profile may be wrong about variants that have never run, so the next best are run."""
         profile = self.best.plan.profile
-        costs = Costs(self.scheme, profile)
+        costs = Costs(self.scheme, profile, self.target)
         operations = []
         for one in self.best.plan.operations:
             variants = {graph.variant: graph for graph in one.operation.variants}
@@ -208,7 +205,7 @@ class Tuner:
         narrowed = replace(self.scheme, operations=tuple(operations))
         request = replace(self.request, strategy="list", ram_bytes=None, beside=None)
         try:
-            plan = plan_scheme(narrowed, profile, request)
+            plan = plan_scheme(narrowed, profile, self.target, request)
         except InputError:  # together they do not fit a small chip
             return
         self._learn(replace(plan, scheme=self.scheme))
@@ -218,7 +215,7 @@ class Tuner:
         """Between them, off and force run every implementation, whatever the profile says of it."""
         request = replace(self.request, strategy="list", accelerators=accelerators)
         try:
-            plan = plan_scheme(self.scheme, self.best.plan.profile, request)
+            plan = plan_scheme(self.scheme, self.best.plan.profile, self.target, request)
         except InputError:  # it does not fit the RAM, or has no software
             return
         timing = self.bench.time(plan, self.best.build)

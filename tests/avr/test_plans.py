@@ -6,7 +6,6 @@ import pytest
 
 from kemgen.check.scheme import check_room
 from kemgen.errors import DoesNotFit
-from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.chip import RESERVED_BYTES, fitting_variants
 from kemgen.plan.component import plan_component
 from kemgen.plan.model import component_bytes
@@ -14,14 +13,14 @@ from kemgen.plan.planner import plan_scheme, within_chip
 from kemgen.plan.request import Request
 from kemgen.report.measurements import profile_rows
 from kemgen.targets.description import load_target
-from tests.toys import shipped_profile
+from tests.toys import shipped_case
 
 MEGA = load_target("atmega2560")
 OPERATIONS = ("keygen", "encaps", "decaps")
 
 
 def case(name):
-    return load_scheme(name), shipped_profile(name, MEGA.name)
+    return shipped_case(name, MEGA.name)
 
 
 def test_by_default_all_keys_and_outputs_fit_beside_the_plan():
@@ -40,12 +39,12 @@ def test_no_budget_takes_the_room_of_a_call():
 
 
 def test_what_cannot_fit_is_refused():
-    scheme, profile = case("ml-kem-512")
+    scheme, profile, _ = case("ml-kem-512")
     with pytest.raises(DoesNotFit, match="cannot have --prepared"):
-        plan_scheme(scheme, profile, Request(1, "serial", options=("prepared",)))
+        plan_scheme(scheme, profile, MEGA, Request(1, "serial", options=("prepared",)))
     deep = replace(profile, runtime_bytes=replace(profile.runtime_bytes, task_stack=5000))
     with pytest.raises(DoesNotFit, match=r"does not fit the 8,192 bytes.*2,496 for the buffers"):
-        plan_scheme(scheme, deep, Request(1, "serial"))
+        plan_scheme(scheme, deep, MEGA, Request(1, "serial"))
     with pytest.raises(DoesNotFit, match="keygen does not fit the 4,096 bytes"):
         fitting_variants(scheme, replace(MEGA, ram_bytes=4096))
 

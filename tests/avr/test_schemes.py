@@ -36,13 +36,13 @@ def planned(name, mega):
     """Where no profile is shipped, costs are made up: any give a right plan."""
     scheme = load_scheme(name)
     if name.startswith("ml-kem"):
-        return plan_scheme(scheme, shipped_profile(name, mega.name), Request(1, "serial"))
+        return plan_scheme(scheme, shipped_profile(name, mega.name), mega, Request(1, "serial"))
     tasks = {}
     for graph in scheme.graphs:
         tasks.setdefault(graph.operation, {}).update({t.name: Spread(9, 9, 9) for t in graph.tasks})
     profile = shipped_profile("ml-kem-512", mega.name)
     stack = replace(profile.runtime_bytes, task_stack=900)
-    return plan_scheme(scheme, replace(profile, tasks=tasks, runtime_bytes=stack), Request(1))
+    return plan_scheme(scheme, replace(profile, tasks=tasks, runtime_bytes=stack), mega, Request(1))
 
 
 def emitted(plan, mega, **options):
@@ -128,7 +128,7 @@ def test_a_profile_runs_in_parts_and_a_leak_is_caught(mega, tmp_path):
     assert spreads["steady"].min == spreads["steady"].max < spreads["leaky"].max
 
     for one, leaks in zip(both, (False, True), strict=True):
-        plan = plan_scheme(replace(scheme, operations=(one,)), profile, Request(1))
+        plan = plan_scheme(replace(scheme, operations=(one,)), profile, mega, Request(1))
         with emitted(plan, mega) as component:
             assert [bool(o.fault) for o in equal_cycles(component, "toy", mega)] == [leaks]
 

@@ -81,7 +81,7 @@ def test_a_chip_that_is_too_small_does_not_end_the_comparison(kemgen, monkeypatc
 
 def test_an_operation_that_is_left_out_gets_a_row():
     target = load_target("atmega2560")
-    plan = SchemePlan(fitted_to(load_scheme("sntrup761"), target), None, ())
+    plan = SchemePlan(fitted_to(load_scheme("sntrup761"), target), None, target, ())
     (misfit,) = partial_misfits(plan, target)
     fits = {row["operation"]: row["fits"] for row in misfit_rows(misfit)}
     assert "keygen" not in fits and fits["decaps"] is False

@@ -48,7 +48,9 @@ def kyber_files(target="esp32s3", accelerators="force", strategy="fork-join", **
     first = (replace(one, variants=one.variants[:1]) for one in scheme.operations)
     profile = replace(shipped_profile("ml-kem-512", target), tasks=tasks)
     request = Request(2, strategy, accelerators=accelerators)
-    plan = plan_scheme(replace(scheme, operations=tuple(first)), profile, request)
+    plan = plan_scheme(
+        replace(scheme, operations=tuple(first)), profile, load_target(target), request
+    )
     return component_files([plan], load_target(target), "kemgen schedule", **options)
 
 
@@ -107,8 +109,8 @@ def test_only_a_component_with_engines_needs_mbed_tls_or_assumes_costs():
 
 
 def ciphers(**request):
-    scheme, profile = toy_case(independent(cipher), cipher=9000, by_aes=1000)
-    return plan_scheme(scheme, profile, Request(1, **request))
+    case = toy_case(independent(cipher), cipher=9000, by_aes=1000)
+    return plan_scheme(*case, Request(1, **request))
 
 
 def test_drivers_get_stack():
@@ -141,7 +143,7 @@ def multiplier():
     graph.task("collect", bignum.collect, out, a, b)
     scheme = Scheme("big", "Big", (Operation((graph.finish(),)),))
     target = target_with_compiler("esp32")
-    plan = plan_scheme(scheme, measure_profile(scheme, target), Request(1))
+    plan = plan_scheme(scheme, measure_profile(scheme, target), target, Request(1))
     return plan, component_files([plan], target, "kemgen schedule")
 
 
@@ -164,9 +166,9 @@ def test_figures_that_rest_on_an_assumption_say_so(capsys):
     assert result.measured_cycles == pytest.approx(result.predicted_cycles, rel=0.03)
     assert result.assumed_engines == ("bignum",)
     show_benchmarks(target, [result])
-    show_profiles([plan.scheme], [plan.profile])
+    show_profiles([plan.scheme], [plan.profile], plan.target)
     assert capsys.readouterr().out.count("are assumed: locking and clearing") == 2
-    show_profiles([plan.scheme], [replace(plan.profile, source="board")])
+    show_profiles([plan.scheme], [replace(plan.profile, source="board")], plan.target)
     assert "assumed" not in capsys.readouterr().out
 
 

@@ -53,12 +53,12 @@ def test_pairing_twice_changes_nothing():
 def test_only_a_pair_that_pays_runs_in_lanes(other_pair, runs, cycles):
     graph = independent(*[with_lane(move, lambda _: 1)] * 4)
     scheme = Scheme("toy", "Toy", (Operation((graph,)),))
-    _, profile = toy_case(graph, paired(graph), move=100, kemgen_lanes_run=120)
+    _, profile, _ = toy_case(graph, paired(graph), move=100, kemgen_lanes_run=120)
     tasks = dict(profile.tasks["f"])
     tasks["move 2 with move 3"] = replace(tasks["move 0"], median=other_pair, max=other_pair)
     profile = replace(profile, target="wasm", tasks={"f": tasks})
 
-    plan = plan_scheme(scheme, profile, Request(1))
+    plan = plan_scheme(scheme, profile, load_target("wasm"), Request(1))
     assert sum(slot.end - slot.start for slot in plan.operations[0].timetable.slots) == cycles
     text = component_files([plan], load_target("host"), "")["src/toy.c"]
     assert text.count("kemgen_lanes_run(lanes);") == runs

@@ -10,7 +10,7 @@ from kemgen import Graph
 from kemgen.check.scheme import check_budget
 from kemgen.errors import CheckError
 from kemgen.plan.component import plan_component
-from kemgen.plan.model import component_bytes
+from kemgen.plan.model import Case, component_bytes
 from kemgen.plan.planner import OverBudget, plan_scheme
 from kemgen.plan.request import Request
 from tests.toys import cipher, move, toy_case
@@ -24,9 +24,9 @@ def case(name, kernel=move, branches=1, scratch_bytes=16, stack_bytes=100):
         scratch = graph.buffer(f"scratch{number}", scratch_bytes)
         graph.task(f"there {number}", kernel, scratch, given_bytes)
         graph.task(f"back {number}", move, out, scratch)
-    scheme, profile = toy_case(graph.finish(), move=50_000, cipher=90_000, by_aes=9_000)
+    scheme, profile, target = toy_case(graph.finish(), move=50_000, cipher=90_000, by_aes=9_000)
     sizes = replace(profile.runtime_bytes, task_stack=stack_bytes)
-    return replace(scheme, name=name), replace(profile, runtime_bytes=sizes)
+    return Case(replace(scheme, name=name), replace(profile, runtime_bytes=sizes), target)
 
 
 LARGE = case("large", scratch_bytes=4000)

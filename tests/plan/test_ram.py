@@ -2,11 +2,10 @@ from itertools import pairwise
 
 import pytest
 
-from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.front import ram_front
 from kemgen.plan.planner import OverBudget
 from kemgen.plan.request import Request
-from tests.toys import planned, shipped_profile
+from tests.toys import planned, shipped_case
 
 
 @pytest.mark.parametrize("name", ["ml-kem-512", "ml-kem-1024"])
@@ -33,7 +32,7 @@ def test_every_strategy_keeps_to_the_budget(strategy):
 
 @pytest.mark.full
 def test_the_front_trades_ram_for_cycles_down_to_the_least():
-    points = ram_front(load_scheme("512"), shipped_profile("ml-kem-512"), Request(2), print)
+    points = ram_front(*shipped_case("ml-kem-512"), Request(2), print)
     assert len(points) >= 5
     for (_, large), (request, small) in pairwise(points):
         assert large.ram_bytes > request.ram_bytes >= small.ram_bytes
@@ -45,7 +44,7 @@ def test_the_front_trades_ram_for_cycles_down_to_the_least():
 
 @pytest.mark.full
 def test_a_coarse_front_finds_where_the_second_core_stops_paying():
-    points = ram_front(load_scheme("768"), shipped_profile("ml-kem-768"), Request(2), print, 0.3)
+    points = ram_front(*shipped_case("ml-kem-768"), Request(2), print, 0.3)
     assert any(plan.ram_bytes < 6000 and plan.predicted_cycles < 1_300_000 for _, plan in points)
 
 

@@ -102,5 +102,5 @@ def test_the_worst_case_of_one_task_counts_for_all_of_its_stage():
     tasks = {op: dict.fromkeys(names, Spread(10, 10, 10)) for op, names in PROFILE.tasks.items()}
     tasks["keygen"]["A[0][0]"] = Spread(10, 9, 25)
     graph = scheme.operation("encaps").variants[0]
-    worst = Costs(scheme, replace(PROFILE, tasks=tasks), "max").of(graph)
+    worst = Costs(scheme, replace(PROFILE, tasks=tasks), load_target("esp32"), "max").of(graph)
     assert worst == tuple(25 if task.name.startswith("A[") else 10 for task in graph.tasks)

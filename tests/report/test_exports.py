@@ -11,14 +11,13 @@ import pytest
 
 from kemgen import Graph
 from kemgen.energy.store import Recording
-from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.report import tables
 from kemgen.report.exports import FORMATS
 from kemgen.report.findings import Findings, Measured
 from tests.support import missing_tool, module
-from tests.toys import move, shipped_profile, toy_case
+from tests.toys import move, shipped_case, toy_case
 
 NAMES = ["<script>document.title='run'</script>", "=1+1", '"|*[a](b)&amp;', "@SUM(A1)"]
 
@@ -102,7 +101,7 @@ def test_the_page_in_chromium(findings, chromium, tmp_path):
 
 
 def test_every_peer_stands_below_our_plan():
-    case = load_scheme("768"), shipped_profile("ml-kem-768", "esp32")
+    case = shipped_case("ml-kem-768")
     request = Request(1, "serial")
     rows = tables.peers([Findings(request, (plan_scheme(*case, request),))]).rows
     assert [row[1] for row in rows] == ["kemgen", "wolfSSL 5.8.4", "mlkem-native"]

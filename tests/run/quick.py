@@ -29,7 +29,9 @@ def quickly_planned(name, variant=0, cores=2, **options):
     profile = shipped_profile("ml-kem-512")
     stack = replace(profile.runtime_bytes, task_stack=1536)
     profile = replace(profile, scheme=name, tasks=tasks, runtime_bytes=stack)
-    return plan_scheme(scheme, profile, Request(cores, "fork-join", **options))
+    return plan_scheme(
+        scheme, profile, load_target("esp32"), Request(cores, "fork-join", **options)
+    )
 
 
 def emitted(*plans, target="esp32"):

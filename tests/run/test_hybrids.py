@@ -116,7 +116,7 @@ def test_ml_kem_fills_the_time_beside_the_curve(name, one_core_cycles):
     scheme, esp32 = load_scheme(name), target_with_compiler("esp32")
     fastest = (replace(one, variants=one.variants[:1]) for one in scheme.operations[:3])
     scheme = replace(scheme, operations=tuple(fastest))
-    plan = plan_scheme(scheme, measure_profile(scheme, esp32), Request(2, "list"))
+    plan = plan_scheme(scheme, measure_profile(scheme, esp32), esp32, Request(2, "list"))
     with emitted(plan) as made:
         rows = bench_scheme(made, name, esp32)
     for row, planned, longest in zip(

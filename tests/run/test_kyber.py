@@ -132,7 +132,9 @@ def test_each_instruction_set(place, cores):
 @pytest.mark.full
 def test_kyber_90s_is_fast_with_the_engines_beside_software():
     scheme, target = load_scheme("kyber512-90s"), target_with_compiler("esp32s3")
-    plan = plan_scheme(scheme, measure_profile(scheme, target), Request(2, accelerators="auto"))
+    plan = plan_scheme(
+        scheme, measure_profile(scheme, target), target, Request(2, accelerators="auto")
+    )
     with emitted(plan, target="esp32s3") as component:
         assert_exchanges(component, "esp32s3")
         rows = bench_scheme(component, scheme.name, target)

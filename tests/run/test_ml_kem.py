@@ -19,7 +19,7 @@ from kemgen.verify.component import verify_component
 from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.vectors import read_vectors
 from tests.support import ROOT, shared, target_with_compiler
-from tests.toys import planned, shipped_profile
+from tests.toys import planned, shipped_case, shipped_profile
 
 GENERATED = Component.at(ROOT / "generated" / "esp32")
 REFERENCE = {"ml-kem-512": ML_KEM_512, "ml-kem-768": ML_KEM_768, "ml-kem-1024": ML_KEM_1024}
@@ -70,7 +70,8 @@ def test_every_variant(place, variant):
         return replace(scheme, operations=tuple(replace(o, variants=(g,)) for o, g in chosen))
 
     request = Request(2, "fork-join")
-    plans = [plan_scheme(only(s), shipped_profile(s.name), request) for s in load_schemes([])]
+    cases = (shipped_case(scheme.name) for scheme in load_schemes([]))
+    plans = [plan_scheme(only(scheme), *rest, request) for scheme, *rest in cases]
     with emitted(*plans) as component:
         assert_exchanges(component, target_with_compiler(place))
 

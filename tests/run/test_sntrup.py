@@ -102,7 +102,9 @@ def test_the_first_known_answer_on_the_rp2040():
 def test_one_core_of_the_esp32s3_is_within_the_thesis_ram_and_half_its_time(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scheme, target = load_scheme(NAME), target_with_compiler("esp32s3")
-    plan = plan_scheme(scheme, profile_for(scheme, target, print), Request(1, ram_bytes=7380))
+    plan = plan_scheme(
+        scheme, profile_for(scheme, target, print), target, Request(1, ram_bytes=7380)
+    )
     with emitted(plan, target="esp32s3") as component:
         rows = bench_scheme(component, NAME, target)
     assert max(row.ram_bytes for row in rows) <= 7380

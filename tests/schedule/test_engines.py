@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from kemgen import Graph, reads, writes
 from kemgen.check.plan import check_plan
 from kemgen.graph.model import GraphError, Phase
-from kemgen.plan.engines import locks_on
 from kemgen.plan.operation import problem_of
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
@@ -168,7 +167,7 @@ def run_with_locks(graph, shares, locks, choose):
 
 
 def check_guarantees(strategy, case, cores, random):
-    locks, found = locks_on(case[1]), {}
+    locks, found = dict(case.target.engines), {}
     needs_one = bool(case[0].graphs[0].engines)
     for mode in ("auto", "force", *([] if needs_one else ["off"])):
         request = Request(cores, strategy, accelerators=mode)

@@ -23,6 +23,7 @@ from kemgen.schedule.draft import draft, to_schedule
 from kemgen.schedule.steps import Give, Schedule, Take
 from kemgen.schedule.strategies import STRATEGIES, Settings, listed, optimal
 from kemgen.schedule.timing import predict
+from kemgen.targets.description import load_target
 from kemgen.taskfiles import PlainGraph
 from kemgen.taskfiles.check import check_timetable
 
@@ -177,7 +178,8 @@ def ml_kem(size, operation, variant, strategy, budget_bytes=10**6):
     profile = load_profile(find_file("esp32", scheme.name), "esp32", scheme.name)
     (variants,) = (one.variants for one in scheme.operations if one.name == operation)
     (graph,) = (one for one in variants if one.variant == variant)
-    problem, placer = problem_of(graph, Costs(scheme, profile, "median"), 2), Placer(graph)
+    costs = Costs(scheme, profile, load_target(profile.target))
+    problem, placer = problem_of(graph, costs, 2), Placer(graph)
 
     def price(before):
         size_bytes = placer.size_bytes(before)

@@ -9,7 +9,7 @@ import pytest
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.plan.engines import engine_tasks
-from kemgen.plan.model import SchemePlan
+from kemgen.plan.model import Case, SchemePlan
 from kemgen.plan.operation import OperationPlanner, problem_of
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
@@ -49,8 +49,8 @@ class Chip:
         return Trace({"f": dict(enumerate(seen))}, None)
 
 
-def known(case, accelerators, target=ESP32):
-    (found,), _ = best_known([case], target, Request(2, accelerators=accelerators), print)
+def known(case, accelerators):
+    (found,), _ = best_known([case], Request(2, accelerators=accelerators), print)
     return found
 
 
@@ -61,7 +61,7 @@ def tune(tmp_path, monkeypatch):
     def tuned(case, accelerators, truth=None, rounds=()):
         monkeypatch.setattr(tuner, "Bench", lambda *_: Chip(truth or case))
         request, build = Request(2, accelerators=accelerators), BuildChoices.usual(ESP32)
-        one = tuner.Tuner(known(case, accelerators), build, ESP32, request, math.inf, print)
+        one = tuner.Tuner(known(case, accelerators), build, request, math.inf, print)
         for label, work in one.plan_rounds():
             if label.startswith(rounds):
                 one.run_round(label, work)
@@ -85,7 +85,7 @@ def test_waits_in_a_trace_are_not_taken_for_work():
 
 def test_an_engines_cost_is_learned_apart_from_softwares():
     plan = plan_scheme(*ENGINE_WINS, Request(1))
-    costs = Costs(plan.scheme, corrected(plan, Chip(SOFTWARE_WINS).trace(plan)))
+    costs = Costs(plan.scheme, corrected(plan, Chip(SOFTWARE_WINS).trace(plan)), plan.target)
     assert costs.on_engine(CIPHERS) == (200_000,) * 3
     assert costs.of(CIPHERS) == (900_000,) * 3
 
@@ -144,7 +144,7 @@ def test_a_scheme_with_no_use_for_engines_has_one_entry_for_every_setting(tune):
 
 
 def test_a_chip_without_the_engine_needs_no_cost_for_it():
-    scheme, profile = toy_case(CIPHERS, target="rp2040", cipher=1000, by_aes=1)
+    scheme, profile, target = toy_case(CIPHERS, target="rp2040", cipher=1000, by_aes=1)
     timed = {name: spread for name, spread in profile.tasks["f"].items() if " on " not in name}
-    found = known((scheme, replace(profile, tasks={"f": timed})), "auto", load_target("rp2040"))
+    found = known(Case(scheme, replace(profile, tasks={"f": timed}), target), "auto")
     assert not found.plan.operations[0].plan.graph.engines

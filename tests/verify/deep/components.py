@@ -34,7 +34,9 @@ def variant_plan(name, variant, **options):
     scheme = load_scheme(name)
     chosen = [(o, o.variants[min(variant, len(o.variants) - 1)]) for o in scheme.operations]
     only = replace(scheme, operations=tuple(replace(o, variants=(g,)) for o, g in chosen))
-    return plan_scheme(only, shipped_profile(name), Request(2, "fork-join", **options))
+    return plan_scheme(
+        only, shipped_profile(name), load_target("esp32"), Request(2, "fork-join", **options)
+    )
 
 
 def scheduled_files(graph, chip, folder):
