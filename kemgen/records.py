@@ -1,57 +1,60 @@
-"""Frozen dataclasses to and from JSON, with errors that name the field at fault."""
+"""Stores frozen dataclasses as JSON and loads them again, through the cattrs library.
+
+A field may hold text, a bool, a number, another record, `X | None`, `tuple[X, ...]` or
+`Mapping[str, X]`. Every `int` is a count, so a negative one is damage.
+"""
 
 import json
-import types
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, get_origin
+
+import cattrs
+from cattrs.cols import homogenous_tuple_structure_factory, is_mapping, mapping_structure_factory
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, read_json
 
 Record = TypeVar("Record")
+_Hook = Callable[[Any, Any], Any]
 
 LIMIT_BYTES = 16 * MEGABYTE
-ADDED_LATER = {"optional": True}  # as the metadata of a field
+# The metadata of a field that was added to a released format. It is left out while it has its
+# default, so that the files which do not need it keep their bytes and their digests.
+ADDED_LATER = {"optional": True}
 _LARGEST_NUMBER = 1 << 48
 _LINE_WIDTH = 100
 
 
 def dump_record(record: Any, version: int) -> str:
-    """JSON that diffs well: whatever fits on a line has one to itself."""
-    return _layout({"format": version, **_plain(record)}, 0, 0) + "\n"
+    """Return JSON that reads well in a diff: each value that fits on one line takes one line."""
+    return _layout({"format": version, **_CONVERTER.unstructure(record)}, 0, 0) + "\n"
 
 
 def load_record(kind: type[Record], path: Path, version: int, remedy: str) -> Record:
+    """Load a file of this format version. Every error ends with the sentence `remedy`."""
     try:
         data = read_json(path, LIMIT_BYTES)
-        found = data.get("format") if isinstance(data, dict) else None
-        if isinstance(found, int) and found > version:
-            raise InputError(f"{path} has format {found}, which needs a newer kemgen.")
-        if found != version:
-            raise _Damage("format", f"must be {version}")
-        return cast(Record, _convert(kind, data, ""))
-    except _Damage as damage:
-        where, problem = damage.args
-        raise InputError(f"{path} is damaged: {where} {problem}. {remedy}") from None
     except InputError as error:
         raise InputError(f"{error} {remedy}") from error
+    found = data.get("format") if isinstance(data, dict) else None
+    if isinstance(found, int) and found > version:
+        raise InputError(f"{path} has format {found}, which needs a newer kemgen. {remedy}")
+    if found != version:
+        raise InputError(f"{path} is damaged: format must be {version}. {remedy}")
+    try:
+        return _CONVERTER.structure(data, kind)
+    except cattrs.BaseValidationError as error:
+        first = cattrs.transform_error(error, path="", format_exception=_problem)[0]
+        problem, _, place = first.partition(" @ .")
+        field = place.replace("['", ".").replace("']", "")
+        raise InputError(f"{path} is damaged: {field} {problem}. {remedy}") from None
 
 
-class _Damage(Exception):
-    """Where, and what is wrong there."""
-
-
-def _plain(value: Any) -> Any:
-    """A field that was added later is left out at its default, so older files stay as they were."""
-    if is_dataclass(value):
-        items = ((f, getattr(value, f.name)) for f in fields(value))
-        return {f.name: _plain(v) for f, v in items if f.metadata != ADDED_LATER or v != f.default}
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+def _problem(error: BaseException, _: object) -> str:
+    return "is missing" if isinstance(error, KeyError) else str(error)
 
 
 def _layout(value: Any, depth: int, column: int) -> str:
@@ -67,38 +70,48 @@ def _layout(value: Any, depth: int, column: int) -> str:
     return f"{compact[0]}\n" + ",\n".join(lines) + f"\n{indent[1:]}{compact[-1]}"
 
 
-_hints = cache(get_type_hints)
+def _only(expected: str, accepts: Callable[[Any], bool], hook: _Hook | None = None) -> _Hook:
+    """Make a hook refuse a value of the wrong type, which cattrs would convert: "no" to True."""
+
+    def checked(value: Any, kind: Any) -> Any:
+        if not accepts(value):
+            raise ValueError(f"must be {expected}")
+        return hook(value, kind) if hook else kind(value)
+
+    return checked
 
 
-def _convert(kind: Any, value: Any, where: str) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is types.UnionType:
-        return None if value is None else _convert(arguments[0], value, where)
-    if origin is tuple:
-        _require(isinstance(value, list), where, "a list")
-        return tuple(_convert(arguments[0], item, f"{where}[{i}]") for i, item in enumerate(value))
-    prefix = f"{where}." if where else ""
-    if origin is Mapping:
-        _require(isinstance(value, dict), where, "an object")
-        return {key: _convert(arguments[1], item, prefix + key) for key, item in value.items()}
-    if isinstance(kind, type) and is_dataclass(kind):
-        _require(isinstance(value, dict), where, "an object")
-        # A field that was added to a released format is marked, and has a default.
-        names = [f.name for f in fields(kind) if f.name in value or f.metadata != ADDED_LATER]
-        if absent := [name for name in names if name not in value]:
-            raise _Damage(prefix + absent[0], "is missing")
-        return kind(**{n: _convert(_hints(kind)[n], value[n], prefix + n) for n in names})
-    if kind is int:
-        whole = type(value) is int or (type(value) is float and value.is_integer())
-        _require(whole and 0 <= value < _LARGEST_NUMBER, where, "a whole number, 0 or more")
-        return int(value)
-    if kind is float:
-        _require(type(value) in (int, float) and abs(value) < _LARGEST_NUMBER, where, "a number")
-        return float(value)
-    _require(isinstance(value, kind), where, "text" if kind is str else "true or false")
-    return value
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < _LARGEST_NUMBER
 
 
-def _require(holds: bool, where: str, expected: str) -> None:
-    if not holds:
-        raise _Damage(where, f"must be {expected}")
+def _is_count(value: Any) -> bool:
+    return _is_number(value) and value >= 0 and value == int(value)
+
+
+def _converter() -> cattrs.Converter:
+    made = cattrs.Converter()
+    made.register_structure_hook(int, _only("a whole number, 0 or more", _is_count))
+    made.register_structure_hook(float, _only("a number", _is_number))
+    made.register_structure_hook(str, _only("text", lambda value: type(value) is str))
+    made.register_structure_hook(bool, _only("true or false", lambda value: type(value) is bool))
+
+    def container(applies: Callable[[Any], bool], factory: Any, stored: type, name: str) -> None:
+        made.register_structure_hook_factory(
+            applies, lambda kind: _only(name, lambda one: type(one) is stored, factory(kind, made))
+        )
+
+    container(is_dataclass, make_dict_structure_fn, dict, "an object")
+    container(is_mapping, mapping_structure_factory, dict, "an object")
+    container(lambda k: get_origin(k) is tuple, homogenous_tuple_structure_factory, list, "a list")
+
+    def writer(kind: Any) -> Callable[[Any], Any]:
+        omitted: Any = cattrs.override(omit_if_default=True)
+        later = {field.name: omitted for field in fields(kind) if field.metadata == ADDED_LATER}
+        return make_dict_unstructure_fn(kind, made, **later)
+
+    made.register_unstructure_hook_factory(is_dataclass, writer)
+    return made
+
+
+_CONVERTER = _converter()
