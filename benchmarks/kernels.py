@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.common import Table
-from kemgen.locations import KERNELS
+from kemgen.families import kernel_include_dirs, shipped_kernels
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
@@ -35,8 +35,8 @@ def _cycles(target: Target, assembly: list[Path]) -> list[int]:
     with tempfile.TemporaryDirectory() as folder:
         macros = "".join(f"#define {assembly_macro(path)}\n" for path in assembly)
         Path(folder, "kemgen_arch.h").write_text(macros)
-        sources = (*sorted(KERNELS.glob("*.c")), *assembly)
-        chip = Harness(target, Program(sources, (Path(folder), KERNELS)))
+        sources = (*shipped_kernels("*.c"), *assembly)
+        chip = Harness(target, Program(sources, (Path(folder), *kernel_include_dirs())))
     return [
         chip.call(
             f"kemgen_{name}", *(chip.allocate(bytes(_BUFFER_BYTES)) for _ in range(buffers)), *rest
@@ -48,7 +48,7 @@ def _cycles(target: Target, assembly: list[Path]) -> list[int]:
 def kernels() -> Table:
     columns = []
     for target in map(load_target, _TARGETS):
-        assembly = sorted((KERNELS / target.isa).glob("*.S"))
+        assembly = shipped_kernels(f"{target.isa}/*.S")
         pairs = zip(_cycles(target, assembly), _cycles(target, []), strict=True)
         columns.append([target.chip, *(f"{ours:,} ({twin:,})" for ours, twin in pairs)])
     return [list(row) for row in zip(["Kernel", *_KERNELS], *columns, strict=True)]

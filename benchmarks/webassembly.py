@@ -12,8 +12,8 @@ from typing import Any
 from benchmarks.browsers import BROWSERS, report_of
 from benchmarks.common import SIZES, Table, kemgen
 from benchmarks.npm import installed
+from kemgen.families import kernel_include_dirs, shipped_kernels
 from kemgen.graph.library import LANES_FILES
-from kemgen.locations import KERNELS
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, wasm
 from kemgen.targets.twins import assembly_macro
@@ -46,14 +46,16 @@ def _build_kernels(folder: Path) -> None:
     """Both at -O3: the SIMD kernels, and their C twins without SIMD."""
     target = load_target("wasm")
     for name, place, twins in (
-        ("simd", target, sorted((KERNELS / "wasm").glob("*.c"))),
+        ("simd", target, shipped_kernels("wasm/*.c")),
         ("scalar", wasm.scalar(target), []),
     ):
         macros = "".join(f"#define {assembly_macro(path)}\n" for path in twins)
         (folder / "kemgen_arch.h").write_text(macros)
         shared = (path for path in LANES_FILES if path.suffix == ".c")
-        sources = (*shared, *sorted(KERNELS.glob("mlkem_*.c")), *twins)
-        module = wasm.toolchain(place).build(Program(sources, (folder, KERNELS)), library=True)
+        sources = (*shared, *shipped_kernels("mlkem_*.c"), *twins)
+        module = wasm.toolchain(place).build(
+            Program(sources, (folder, *kernel_include_dirs())), library=True
+        )
         shutil.copy(module, folder / f"{name}.wasm")
 
 

@@ -1,1 +1,1 @@
-"""One module a family of schemes. A module that defines SCHEMES is found by its names."""
+"""The built-in schemes, a folder for each family. docs/graphs.md says what a folder holds."""

@@ -13,7 +13,8 @@ FIRMWARE = DATA / "firmware_host"
 GRAPHS = DATA / "graphs"
 SHIPPED_PROFILES = DATA / "profiles"
 TEMPLATES = DATA / "templates"
-KERNELS = TEMPLATES / "kernels"
+COMMON_KERNELS = GRAPHS / "common" / "src"
+SYMMETRIC_KERNELS = GRAPHS / "symmetric" / "src"
 
 LOCAL_PROFILES = Path("profiles")  # in the folder where kemgen is run
 

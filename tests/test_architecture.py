@@ -11,7 +11,17 @@ from tests.support import ROOT
 
 # Each may import only from those before it.
 ORDER = (
-    *("version", "errors", "extras", "locations", "scratch", "files", "records", "outputs"),
+    *(
+        "version",
+        "errors",
+        "extras",
+        "locations",
+        "families",
+        "scratch",
+        "files",
+        "records",
+        "outputs",
+    ),
     *("targets", "asm"),
     *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run"),
     *("verify", "stored", "tune", "energy", "report", "cli", "__init__", "__main__"),
@@ -19,7 +29,6 @@ ORDER = (
 STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "stored", "tune")
 # These still take a scheme's reference from verify/, and are to get it through the scheme.
 EXCEPTIONS = (
-    "asm/fourq_tables.py",
     "emit/self_tests.py",
     "run/logs.py",
     "run/survey.py",

@@ -1,20 +1,23 @@
-"""`python -m kemgen.asm` regenerates the assembly under templates/kernels."""
+"""`python -m kemgen.asm` regenerates the assembly and the tables under graphs/."""
+
+from functools import partial
 
 import click
 
-from kemgen.asm.catalog import generate, kernels
+from kemgen.asm.catalog import generate, kernels, tables
 from kemgen.files import write_files
-from kemgen.locations import KERNELS
+
+_SOURCES = tables() | {one.path: partial(generate, one) for one in kernels()}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(sorted({k.path.stem for k in kernels()})))
+@click.argument("names", nargs=-1, type=click.Choice(sorted({path.stem for path in _SOURCES})))
 def main(names: tuple[str, ...]) -> None:
-    """Regenerate the kernels named, or all of them."""
-    for kernel in kernels():
-        if not names or kernel.path.stem in names:
-            click.echo(f"generating {KERNELS / kernel.path}")
-            write_files({KERNELS / kernel.path: generate(kernel)})
+    """Regenerate the files named, or all of them."""
+    for path, source in _SOURCES.items():
+        if not names or path.stem in names:
+            click.echo(f"generating {path}")
+            write_files({path: source()})
 
 
 if __name__ == "__main__":

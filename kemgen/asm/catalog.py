@@ -1,39 +1,23 @@
-"""The assembly files that kemgen ships, and how each is made.
+"""The generated files that kemgen ships, gathered from each family's asm/catalog.py.
 
-Ordering takes a while, so the files are committed. Each records a digest of what the search was
-given, by which a quick test knows a stale one.
+Ordering the instructions is slow, so the files are committed. Each records a digest of the inputs
+to that search, which lets a quick test notice a stale file.
 """
 
 import hashlib
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
-from kemgen.asm import (
-    aes,
-    armv6m,
-    avr,
-    f25519,
-    fourq,
-    keccak,
-    rv32,
-    saber,
-    sha2,
-    sntrup,
-    words,
-    xtensa,
-)
-from kemgen.asm.armv6m import catalog as armv6m_catalog
-from kemgen.asm.avr import catalog as avr_catalog
+from kemgen.asm import armv6m, avr, rv32, xtensa
 from kemgen.asm.code import Block, Machine
 from kemgen.asm.listing import assemble
-from kemgen.asm.mlkem import arithmetic, encoding, ntt, sampling
 from kemgen.asm.routine import Routine
-from kemgen.asm.rv32 import keccak as rv32_keccak
 from kemgen.asm.rv32.routine import Rv32Routine
 from kemgen.asm.xtensa.routine import XtensaRoutine
+from kemgen.families import families
 from kemgen.targets.description import load_target
 from kemgen.targets.twins import assembly_macro
 
@@ -42,128 +26,96 @@ Variants = Mapping[str, tuple[int, ...]]  # by the end of a function's name, its
 
 
 @dataclass(frozen=True)
+class BackEnd:
+    folder: str
+    machine: Callable[[], Machine]
+    routine: Callable[[Machine, str], Routine] | None = None  # if it can translate a Routine
+    sweeps: int = 0  # the usual effort spent on ordering a routine
+
+
+XTENSA = BackEnd(
+    "xtensa", cache(lambda: xtensa.machine(load_target("esp32").timing)), XtensaRoutine, 500
+)
+RV32 = BackEnd("rv32", cache(lambda: rv32.machine(load_target("esp32c3").timing)), Rv32Routine, 100)
+ARMV6M = BackEnd("armv6m", lambda: armv6m.MACHINE)
+AVR = BackEnd("avr", lambda: avr.MACHINE)
+BACK_ENDS = (XTENSA, RV32, ARMV6M, AVR)
+
+
+@dataclass(frozen=True)
 class Kernel:
-    path: Path  # below templates/kernels
+    path: Path  # a family gives it relative to its src/, and `kernels` makes it absolute
     machine: Machine
     write: Callable[[Machine, int], Source]
     sweeps: int
 
 
-def _sizes(*sizes: int) -> Variants:
-    return {str(size): (size,) for size in sizes}
+def kernel(
+    back_end: BackEnd, stem: str, write: Callable[[Machine, int], Source], sweeps: int
+) -> Kernel:
+    return Kernel(Path(back_end.folder, f"{stem}.S"), back_end.machine(), write, sweeps)
 
 
-# By file: the function that writes its routines, and their variants.
-_ONE: Variants = {"": ()}
-_ROUTINES: Mapping[str, tuple[Callable[..., None], Variants]] = {
-    "compare_words": (words.compare, _ONE),
-    "copy_words": (words.copy, _ONE),
-    "xor_words": (words.xor, _ONE),
-    "fourq_field": (fourq.field, fourq.VARIANTS),
-    "mlkem_accept": (sampling.accept, _ONE),
-    "mlkem_add_cbd2": (sampling.cbd, {"": (2, True)}),
-    "mlkem_add_message": (arithmetic.add_message, _ONE),
-    "mlkem_add_to_product": (arithmetic.add_to_product, _ONE),
-    "mlkem_cbd2": (sampling.cbd, {"": (2,)}),
-    "mlkem_cbd3": (sampling.cbd, {"": (3,)}),
-    "mlkem_compress": (encoding.compress, _sizes(1, 4, 5, 10, 11)),
-    "mlkem_decode12": (encoding.decode12, {"": (False,), "_checked": (True,)}),
-    "mlkem_decompress": (encoding.decompress, _sizes(4, 5, 10, 11)),
-    "mlkem_dot": (arithmetic.dot, _sizes(1, 2, 3, 4)),
-    "mlkem_encode12": (encoding.encode12, _ONE),
-    "mlkem_inverse_ntt": (ntt.inverse, _ONE),
-    "mlkem_multiply_add_pairs": (arithmetic.multiply_add_pairs, _ONE),
-    "mlkem_ntt": (ntt.forward, _ONE),
-    "mlkem_subtract": (arithmetic.subtract, _ONE),
-    "saber_decode": (saber.decode, _sizes(10, 13)),
-    "saber_inverse_ntt": (saber.inverse, _ONE),
-    "saber_multiply": (saber.multiply, {"": (False,), "_add": (True,)}),
-    "saber_ntt": (saber.forward, _ONE),
-    "saber_round": (saber.round_and_encode, _ONE),
-    "sntrup_eliminate": (sntrup.eliminate, _ONE),
-    "sntrup_exchange": (sntrup.exchange, _ONE),
-    "f25519_multiply": (f25519.multiply, _ONE),
-    "f25519_scale_add": (f25519.scale_add, _ONE),
-    "f25519_square": (f25519.square, _ONE),
-    "f25519_subtract": (f25519.subtract, _ONE),
-    "f25519_sum_difference": (f25519.sum_difference, _ONE),
-    "f25519_swap": (f25519.swap, _ONE),
-}
-# Without a maximum or a conditional move, these would be no faster than their C twins.
-_XTENSA_ONLY = ("compare_words", "sntrup_eliminate", "sntrup_exchange")
+def sizes(*numbers: int) -> Variants:
+    """One function for each number, which ends its name and is passed to its writer."""
+    return {str(number): (number,) for number in numbers}
 
 
-def _keccak(machine: Machine, sweeps: int) -> Source:
-    body = assemble(keccak.blocks(machine), machine, sweeps)
-    return keccak.describe(body), keccak.definitions(body)
+def routines(
+    stem: str,
+    writer: Callable[..., None],
+    variants: Variants | None = None,
+    only: Collection[BackEnd] = BACK_ENDS,
+) -> list[Kernel]:
+    """One file for each back end that translates routines. The writer's docstring opens it."""
 
+    def write(routine: Callable[[Machine, str], Routine], machine: Machine, sweeps: int) -> Source:
+        lines: list[str] = []
+        for ending, arguments in (variants or {"": ()}).items():
+            code = routine(machine, f"kemgen_{stem}{ending}")
+            writer(code, *arguments)
+            lines += ["", *code.definition(sweeps)]
+        return inspect.getdoc(writer) or "", lines[1:]
 
-# By file: what writes its one Xtensa function as blocks, and the literals that it names.
-_FUNCTIONS: Mapping[str, tuple[Callable[[Machine], list[Block]], Mapping[str, str]]] = {
-    "aes_rounds": (aes.rounds, aes.LITERALS),
-    "aes_substitute": (aes.substitute, {}),
-    "sha256_rounds": (sha2.sha256_rounds, {}),
-    "sha512_rounds": (sha2.sha512_rounds, {}),
-}
-
-
-def _function(stem: str, machine: Machine, sweeps: int) -> Source:
-    writer, literals = _FUNCTIONS[stem]
-    body = assemble(writer(machine), machine, sweeps)
-    return inspect.getdoc(writer) or "", xtensa.function(f"kemgen_{stem}", body, literals)
-
-
-def _routines(
-    back_end: Callable[[Machine, str], Routine], stem: str, machine: Machine, sweeps: int
-) -> Source:
-    """The writer's docstring, with its argument for the bounds, opens the file."""
-    writer, variants = _ROUTINES[stem]
-    lines: list[str] = []
-    for ending, arguments in variants.items():
-        routine = back_end(machine, f"kemgen_{stem}{ending}")
-        writer(routine, *arguments)
-        lines += ["", *routine.definition(sweeps)]
-    return inspect.getdoc(writer) or "", lines[1:]
-
-
-def _as_written(writer: Callable[[], list[str]], _machine: Machine, _sweeps: int) -> Source:
-    return inspect.getdoc(writer) or "", writer()
-
-
-def _rv32_kernels() -> list[Kernel]:
-    core = rv32.machine(load_target("esp32c3").timing)
     return [
-        Kernel(Path("rv32/keccak_f1600.S"), core, rv32_keccak.source, sweeps=300),
-        *(
-            Kernel(Path(f"rv32/{stem}.S"), core, partial(_routines, Rv32Routine, stem), 100)
-            for stem in _ROUTINES
-            if stem not in _XTENSA_ONLY
-        ),
+        kernel(one, stem, partial(write, one.routine), one.sweeps) for one in only if one.routine
     ]
+
+
+def xtensa_function(
+    stem: str, writer: Callable[[Machine], list[Block]], literals: Mapping[str, str] | None = None
+) -> Kernel:
+    """A file of one function that is written as blocks of Xtensa instructions."""
+
+    def write(machine: Machine, sweeps: int) -> Source:
+        body = assemble(writer(machine), machine, sweeps)
+        return inspect.getdoc(writer) or "", xtensa.function(f"kemgen_{stem}", body, literals or {})
+
+    return kernel(XTENSA, stem, write, 300)
+
+
+def as_written(back_end: BackEnd, stem: str, writer: Callable[[], list[str]]) -> Kernel:
+    """A file whose writer chooses the registers and the order itself."""
+    return kernel(
+        back_end, stem, lambda _machine, _sweeps: (inspect.getdoc(writer) or "", writer()), 0
+    )
 
 
 def kernels() -> list[Kernel]:
-    esp32 = xtensa.machine(load_target("esp32").timing)
     return [
-        Kernel(Path("xtensa/keccak_f1600.S"), esp32, _keccak, sweeps=2000),
-        *(
-            Kernel(Path(f"xtensa/{stem}.S"), esp32, partial(_routines, XtensaRoutine, stem), 500)
-            for stem in _ROUTINES
-        ),
-        *(
-            Kernel(Path(f"xtensa/{stem}.S"), esp32, partial(_function, stem), 300)
-            for stem in _FUNCTIONS
-        ),
-        *_rv32_kernels(),
-        *(
-            Kernel(Path(f"armv6m/{stem}.S"), armv6m.MACHINE, partial(_as_written, writer), 0)
-            for stem, writer in armv6m_catalog.WRITERS.items()
-        ),
-        *(
-            Kernel(Path(f"avr/{stem}.S"), avr.MACHINE, partial(_as_written, writer), 0)
-            for stem, writer in avr_catalog.WRITERS.items()
-        ),
+        replace(one, path=family.folder / "src" / one.path)
+        for family in families()
+        for one in family.offered("asm.catalog", "KERNELS", ())
     ]
+
+
+def tables() -> dict[Path, Callable[[], str]]:
+    """The generated C files of constants, and the function that gives the text of each."""
+    return {
+        family.folder / "src" / name: source
+        for family in families()
+        for name, source in family.offered("asm.catalog", "TABLES", {}).items()
+    }
 
 
 def _text(kernel: Kernel, sweeps: int, origin: str) -> str:

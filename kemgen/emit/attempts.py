@@ -2,9 +2,9 @@
 
 from kemgen.emit.text import WIDTH, call
 from kemgen.graph.model import Buffer, Task, TaskGraph
-from kemgen.locations import KERNELS
+from kemgen.locations import COMMON_KERNELS
 
-HEADER = KERNELS / "kemgen_attempt.h"
+HEADER = COMMON_KERNELS / "kemgen_attempt.h"
 FIELD = "kemgen_attempt"  # of the arguments, and so a name that no buffer can have
 MOST_RUNS = 32
 

@@ -55,7 +55,10 @@ def component_files(
     examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
     answers = known_answers(kem.plan.scheme for kem in kems)
     always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
-    kernels = sorted({*always, *(path for plan in plans for path in kernel_files(plan))})
+    kernels = sorted(
+        {*always, *(path for plan in plans for path in kernel_files(plan))},
+        key=lambda path: (path.name, path),
+    )
     choices = choices or BuildChoices.usual(target)
     flags = (*choices.flags, "-fno-strict-aliasing")
     assembly = [one for one in assembly_for(kernels, target.isa) if one.stem not in choices.c_twins]

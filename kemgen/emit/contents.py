@@ -6,7 +6,7 @@ from pathlib import Path
 from kemgen.emit import arduino, attempts
 from kemgen.errors import InputError
 from kemgen.files import read_source
-from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.locations import COMMON_KERNELS, TEMPLATES
 from kemgen.plan.model import SchemePlan
 from kemgen.targets.twins import headers_beside
 
@@ -46,7 +46,7 @@ def kernel_files(plan: SchemePlan) -> set[Path]:
     if any(attempts.has_attempts(one.graph) for one in plans):
         files.add(attempts.HEADER)
     if any(one.layout.loans for one in plans):
-        files.add(KERNELS / "kemgen_lent.h")
+        files.add(COMMON_KERNELS / "kemgen_lent.h")
     return files
 
 

@@ -6,9 +6,9 @@ engine multiplies them there.
 
 from kemgen.graph.declarations import Library, length, reads, writes
 from kemgen.graph.model import Parameter
-from kemgen.locations import KERNELS
+from kemgen.locations import COMMON_KERNELS
 
-BIGNUM_FILES = (KERNELS / "kemgen_bignum.h", KERNELS / "bignum.c")
+BIGNUM_FILES = (COMMON_KERNELS / "kemgen_bignum.h", COMMON_KERNELS / "bignum.c")
 
 _bignum = Library(*BIGNUM_FILES).kernel
 _operands: dict[str, Parameter] = {

@@ -1,58 +1,31 @@
 """Finding schemes: ours by name in the graphs folder, and the user's in a Python file."""
 
-import importlib.util
 import os
-import pkgutil
 import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from kemgen.errors import InputError, KemgenError, unknown
+from kemgen.families import families, family_by_scheme
 from kemgen.files import MEGABYTE, read_text
 from kemgen.graph.builder import Graph
 from kemgen.graph.model import GraphError, Operation, Scheme, TaskGraph, identifier
 from kemgen.graph.prepared import prepared_operations
-from kemgen.locations import GRAPHS
-
-# Imported under a private name, since a user's project may well have a package "graphs".
-_PACKAGE = "_kemgen_graphs"
 
 # A scheme gets a Kconfig option beside these.
 _KCONFIG_OPTIONS = ("force_c", "iram", "kconfig", "worker_core", "worker_priority")
 
 
-@dataclass(frozen=True)
-class _Catalogue:
-    builders: dict[str, Callable[[], Scheme]]
-    aliases: dict[str, str]
-    defaults: list[str]
-
-
-@cache
-def _catalogue() -> _Catalogue:
-    spec = importlib.util.spec_from_file_location(_PACKAGE, GRAPHS / "__init__.py")
-    assert spec is not None
-    sys.modules[_PACKAGE] = importlib.util.module_from_spec(spec)
-    found = _Catalogue({}, {}, [])
-    for info in pkgutil.iter_modules([str(GRAPHS)]):
-        module = importlib.import_module(f"{_PACKAGE}.{info.name}")
-        found.builders.update(getattr(module, "SCHEMES", {}))
-        found.aliases.update(getattr(module, "ALIASES", {}))
-        found.defaults.extend(getattr(module, "DEFAULTS", ()))
-    return found
-
-
 def scheme_names() -> list[str]:
-    return list(_catalogue().builders)
+    return list(family_by_scheme())
 
 
 def default_names() -> list[str]:
-    return list(_catalogue().defaults)
+    return [name for family in families() for name in family.defaults]
 
 
 def _folded(name: str) -> str:
@@ -61,8 +34,8 @@ def _folded(name: str) -> str:
 
 def canonical_name(name: str) -> str | None:
     """Our name for a scheme, however it is spelt: `768`, `MLKEM768`, `ml_kem_768`."""
-    found = _catalogue()
-    spellings = {known: known for known in found.builders} | found.aliases
+    spellings = {known: known for known in scheme_names()}
+    spellings |= {alias: to for family in families() for alias, to in family.aliases.items()}
     return next((to for text, to in spellings.items() if _folded(text) == _folded(name)), None)
 
 
@@ -78,20 +51,22 @@ def scheme_name(name: str) -> str:
             ".gv), STG (.stg) and JSON (.json)."
         )
     if known is None:
-        raise unknown("scheme", name, _catalogue().builders)
+        raise unknown("scheme", name, scheme_names())
     return known
 
 
 @cache
 def _built_in(name: str) -> Scheme:
-    return _catalogue().builders[name]()
+    family = family_by_scheme()[name]
+    build: Callable[[], Scheme] = family.module(family.names[name]).SCHEMES[name]
+    return build()
 
 
 def built_in(scheme: str, operation: str, variant: str | None = None) -> TaskGraph:
     """An operation of one of our schemes, for `Graph.include`. By default, its fastest variant."""
     name = canonical_name(scheme)
     if name is None:
-        raise unknown("scheme", scheme, _catalogue().builders)
+        raise unknown("scheme", scheme, scheme_names())
     # A prepared key's layout belongs to the function that made it.
     found = _built_in(name).operations
     operations = {o.name: o for o in found if not any(b.opaque_type for b in o.parameters)}

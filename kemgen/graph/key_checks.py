@@ -11,13 +11,15 @@ from kemgen.graph.builder import Graph
 from kemgen.graph.declarations import Library, length, reads, writes
 from kemgen.graph.library import BYTES_FILES
 from kemgen.graph.model import Kernel, Parameter, Slice, TaskGraph, identifier
-from kemgen.locations import KERNELS
+from kemgen.locations import COMMON_KERNELS
 
 STAGE = "check_key"
 END_BYTES = 8  # KEMGEN_KEY_END_BYTES
 VERDICT = writes(count=1)
 
-_kernel = Library(*BYTES_FILES, KERNELS / "kemgen_key_checks.h", KERNELS / "key_checks.c").kernel
+_kernel = Library(
+    *BYTES_FILES, COMMON_KERNELS / "kemgen_key_checks.h", COMMON_KERNELS / "key_checks.c"
+).kernel
 _part: dict[str, Parameter] = {"part": reads(), "length": length("part")}
 
 refuse_if = _kernel("kemgen_refuse_if", {"verdict": reads(count=1)}, stage=STAGE, may_fail=True)

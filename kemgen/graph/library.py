@@ -6,16 +6,20 @@ from pathlib import Path
 
 from kemgen.graph.declarations import Library, length, reads, updates, value, writes
 from kemgen.graph.model import Kernel, Lane, Parameter
-from kemgen.locations import KERNELS
+from kemgen.locations import COMMON_KERNELS, SYMMETRIC_KERNELS
 
-BYTES_FILES = (KERNELS / "kemgen_table.h", KERNELS / "kemgen_bytes.h", KERNELS / "bytes.c")
+BYTES_FILES = (
+    COMMON_KERNELS / "kemgen_table.h",
+    COMMON_KERNELS / "kemgen_bytes.h",
+    COMMON_KERNELS / "bytes.c",
+)
 SHA3_FILES = (
     *BYTES_FILES,
-    KERNELS / "kemgen_sha3.h",
-    KERNELS / "sha3.c",
-    KERNELS / "keccak_f1600.c",
+    SYMMETRIC_KERNELS / "kemgen_sha3.h",
+    SYMMETRIC_KERNELS / "sha3.c",
+    SYMMETRIC_KERNELS / "keccak_f1600.c",
 )
-LANES_FILES = (*SHA3_FILES, KERNELS / "kemgen_lanes.h", KERNELS / "lanes.c")
+LANES_FILES = (*SHA3_FILES, SYMMETRIC_KERNELS / "kemgen_lanes.h", SYMMETRIC_KERNELS / "lanes.c")
 
 STATE_WORDS = 50
 RATE_256 = 136

@@ -3,11 +3,16 @@
 from kemgen.graph.declarations import Library, length, reads, updates, value, writes
 from kemgen.graph.library import BYTES_FILES
 from kemgen.graph.model import Kernel, Parameter
-from kemgen.locations import KERNELS
+from kemgen.locations import SYMMETRIC_KERNELS
 
-_SHA2_HEADERS = (KERNELS / "kemgen_sha2.h", KERNELS / "kemgen_sha2_words.h")
-SHA2_FILES = (*BYTES_FILES, *_SHA2_HEADERS, KERNELS / "sha256.c", KERNELS / "sha512.c")
-AES_FILES = (*BYTES_FILES, KERNELS / "kemgen_aes.h", KERNELS / "aes.c")
+_SHA2_HEADERS = (SYMMETRIC_KERNELS / "kemgen_sha2.h", SYMMETRIC_KERNELS / "kemgen_sha2_words.h")
+SHA2_FILES = (
+    *BYTES_FILES,
+    *_SHA2_HEADERS,
+    SYMMETRIC_KERNELS / "sha256.c",
+    SYMMETRIC_KERNELS / "sha512.c",
+)
+AES_FILES = (*BYTES_FILES, SYMMETRIC_KERNELS / "kemgen_aes.h", SYMMETRIC_KERNELS / "aes.c")
 
 SHA256_BLOCK = 64
 SHA256_STATE_WORDS = 8
@@ -16,7 +21,9 @@ AES256_KEY_WORDS = 120
 _sha2 = Library(*SHA2_FILES)
 _aes = Library(*AES_FILES)
 # A twin falls back to the software.
-_engines = Library(*SHA2_FILES, *AES_FILES, KERNELS / "kemgen_engines.h", KERNELS / "engines.c")
+_engines = Library(
+    *SHA2_FILES, *AES_FILES, SYMMETRIC_KERNELS / "kemgen_engines.h", SYMMETRIC_KERNELS / "engines.c"
+)
 _data: dict[str, Parameter] = {"in": reads(), "length": length("in")}
 _state = updates("uint32_t", SHA256_STATE_WORDS)
 _stream: dict[str, Parameter] = {"out": writes("uint32_t"), "words": length("out")}

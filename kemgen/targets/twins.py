@@ -1,11 +1,10 @@
 """Which of an instruction set's own kernels stand in for C twins, and what those include."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from kemgen.files import read_source
-from kemgen.locations import KERNELS
 
 _INCLUDE = re.compile(r'^#include "([\w.]+)"', re.MULTILINE)
 
@@ -15,10 +14,12 @@ def assembly_macro(path: Path) -> str:
     return f"KEMGEN_ASM_{path.stem.upper()}"
 
 
-def assembly_for(files: Iterable[Path], isa: str) -> list[Path]:
+def assembly_for(files: Collection[Path], isa: str) -> list[Path]:
     """The kernels for `isa`, in assembly or in intrinsics, whose C twins are among `files`."""
     mentioned = set(re.findall(r"KEMGEN_ASM_\w+", "".join(map(read_source, files))))
-    available = sorted((KERNELS / isa).glob("*.[cS]"))
+    folders = sorted({path.parent / isa for path in files})
+    found = (path for folder in folders for path in folder.glob("*.[cS]"))
+    available = sorted(found, key=lambda path: path.name)
     return [path for path in available if assembly_macro(path) in mentioned]
 
 
@@ -32,4 +33,4 @@ def headers_beside(kernels: Iterable[Path]) -> list[Path]:
         new = {header for header in included - found if header.is_file()}
         found |= new
         unread += new
-    return sorted(found)
+    return sorted(found, key=lambda path: (path.name, path))

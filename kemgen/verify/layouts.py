@@ -6,29 +6,41 @@ from pathlib import Path
 from typing import Any
 
 from kemgen.errors import InputError
+from kemgen.families import families
 from kemgen.files import parse_json
-from kemgen.verify import acvp, fourq, json_lists, key_lists, rsp, wycheproof
+from kemgen.verify import acvp, json_lists, rsp, wycheproof
 from kemgen.verify.acvp import VectorSet
 from kemgen.verify.cases import Case, NotVectors
 
 Content = Sequence[Case] | Sequence[VectorSet]
 
+_FAMILIES_JSON = [
+    one for family in families() for one in family.offered("vectors", "JSON_LAYOUTS", ())
+]
+_FAMILIES_TEXT = [
+    one for family in families() for one in family.offered("vectors", "TEXT_LAYOUTS", ())
+]
+
 # A layout is known by a sign in its text, so that a file which is cut short is still known.
 # The first layout whose sign is found reads the file.
 _JSON_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[Any, Path], Content]], ...] = (
-    (fourq.SIGN, fourq.read_multiples),
+    *_FAMILIES_JSON,
     (json_lists.SIGN, json_lists.read_list),
     (wycheproof.JSON_SIGN, wycheproof.read_json),
     (acvp.SIGN, acvp.read_sets),
 )
 _TEXT_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[str, Path], Content]], ...] = (
     (wycheproof.TEXT_SIGN, wycheproof.read_text),
-    (key_lists.SIGN, key_lists.read_keys),
+    *_FAMILIES_TEXT,
     (re.compile(""), rsp.read_rsp),
 )
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')  # an .rsp file may open with [a section]
-_OUR_JSON = (re.compile(r'"(ml-kem[-\d]*|curve25519)"', re.IGNORECASE), fourq.SIGN, json_lists.SIGN)
+_OUR_JSON = (
+    re.compile(r'"(ml-kem[-\d]*|curve25519)"', re.IGNORECASE),
+    *(sign for sign, _ in _FAMILIES_JSON),
+    json_lists.SIGN,
+)
 
 
 def read_content(text: str, path: Path) -> Content:

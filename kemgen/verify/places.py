@@ -4,6 +4,7 @@ The host builds the C twins in place of the assembly, and the POSIX port in plac
 a pass there says nothing about either.
 """
 
+import glob
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +12,9 @@ from pathlib import Path
 
 from kemgen.emit.manifest import file_digest
 from kemgen.errors import ToolError
+from kemgen.families import shipped_kernels
 from kemgen.files import read_source
-from kemgen.locations import KERNELS, TEMPLATES
+from kemgen.locations import TEMPLATES
 from kemgen.run import package
 from kemgen.run.build import Component
 from kemgen.targets.description import Target, load_target
@@ -81,8 +83,8 @@ def untested_assembly(component: Component) -> list[Path]:
         if (TEMPLATES / "runtime" / f"{path.name}.j2").is_file():
             name = path.relative_to(folder).as_posix()
             return file_digest(path.read_bytes()) == digests.get(name)
-        own = KERNELS / path.parent.name / path.name
-        return own.is_file() and _instructions(own) == _instructions(path)
+        ours = shipped_kernels(glob.escape(f"{path.parent.name}/{path.name}"))
+        return any(_instructions(own) == _instructions(path) for own in ours)
 
     listed = {folder / name for name in digests if name.endswith(".S")}
     return [path for path in sorted({*listed, *folder.glob("src/**/*.S")}) if not is_tested(path)]

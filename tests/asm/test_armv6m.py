@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from kemgen.asm import armv6m
-from kemgen.locations import KERNELS
+from kemgen.families import kernel_include_dirs, shipped_kernels
+from kemgen.locations import GRAPHS
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program
 from kemgen.targets.twins import assembly_macro
@@ -17,7 +18,7 @@ from tests.kernels.inputs import strings
 from tests.kernels.model import N, Q, R
 from tests.targets.tools import harness, program, tool
 
-FILES = sorted((KERNELS / "armv6m").glob("*.S"))
+FILES = shipped_kernels("armv6m/*.S")
 
 # Each function's arguments, with ... for a buffer, and the most cycles and stack that it may take.
 FUNCTIONS = {
@@ -101,8 +102,8 @@ def test_functions_restore_the_registers_and_a_careless_one_is_noticed(tmp_path)
     macros = (f"#define {assembly_macro(path)}\n" for path in FILES)
     (tmp_path / "kemgen_arch.h").write_text("".join(macros))
     probes = program(tmp_path, "\n".join([*lines, ""]), "probes.S").sources
-    sources = (*probes, *FILES, KERNELS / "mlkem_tables.c")
-    chip = harness(Program(sources, (tmp_path, KERNELS)), load_target("rp2040"))
+    sources = (*probes, *FILES, GRAPHS / "ml_kem" / "src" / "mlkem_tables.c")
+    chip = harness(Program(sources, (tmp_path, *kernel_include_dirs())), load_target("rp2040"))
     buffer = chip.allocate(bytes(2048))
     assert chip.call("probe_careless", buffer, 0, 0, 0, 0).result != 0
     for name, (kinds, _, _) in FUNCTIONS.items():

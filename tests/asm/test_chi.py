@@ -3,7 +3,7 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kemgen.asm.chi import extra_instructions, plan_plane
+from graphs.symmetric.asm.chi import extra_instructions, plan_plane
 
 polarities = st.lists(st.booleans(), min_size=5, max_size=5)
 

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from kemgen.asm import keccak
+from graphs.symmetric.asm import keccak
 from kemgen.errors import ToolError
-from kemgen.locations import KERNELS
+from kemgen.locations import GRAPHS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.xtensa import xtensa_toolchain
 from tests.support import missing_tool
 
-SOURCE = KERNELS / "xtensa" / "keccak_f1600.S"
+SOURCE = GRAPHS / "symmetric" / "src" / "xtensa" / "keccak_f1600.S"
 GUARD = bytes(range(1, 33))
 
 

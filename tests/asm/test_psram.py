@@ -10,7 +10,7 @@ import pytest
 from kemgen.emit.component import component_files
 from kemgen.emit.psram import FILE_NAME, guarded_files
 from kemgen.errors import CheckError
-from kemgen.locations import KERNELS
+from kemgen.families import shipped_kernels
 from kemgen.run.build import temporary_component
 from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
@@ -145,8 +145,8 @@ def test_the_fenced_assembly_of_other_schemes_gives_the_same_answers(name):
 
 
 def test_every_kernel_is_guarded_by_the_pointers_that_it_writes():
-    esp32, assembly = target_with_compiler("esp32"), sorted((KERNELS / "xtensa").glob("*.S"))
-    files = guarded_files(esp32, assembly, sorted(KERNELS.glob("*.h")))
+    esp32, assembly = target_with_compiler("esp32"), shipped_kernels("xtensa/*.S")
+    files = guarded_files(esp32, assembly, shipped_kernels("*.h"))
     written = {name: pointers for file in files for name, pointers in file.functions.items()}
     assert written["kemgen_compare_words"] == []
     assert written["kemgen_mlkem_accept"] == ["a10"]

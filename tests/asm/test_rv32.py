@@ -10,7 +10,7 @@ import pytest
 from kemgen.asm import rv32
 from kemgen.asm.routine import WORD
 from kemgen.asm.rv32.routine import Rv32Routine
-from kemgen.locations import KERNELS
+from kemgen.families import shipped_kernels
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.twins import assembly_macro
@@ -21,9 +21,7 @@ from tests.targets.tools import program, tool, toolchain
 C3 = load_target("esp32c3")
 PRESERVED = {"ra", *(f"s{number}" for number in range(12))}
 
-each_file = pytest.mark.parametrize(
-    "path", sorted((KERNELS / "rv32").glob("*.S")), ids=lambda path: path.stem
-)
+each_file = pytest.mark.parametrize("path", shipped_kernels("rv32/*.S"), ids=lambda path: path.stem)
 
 
 @pytest.fixture(scope="module")

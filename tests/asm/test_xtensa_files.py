@@ -5,12 +5,12 @@ import subprocess
 
 import pytest
 
-from kemgen.locations import KERNELS
+from kemgen.families import shipped_kernels
 from kemgen.targets.twins import assembly_macro
 from tests.targets.tools import tool
 
 each_file = pytest.mark.parametrize(
-    "path", sorted((KERNELS / "xtensa").glob("*.S")), ids=lambda path: path.stem
+    "path", shipped_kernels("xtensa/*.S"), ids=lambda path: path.stem
 )
 
 

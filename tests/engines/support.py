@@ -2,9 +2,10 @@
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from kemgen.families import kernel_include_dirs
 from kemgen.graph.bignum import BIGNUM_FILES
 from kemgen.graph.sha2_aes import AES_FILES, SHA2_FILES
-from kemgen.locations import KERNELS
+from kemgen.locations import GRAPHS
 from kemgen.targets.toolchain import Program
 
 WARNINGS = ("-Wall", "-Wextra", "-Werror", "-Wundef", "-Wshadow", "-Wstrict-prototypes")
@@ -12,9 +13,9 @@ WARNINGS = ("-Wall", "-Wextra", "-Werror", "-Wundef", "-Wshadow", "-Wstrict-prot
 
 def with_kernels(folder, *sources, include_dirs=(), **options):
     (folder / "kemgen_arch.h").touch()
-    files = (*BIGNUM_FILES, *AES_FILES, *SHA2_FILES, KERNELS / "engines.c")
+    files = (*BIGNUM_FILES, *AES_FILES, *SHA2_FILES, GRAPHS / "symmetric" / "src" / "engines.c")
     kernels = sorted({path for path in files if path.suffix == ".c"})
-    return Program((*kernels, *sources), (folder, KERNELS, *include_dirs), **options)
+    return Program((*kernels, *sources), (folder, *kernel_include_dirs(), *include_dirs), **options)
 
 
 def key_stream(size, key, nonce0, nonce1, first_block):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from random import Random
 
-from kemgen.locations import KERNELS
+from kemgen.families import kernel_include_dirs, shipped_kernels
 from kemgen.targets.avr_harness import AvrHarness
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
@@ -120,7 +120,7 @@ class Avr(AvrHarness):
 
 @cache
 def _prototypes():
-    return "".join(path.read_text() for path in KERNELS.glob("*.h"))
+    return "".join(path.read_text() for path in shipped_kernels("*.h"))
 
 
 class Build:
@@ -128,12 +128,12 @@ class Build:
         target_name, language = name.split("-")
         target = load_target(target_name)
         toolchain(target)
-        assembly = sorted((KERNELS / target.isa).glob("*.[cS]")) if language == "assembly" else []
+        assembly = shipped_kernels(f"{target.isa}/*.[cS]") if language == "assembly" else []
         macros = (f"#define {assembly_macro(path)}\n" for path in assembly)
         (folder / "kemgen_arch.h").write_text("".join(macros))
-        every = (*sorted(KERNELS.glob("*.c")), *assembly)
+        every = (*shipped_kernels("*.c"), *assembly)
         sources = tuple(path for path in every if any(map(path.match, patterns)))
-        program = Program(sources, (folder, KERNELS))
+        program = Program(sources, (folder, *kernel_include_dirs()))
         self.name = name
         if target.isa == "host":
             self.place = Host(program)

@@ -4,10 +4,10 @@ import struct
 
 import pytest
 
-from kemgen.asm import fourq_tables
-from kemgen.asm.fourq import STARTS, WIDTHS
-from kemgen.verify import fourq_curve as curve
-from kemgen.verify.fourq_curve import ORDER, G, P
+from graphs.fourq import curve
+from graphs.fourq.asm import tables as fourq_tables
+from graphs.fourq.asm.field import STARTS, WIDTHS
+from graphs.fourq.curve import ORDER, G, P
 from tests.kernels.builds import Buffer, blank
 
 LARGEST = [2**width + 127 for width in WIDTHS]

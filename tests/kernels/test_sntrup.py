@@ -4,8 +4,8 @@ import struct
 
 import pytest
 
-from kemgen.verify import sntrup as reference
-from kemgen.verify.sntrup import P, Q, W
+from graphs.sntrup import reference
+from graphs.sntrup.reference import P, Q, W
 from tests.kernels.builds import SIMULATED, Buffer, blank
 
 # Of x^761 - x - 1 modulo 3, lowest term first. The other two have degrees 60 and 682.

@@ -3,7 +3,7 @@ import struct
 import pytest
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
-from kemgen.asm import x25519_table
+from graphs.x25519.asm import table as x25519_table
 from tests.kernels.builds import Buffer, blank
 
 P = 2**255 - 19

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from graphs.fourq import curve
 from kemgen.errors import InputError
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.targets.description import load_target
-from kemgen.verify import fourq_curve as curve
 from kemgen.verify import suites
 from kemgen.verify.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.kem import Rejected

@@ -7,7 +7,7 @@ from hashlib import sha3_512, shake_128
 import pytest
 from kyber_py.ml_kem import ML_KEM_768
 
-from graphs.ml_kem_steps import EARLY_COEFFICIENTS
+from graphs.ml_kem.steps import EARLY_COEFFICIENTS
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.deep import edges

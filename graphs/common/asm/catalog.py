@@ -1,0 +1,12 @@
+"""The generated files in ../src, and the function that writes each."""
+
+from kemgen.asm.catalog import XTENSA, routines
+
+from . import words
+
+KERNELS = [
+    # Without a conditional move, this one would be no faster than its C twin.
+    *routines("compare_words", words.compare, only=[XTENSA]),
+    *routines("copy_words", words.copy),
+    *routines("xor_words", words.xor),
+]

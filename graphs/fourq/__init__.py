@@ -1,0 +1,3 @@
+"""Diffie-Hellman on the curve FourQ, as a KEM."""
+
+NAMES = {"fourq": "graph"}

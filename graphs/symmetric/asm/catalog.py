@@ -1,0 +1,33 @@
+"""The generated files in ../src, and the function that writes each."""
+
+from kemgen.asm.catalog import (
+    ARMV6M,
+    AVR,
+    RV32,
+    XTENSA,
+    Source,
+    as_written,
+    kernel,
+    xtensa_function,
+)
+from kemgen.asm.code import Machine
+from kemgen.asm.listing import assemble
+
+from . import aes, keccak, keccak_armv6m, keccak_avr, keccak_rv32, sha2
+
+
+def _xtensa_keccak(machine: Machine, sweeps: int) -> Source:
+    body = assemble(keccak.blocks(machine), machine, sweeps)
+    return keccak.describe(body), keccak.definitions(body)
+
+
+KERNELS = [
+    kernel(XTENSA, "keccak_f1600", _xtensa_keccak, sweeps=2000),
+    kernel(RV32, "keccak_f1600", keccak_rv32.source, sweeps=300),
+    as_written(ARMV6M, "keccak_f1600", keccak_armv6m.permutation),
+    as_written(AVR, "keccak_f1600", keccak_avr.permutation),
+    xtensa_function("aes_rounds", aes.rounds, aes.LITERALS),
+    xtensa_function("aes_substitute", aes.substitute),
+    xtensa_function("sha256_rounds", sha2.sha256_rounds),
+    xtensa_function("sha512_rounds", sha2.sha512_rounds),
+]

@@ -1,0 +1,4 @@
+"""X25519 (RFC 7748), as a KEM."""
+
+NAMES = {"x25519": "graph"}
+IS_STANDARD = True

@@ -1,0 +1,19 @@
+"""The generated files in ../src, and the function that writes each."""
+
+from kemgen.asm.catalog import ARMV6M, AVR, as_written, routines
+
+from . import armv6m, avr, field, table
+
+KERNELS = [
+    *routines("f25519_multiply", field.multiply),
+    *routines("f25519_scale_add", field.scale_add),
+    *routines("f25519_square", field.square),
+    *routines("f25519_subtract", field.subtract),
+    *routines("f25519_sum_difference", field.sum_difference),
+    *routines("f25519_swap", field.swap),
+    as_written(ARMV6M, "f25519_columns", armv6m.columns),
+    as_written(AVR, "f25519_multiply", avr.multiply),
+    as_written(AVR, "f25519_scale_add", avr.scale_add),
+    as_written(AVR, "f25519_square", avr.square),
+]
+TABLES = {"kemgen_x25519_table.h": table.source}

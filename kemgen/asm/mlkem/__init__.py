@@ -1,1 +1,0 @@
-"""The ML-KEM kernels of kemgen_mlkem.h, as routines for any instruction set."""
