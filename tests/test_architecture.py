@@ -24,7 +24,8 @@ ORDER = (
     ),
     *("targets", "asm"),
     *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run"),
-    *("verify", "stored", "tune", "energy", "report", "cli", "__init__", "__main__"),
+    *("verify", "stored", "pipeline", "tune", "energy", "report", "compare"),
+    *("cli", "__init__", "__main__"),
 )
 STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "stored", "tune")
 # These still take a scheme's reference from verify/, and are to get it through the scheme.

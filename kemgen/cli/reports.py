@@ -1,4 +1,4 @@
-"""The files that `compare` can write, and the extra work that they take."""
+"""The options of `compare` that name report files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kemgen.cli.options import PATH, Command, stacked, tell
-from kemgen.errors import InputError, ToolError
+from kemgen.errors import InputError
 
 if TYPE_CHECKING:
+    from kemgen.compare import Comparison
     from kemgen.plan.front import Point
     from kemgen.report.findings import Findings
-    from kemgen.targets.description import Target
-
-_FRONT_STEP = 0.3  # each point takes seconds to plan; with --front there are more
 
 _FORMATS = {
     "html": "Write one page with everything, which takes a while.",
@@ -36,7 +34,7 @@ def options(command: Command) -> Command:
 
 class Reports:
     def __init__(self, typed: dict[str, Any]) -> None:
-        """Takes its own options out of `typed`, and refuses now what it could not write later."""
+        """Take the report options out of `typed`. Refuse a bad path before any slow work."""
         from kemgen.outputs import require_replaceable
 
         asked = {name: typed.pop(name) for name in _FORMATS}
@@ -48,60 +46,18 @@ class Reports:
         for path in self.paths.values():
             require_replaceable(path, self._force)
 
-    def add(
-        self,
-        group: Sequence["Point"],
-        target: "Target",
-        is_front: bool,
-    ) -> None:
-        """One scheme on one target: a plan for each strategy, or its RAM front."""
-        if not self.paths:
-            return
-        from kemgen.emit.choices import BuildChoices
-        from kemgen.energy.store import current_recordings
-        from kemgen.plan.front import ram_front, undominated
-        from kemgen.plan.planner import plan_scheme
-        from kemgen.report.findings import Findings, Measured
-        from kemgen.run.flash import flash_bytes
-        from kemgen.stored.plans import best_known
-        from kemgen.tune.trial import Bench
+    def add(self, comparison: "Comparison") -> None:
+        from kemgen.compare import findings_of_strategies
 
-        shown = group[:1] if is_front else group
-        request, plan = shown[-1]
-        alone, on_one = None, replace(request, cores=1)
-        if plan.cores > 1:
-            alone = plan_scheme(*plan.case, on_one)
-        front = group if is_front else ()
-        if not front and target.source != "host" and {"html", "markdown"} & self.paths.keys():
-            points = ram_front(*plan.case, request, tell, _FRONT_STEP)
-            # A tuned plan may beat the first that was planned.
-            front = undominated([(request, plan), (on_one, alone or plan), *points])
-        measured, excuse = None, ""
-        if plan.profile.source != target.source:
-            excuse = (
-                f"the profile is from a {plan.profile.source}, which this command does not run."
-            )
-        elif target.lacks_cores_for(plan.cores):
-            excuse = f"the {target.chip} does not have {plan.cores} cores."
-        else:
-            tell(f"{plan.scheme.name}: running it on {target.name}")
-            build = BuildChoices.usual(target)
-            if plan.tuned:
-                _, build = best_known([plan.case], request, tell)
-            try:
-                bench = Bench(plan, request)
-                timing, timetables = bench.time(plan, build), bench.timetables(plan, build)
-                flash = flash_bytes(plan, build, target)
-                measured = Measured(timing.cycles, timetables, timing.ram_bytes, flash)
-            except ToolError as error:
-                excuse = str(error)
-        if excuse:
-            tell(f"{plan.scheme.name} is not measured: {excuse}")
-        plans = tuple(plan for _, plan in shown)
-        recordings = current_recordings(plan.scheme, target, lambda _: None)  # compare has warned
-        self._findings.append(
-            Findings(request, plans, alone, tuple(front), measured, excuse, recordings)
-        )
+        if self.paths:
+            with_front = not self.paths.keys().isdisjoint({"html", "markdown"})
+            self._findings.append(findings_of_strategies(comparison, tell, with_front=with_front))
+
+    def add_front(self, front: Sequence["Point"]) -> None:
+        from kemgen.compare import findings_of_front
+
+        if self.paths:
+            self._findings.append(findings_of_front(front, tell))
 
     def write(self, misfits: Sequence[str] = ()) -> None:
         from kemgen.outputs import write_outputs

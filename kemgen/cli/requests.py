@@ -1,7 +1,6 @@
-"""The options that steer planning: from the command line to a request, and back again."""
+"""The options that steer planning: and how they become a request."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -140,9 +139,6 @@ def _amount(option: str, text: str, units: dict[str, float] | dict[str, int], fo
     return round(float(match[1]) * units.get(match[2], 1))
 
 
-def command_line(
-    schemes: Sequence["Scheme"], target: "Target", request: "Request", strategy: str | None
-) -> str:
-    """The command that gives this output, without any folder: those differ between machines."""
-    names = [scheme.source.name if scheme.source else scheme.name for scheme in schemes]
-    return shlex.join(["kemgen", "schedule", *names, *request.as_options(target.name, strategy)])
+def searches_in(schemes: Sequence["Scheme"]) -> int:
+    """Count the operations that a strategy searches, among which --time-limit is shared."""
+    return sum(one.is_main for scheme in schemes for one in scheme.operations)

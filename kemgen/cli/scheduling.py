@@ -7,11 +7,13 @@ import click
 
 from kemgen.cli import completion, options
 from kemgen.cli.options import print_json, tell, working
-from kemgen.cli.planning import best_plans, buildable_request, emit, plain_graphs
+from kemgen.cli.plain_graphs import plain_graphs
 from kemgen.cli.requests import (
     STRATEGY_HELP,
     Choices,
     how_to_search,
+    request_for,
+    searches_in,
     what_to_build,
 )
 
@@ -67,11 +69,10 @@ def schedule(
       kemgen schedule --check                 (in your CI)
       kemgen schedule tasks.dot --cores 4     (also .stg and .json; writes nothing)
     """
+    from kemgen import pipeline
     from kemgen.emit.arduino import require_supported
     from kemgen.graph.catalogue import load_schemes
-    from kemgen.plan.model import Case
     from kemgen.report.plans import plan_rows, show_explanations, show_plans, show_stages
-    from kemgen.run.profiles import profile_for
     from kemgen.targets.description import load_target
 
     target, choices = load_target(target_name), Choices(**typed)
@@ -81,14 +82,16 @@ def schedule(
     if for_arduino := format_name == "arduino":
         require_supported(target)
     schemes = load_schemes(names)
-    request = buildable_request(schemes, target, choices, strategy)
+    request = request_for(target, choices, strategy, searches_in(schemes))
+    folder = out or options.usual_folder(target.name, for_arduino)
+    finish = pipeline.require_up_to_date if check else pipeline.write
     with working("Planning"):
-        cases = [
-            Case(one, profile_for(one, target, tell, store=not check), target) for one in schemes
-        ]
-        plans, build = best_plans(cases, target, request, use_tuning=strategy is None)
-        named = strategy and request.strategy
-        folder = emit(plans, build, target, request, out, force, named, for_arduino, check)
+        job = pipeline.settle(
+            schemes, target, request, tell, use_stored=strategy is None, store=not check
+        )
+        planned = pipeline.plan(job, tell)
+        finish(planned, pipeline.Output(folder, for_arduino, force), tell)
+    plans = planned.plans
     if as_json:
         print_json(row for plan in plans for row in plan_rows(plan, request, explain))
         return

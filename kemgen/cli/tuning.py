@@ -7,8 +7,13 @@ import click
 
 from kemgen.cli import options
 from kemgen.cli.options import print_json, tell
-from kemgen.cli.planning import buildable_request, emit
-from kemgen.cli.requests import Choices, note_any_lack_of_solver, what_to_build
+from kemgen.cli.requests import (
+    Choices,
+    note_any_lack_of_solver,
+    request_for,
+    searches_in,
+    what_to_build,
+)
 from kemgen.errors import InputError
 
 _INTERRUPTED = 130
@@ -48,32 +53,28 @@ def tune(
       kemgen tune
       kemgen tune 768 --target esp32s3 --ram 7500 --flash 14000 --budget 60
     """
+    from kemgen import pipeline
     from kemgen.graph.catalogue import load_schemes
-    from kemgen.plan.model import Case
-    from kemgen.plan.planner import within_chip
     from kemgen.report.tuning import show_tuning, tuning_rows
-    from kemgen.run.profiles import profile_for
     from kemgen.tune import loop
 
     if no_flash:
         raise InputError("tune flashes every build that it tries, so it cannot take --no-flash.")
     schemes, target = load_schemes(names), options.place(target_name, port, no_flash=False)
-    request = buildable_request(schemes, target, Choices(**typed), None)
+    request = request_for(target, Choices(**typed), None, searches_in(schemes))
     if budget is not None and not budget > 0:
         raise InputError(f"--budget must be more than 0 seconds, not {budget:g}.")
     note_any_lack_of_solver()
     try:
         with options.working("Tuning"):
-            cases = [
-                Case(one, profile_for(one, target, tell, current=True), target) for one in schemes
-            ]
-            tuners = loop.tune(cases, within_chip(cases, request), budget, tell)
+            job = pipeline.settle(schemes, target, request, tell, current=True)
+            tuners = loop.tune(job, budget, tell)
     except KeyboardInterrupt:
         tell("Stopped. Every finished round is saved, and the same command will go on from there.")
         raise SystemExit(_INTERRUPTED) from None
 
-    plans = [tuner.under(tuner.best.plan.profile) for tuner in tuners]
-    folder = emit(plans, tuners[0].best.build, target, request, out, force)
+    folder = out or options.usual_folder(target.name, for_arduino=False)
+    pipeline.write(loop.tuned_plans(job, tuners), pipeline.Output(folder, force=force), tell)
     if as_json:
         print_json(row for tuner in tuners for row in tuning_rows(tuner))
     else:

@@ -10,10 +10,10 @@ from functools import partial
 
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import CheckError, ToolError
+from kemgen.pipeline import Tell
 from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import OverBudget
 from kemgen.run.measure import measure_profile
-from kemgen.stored.plans import Tell
 from kemgen.stored.record import Screening
 from kemgen.targets.twins import assembly_for
 from kemgen.tune.tuner import Candidate, Tuner

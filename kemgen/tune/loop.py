@@ -5,25 +5,19 @@ import time
 from collections.abc import Sequence
 
 from kemgen.errors import InputError
-from kemgen.plan.model import Case
-from kemgen.plan.request import Request
-from kemgen.stored.plans import Tell, best_known
+from kemgen.pipeline import Job, Planned, Tell, plan_ignoring_flash
+from kemgen.stored.plans import Known
 from kemgen.tune.builds import choose_build, least_flash_bytes
 from kemgen.tune.tuner import Tuner
 
 _BUILD_ROUND = "build"
 
 
-def tune(
-    cases: Sequence[Case],
-    request: Request,
-    budget_seconds: float | None,
-    tell: Tell,
-) -> list[Tuner]:
+def tune(job: Job, budget_seconds: float | None, tell: Tell) -> list[Tuner]:
     """Every round is saved as it ends, and a later run skips those that an unfinished one did."""
     deadline = math.inf if budget_seconds is None else time.monotonic() + budget_seconds
-    known, build = best_known(cases, request, tell)
-    tuners = [Tuner(one, build, request, deadline, tell) for one in known]
+    start, request = plan_ignoring_flash(job, tell), job.request_within_chip
+    tuners = [Tuner(one, start.build, request, deadline, tell) for one in start.known]
     for tuner in tuners:
         tuner.share_ram_with(tuners)
         for label, work in tuner.plan_rounds():
@@ -46,6 +40,12 @@ def tune(
     for tuner in tuners:
         _require_fit(tuner, finished)
     return tuners
+
+
+def tuned_plans(job: Job, tuners: Sequence[Tuner]) -> Planned:
+    """The tuners' best plans, with the figures that `schedule` gives when it loads them."""
+    known = tuple(Known(tuner.under(tuner.best.plan.profile), None) for tuner in tuners)
+    return Planned(job, known, tuners[0].best.build)
 
 
 def _require_fit(tuner: Tuner, finished: bool) -> None:

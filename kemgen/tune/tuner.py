@@ -13,6 +13,7 @@ from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Operation
 from kemgen.outputs import exclusive
+from kemgen.pipeline import Tell
 from kemgen.plan.engines import engine_tasks, has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan, joint_needs
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
@@ -22,7 +23,7 @@ from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import dump_profile, local_path
 from kemgen.stored import record
-from kemgen.stored.plans import Known, Tell
+from kemgen.stored.plans import Known
 from kemgen.tune.feedback import corrected
 from kemgen.tune.trial import Bench, Timing
 

@@ -1,0 +1,206 @@
+"""The way from schemes to a component on disk, for the command line, the tuner and the benchmarks.
+
+A caller takes three steps:
+
+    job = settle(schemes, target, request, tell)
+    planned = plan(job, tell)
+    write(planned, Output(folder), tell)
+"""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from kemgen.check.scheme import check_budget
+from kemgen.emit.choices import BuildChoices
+from kemgen.emit.component import component_files
+from kemgen.emit.folder import EDITED, Files, stale_files, write_component
+from kemgen.emit.manifest import read_manifest
+from kemgen.errors import CheckError, InputError
+from kemgen.graph.model import Scheme
+from kemgen.plan.component import plan_component
+from kemgen.plan.model import Case, SchemePlan
+from kemgen.plan.planner import within_chip
+from kemgen.plan.request import Request
+from kemgen.run.profiles import profile_for
+from kemgen.stored.plans import Known, best_known
+from kemgen.targets.description import Target
+
+Tell = Callable[[str], None]  # shows the user a line of progress or a warning
+
+_STALE_FILES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one command works on: its schemes with their costs, its target and its request."""
+
+    cases: tuple[Case, ...]
+    request: Request
+    use_stored: bool = True  # False if the user named a strategy, which must then make the plans
+
+    @property
+    def target(self) -> Target:
+        return self.cases[0].target
+
+    @cached_property
+    def request_within_chip(self) -> Request:
+        """The request, with the RAM budget that a small chip imposes."""
+        return within_chip(self.cases, self.request)
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A plan for each scheme of a job, and how their shared kernels are to be built."""
+
+    job: Job
+    known: tuple[Known, ...]
+    build: BuildChoices
+
+    @property
+    def plans(self) -> list[SchemePlan]:
+        return [one.plan for one in self.known]
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+    for_arduino: bool = False
+    force: bool = False  # replace files that kemgen did not write
+
+
+def settle(
+    schemes: Sequence[Scheme],
+    target: Target,
+    request: Request,
+    tell: Tell,
+    *,
+    use_stored: bool = True,
+    predict_only: bool = False,
+    current: bool = False,
+    store: bool = True,
+) -> Job:
+    """Find or measure the costs of each scheme. `current` and `store` go to `profile_for`.
+
+    A request that cannot be built for the target is refused first, unless `predict_only` is set.
+    """
+    if not predict_only:
+        _require_buildable(schemes, target, request)
+    cases = tuple(
+        Case(scheme, profile_for(scheme, target, tell, current=current, store=store), target)
+        for scheme in schemes
+    )
+    return Job(cases, request, use_stored)
+
+
+def plan(job: Job, tell: Tell) -> Planned:
+    """Return plans that meet the whole request, or refuse it."""
+    limit = job.request.flash_bytes
+    # A plan that a strategy makes has no known size, so the refusal need not wait for its search.
+    if limit is None or job.use_stored:
+        planned = plan_ignoring_flash(job, tell)
+        if all(one.fits_flash(job.request) for one in planned.known):
+            return planned
+    raise InputError(
+        "only building the code shows its flash, so --flash needs tuned plans: run "
+        f"`kemgen tune --flash {limit}` with these options, and name no strategy."
+    )
+
+
+def plan_ignoring_flash(job: Job, tell: Tell) -> Planned:
+    """Return stored plans where the job allows and has them, and new plans otherwise."""
+    if job.use_stored:
+        known, build = best_known(job.cases, job.request_within_chip, tell)
+        return Planned(job, tuple(known), build)
+    plans = plan_component(job.cases, job.request_within_chip)
+    return Planned(job, tuple(Known(one, None) for one in plans), BuildChoices.usual(job.target))
+
+
+def write(planned: Planned, output: Output, tell: Tell) -> None:
+    """Prove the plans safe, and replace the component in the output folder."""
+    files, dropped = _files(planned, output), _dropped_schemes(planned, output.folder)
+    originals = {path for one in planned.plans for path in one.scheme.files}
+    write_component(output.folder, files, force=output.force, originals=originals)
+    _tell_notes(planned, tell)
+    if dropped:
+        tell(
+            f"Removed {dropped} from {output.folder}. A component holds only the schemes that "
+            "one command names, so name every scheme that you want to keep."
+        )
+
+
+def require_up_to_date(planned: Planned, output: Output, tell: Tell) -> None:
+    """Raise CheckError, and list the differences, if `write` would change the output folder."""
+    if stale := stale_files(output.folder, _files(planned, output)):
+        lines = [f"  {name} {how}" for name, how in stale.items()]
+        lines.sort(key=lambda line: line.endswith("differs"))  # the other reasons say more
+        if len(lines) > _STALE_FILES_SHOWN:
+            kept = _STALE_FILES_SHOWN - 1
+            lines[kept:] = [f"  and {len(lines) - kept} more"]
+        advice = "Run the same command without --check, and commit what it writes."
+        if dropped := _dropped_schemes(planned, output.folder):
+            advice += f" That removes {dropped}, which this command does not name."
+        if EDITED in stale.values():
+            advice += " Edited files need --force, which loses the edits."
+        raise CheckError("\n".join([f"{output.folder} is stale:", *lines, advice]))
+    _tell_notes(planned, tell)
+
+
+def _require_buildable(schemes: Sequence[Scheme], target: Target, request: Request) -> None:
+    if target.sdk == "npm" and request.cores > 1:
+        raise InputError(f"a {target.chip} module runs on one thread, so --cores must be 1.")
+    if target.sdk == "npm" and request.accelerators == "force":
+        raise InputError(f"--accelerators force needs engines, and {target.chip} has none.")
+    if target.lacks_cores_for(request.cores):
+        raise InputError(
+            f"the {target.chip} has {target.cores} core{'s' * (target.cores > 1)}, not "
+            f"{request.cores}. `kemgen compare` predicts any number, and --target host runs any."
+        )
+    if target.source == "host" and request.ram_bytes is not None:
+        raise InputError("--ram is for chips: on the host, stacks belong to the system.")
+    offered = {operation.option for scheme in schemes for operation in scheme.operations}
+    for option in request.options:
+        if option not in offered:
+            raise InputError(f"--{option} is for a form of key that none of these graphs has.")
+
+
+def _files(planned: Planned, output: Output) -> Files:
+    plans, target = planned.plans, planned.job.target
+    check_budget(plans, planned.job.request.ram_bytes)
+    command = _command_line(planned.job, output)
+    files = component_files(
+        plans, target, command, choices=planned.build, for_arduino=output.for_arduino
+    )
+    if target.sdk != "npm":
+        return files
+    from kemgen.run.package import with_modules  # the toolchains are slow to import
+
+    return with_modules(files, plans, target)
+
+
+def _command_line(job: Job, output: Output) -> str:
+    """The command that gives this output. It names no folder, as those differ between machines."""
+    schemes = (case.scheme for case in job.cases)
+    names = [scheme.source.name if scheme.source else scheme.name for scheme in schemes]
+    strategy = None if job.use_stored else job.request.strategy
+    words = job.request.as_options(job.target.name, strategy)
+    words += ["--format", "arduino"] if output.for_arduino else []
+    return shlex.join(["kemgen", "schedule", *names, *words])
+
+
+def _dropped_schemes(planned: Planned, folder: Path) -> str:
+    """The names of the schemes that the folder holds and the plans do not."""
+    try:
+        held = read_manifest(folder).schemes
+    except InputError:  # it holds no component, or a damaged one, which the writer reports
+        return ""
+    kept = {one.scheme.name for one in planned.plans}
+    return ", ".join(name for name in held if name not in kept)
+
+
+def _tell_notes(planned: Planned, tell: Tell) -> None:
+    for one in planned.plans:
+        for note in one.notes:
+            tell(note)
