@@ -22,7 +22,7 @@ ORDER = (
         "records",
         "outputs",
     ),
-    *("targets", "asm"),
+    *("targets", "asm", "kinds"),
     *("graph", "profile", "schedule", "taskfiles", "plan", "check", "emit", "run"),
     *("verify", "stored", "pipeline", "tune", "energy", "report", "compare"),
     *("cli", "__init__", "__main__"),

@@ -19,10 +19,10 @@ from typing import Any
 import click
 
 from kemgen.errors import KemgenError
+from kemgen.kinds.kem.calls import Rejected
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.targets.description import load_target
-from kemgen.verify.emitted import EmittedKem
-from kemgen.verify.kem import Rejected
+from kemgen.verify.kem.emitted import EmittedKem
 
 SCHEME = "ml-kem-768"
 LONGEST_REQUEST_BYTES = 2048

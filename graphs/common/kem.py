@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kemgen import Graph
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.model import Operation, Scheme
+
+from .key_forms import with_key_forms
 
 REFUSES_BLANK_DK = "A dk that is erased or zeroed is refused."
 FORGERIES = "Recovers the shared secret. A forged ciphertext gives an unrelated one, not an error."

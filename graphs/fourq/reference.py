@@ -1,7 +1,7 @@
 """Diffie-Hellman on FourQ, in the plain arithmetic of curve.py."""
 
-from kemgen.verify.diffie_hellman import DiffieHellman, Edges
-from kemgen.verify.kem import Rejected
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.diffie_hellman import DiffieHellman, Edges
 
 from . import curve
 from .curve import COFACTOR, NEUTRAL, ORDER, G, P
@@ -64,4 +64,4 @@ class FourQ(DiffieHellman):
         yield "every bit set", encoded(2**256 - 1), False
 
 
-REFERENCES = {one.name: one for one in (FourQ(),)}
+KEMS = {one.name: one for one in (FourQ(),)}

@@ -11,12 +11,12 @@ from pathlib import Path
 from kemgen import Graph, Library, reads, writes
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.key_checks import refuse_blank_key
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import SHA3_FILES, copy
 from kemgen.graph.model import Operation, Scheme, Slice, TaskGraph
 from kemgen.graph.rewrite import trim
 
 from ..common.kem import DECAPS_SUMMARY
+from ..common.key_forms import with_key_forms
 from ..ml_kem import graph as ml_kem
 from ..x25519 import graph as x25519
 

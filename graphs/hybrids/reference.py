@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha3_256, shake_256
 from itertools import islice
 
-from kemgen.verify.diffie_hellman import Edges
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import ends_erased, is_blank, refuse_blank_key, require_length
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.diffie_hellman import Edges
+from kemgen.kinds.kem.reference import ends_erased, is_blank, refuse_blank_key, require_length
 
 from ..ml_kem.reference import MlKem
 from ..x25519.reference import X25519
@@ -156,4 +156,4 @@ class XWing(X25519MlKem768):
         return sha3_256(secrets + ct[-32:] + ek[-32:] + rb"\.//^" + b"\\").digest()
 
 
-REFERENCES = {one.name: one for one in (X25519MlKem768(), XWing())}
+KEMS = {one.name: one for one in (X25519MlKem768(), XWing())}

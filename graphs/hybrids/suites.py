@@ -1,6 +1,6 @@
 """What `kemgen verify` needs beside the reference: digests of long runs, and damaged keys."""
 
-from kemgen.verify.altered_keys import Altered, Refuser, altered_dks
+from kemgen.verify.kem.altered_keys import Altered, Refuser, altered_dks
 
 from ..ml_kem.reference import MlKem
 from .reference import X25519MlKem768

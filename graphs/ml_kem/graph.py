@@ -12,11 +12,11 @@ from functools import partial
 
 from kemgen import Graph
 from kemgen.graph import key_checks
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import RATE_256, compare, copy, require_equal, select
 from kemgen.graph.model import Operation, Scheme, Slice
 
 from ..common.kem import FORGERIES, operation
+from ..common.key_forms import with_key_forms
 from . import kernels
 from .steps import Variant, Vector, encoded, inner_product, noise_hat, polynomials, row_in_two_parts
 from .symmetric import SHA3, Noise, Sha3, Symmetric, in_blocks

@@ -10,11 +10,11 @@ from dataclasses import replace
 from functools import partial
 
 from kemgen import Graph
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import select
 from kemgen.graph.model import Scheme, Slice
 
 from ..common.kem import not_a_standard, operation
+from ..common.key_forms import with_key_forms
 from . import graph as ml_kem
 from .graph import Parameters
 from .kyber_symmetric import Round3, Sha2Aes, Sha2AesInSteps

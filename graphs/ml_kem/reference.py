@@ -9,15 +9,15 @@ from io import BytesIO
 from itertools import count, product
 from typing import Any
 
-from kemgen.verify.drbg import aes_256_ctr
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import (
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import (
     flip_bit,
     lightest_bits,
     refuse_blank_ending,
     refuse_if,
     require_length,
 )
+from kemgen.verify.drbg import aes_256_ctr
 
 Q = 3329
 _POLYNOMIAL_BYTES = 384
@@ -260,7 +260,7 @@ def _keystream(key: bytes, nonce: bytes, length: int) -> bytes:
     return aes_256_ctr(key, nonce.ljust(16, b"\0"), length)
 
 
-REFERENCES = {
+KEMS = {
     one.name: one for one in (version(k) for version in (MlKem, Kyber, Kyber90s) for k in (2, 3, 4))
 }
 

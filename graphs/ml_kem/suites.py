@@ -1,7 +1,7 @@
 """What `kemgen verify` needs beside the reference: digests of long runs, and damaged keys."""
 
-from kemgen.verify.altered_keys import Altered, Refuser, blanked
-from kemgen.verify.reference import flip_bit
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.verify.kem.altered_keys import Altered, Refuser, blanked
 
 from .reference import Kyber, Q, coefficients, with_coefficient
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from kemgen.verify.cases import Case, NotVectors, parse_hex
 
-from .reference import REFERENCES, MlKem
+from .reference import KEMS, MlKem
 
 # A long line of nothing but digits, with at most a title or comments above it.
 SIGN = re.compile(
     r"\A(?:[^\n=:#]{0,200}(?:#.*)?\n){0,20}?[ \t]*[0-9a-fA-F]{1600,}[ \t]*(#|$)", re.MULTILINE
 )
 
-_BY_DIGITS = {2 * one.sizes["ek"]: one for one in REFERENCES.values() if isinstance(one, MlKem)}
+_BY_DIGITS = {2 * one.sizes["ek"]: one for one in KEMS.values() if isinstance(one, MlKem)}
 
 
 def read_keys(text: str, path: Path) -> list[Case]:

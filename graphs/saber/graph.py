@@ -11,11 +11,11 @@ from functools import partial
 
 from kemgen import Graph
 from kemgen.graph import key_checks
-from kemgen.graph.key_forms import with_key_forms
 from kemgen.graph.library import STATE_WORDS, compare, copy, select
 from kemgen.graph.model import Scheme, Slice, identifier
 
 from ..common.kem import DECAPS_SUMMARY, not_a_standard, operation
+from ..common.key_forms import with_key_forms
 from ..ml_kem.symmetric import SHA3, in_blocks
 from . import kernels
 from .products import Kronecker, Multiplier, Ntt, polynomial

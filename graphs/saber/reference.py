@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha3_256, sha3_512, shake_128
 from struct import Struct
 
-from kemgen.verify.reference import (
+from kemgen.kinds.kem.reference import (
     is_blank,
     lightest_bits,
     refuse_blank_ending,
@@ -170,7 +170,7 @@ def _unpack(data: bytes, bits: int) -> list[_Polynomial]:
     return [[number >> bits * i & mask for i in range(_N)] for number in numbers]
 
 
-REFERENCES = {
+KEMS = {
     one.name: one
     for one in (
         Saber("lightsaber", rank=2, mu=10, t_bits=3),

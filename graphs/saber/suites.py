@@ -1,6 +1,6 @@
 """What `kemgen verify` needs beside the reference: digests of long runs, and damaged keys."""
 
-from kemgen.verify.altered_keys import Altered, Refuser, blanked
+from kemgen.verify.kem.altered_keys import Altered, Refuser, blanked
 
 from .reference import Saber
 

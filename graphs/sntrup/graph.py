@@ -6,11 +6,11 @@ from functools import cached_property
 
 from kemgen import Graph
 from kemgen.graph import key_checks
-from kemgen.graph.key_forms import with_prepared_keys
 from kemgen.graph.library import compare, copy, select
 from kemgen.graph.model import Kernel, Scheme, Slice, identifier
 
 from ..common.kem import DECAPS_SUMMARY, not_a_standard, operation
+from ..common.key_forms import with_prepared_keys
 from ..saber import kernels as transform
 from . import kernels
 from .kernels import HALF, RANDOM_BYTES, ROUNDED_BYTES, SMALL_BYTES, STRANDS, WORD, P

@@ -1,6 +1,6 @@
 """What `kemgen verify` needs beside the reference: digests of long runs, and damaged keys."""
 
-from kemgen.verify.altered_keys import Altered, blanked
+from kemgen.verify.kem.altered_keys import Altered, blanked
 
 from .reference import Sntrup761
 

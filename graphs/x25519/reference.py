@@ -1,7 +1,7 @@
 """X25519 as OpenSSL computes it, by way of `cryptography`."""
 
-from kemgen.verify.diffie_hellman import DiffieHellman, Edges
-from kemgen.verify.kem import Rejected
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.diffie_hellman import DiffieHellman, Edges
 
 _BYTES = 32
 _P = 2**255 - 19
@@ -38,4 +38,4 @@ class X25519(DiffieHellman):
                 yield f"u = {label}{ending}", point, label in large
 
 
-REFERENCES = {one.name: one for one in (X25519(),)}
+KEMS = {one.name: one for one in (X25519(),)}

@@ -84,8 +84,7 @@ def request_for(
     target: "Target", choices: Choices, strategy: str | None, searches: int
 ) -> "Request":
     """The time limit is shared out among the `searches` to come."""
-    from kemgen.graph.key_forms import SEED_OPTION
-    from kemgen.graph.prepared import OPTION
+    from kemgen.graph.prepared import OPTION, SEED_OPTION
     from kemgen.plan.request import Request
     from kemgen.schedule.problem import MAX_CORES
     from kemgen.schedule.strategies import DEFAULT_STRATEGY, STRATEGIES

@@ -6,9 +6,9 @@ from functools import cache
 from hashlib import sha3_256
 
 from kemgen.graph.model import Scheme
-from kemgen.verify.cases import forgery
-from kemgen.verify.reference import counting
-from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.kinds.kem.reference import counting, flip_bit
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.kem.faults import forgery
 
 
 @dataclass(frozen=True)

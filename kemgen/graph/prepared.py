@@ -22,7 +22,8 @@ from kemgen.graph.model import (
 )
 from kemgen.graph.rewrite import copying, spans, trim, with_slices
 
-OPTION = "prepared"
+# The options that add the functions for prepared keys, and those for keys kept as their seeds.
+OPTION, SEED_OPTION = "prepared", "seed-keys"
 _NAME = "prepared"
 _MARK_BYTES = 4
 

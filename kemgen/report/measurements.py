@@ -11,7 +11,7 @@ from kemgen.report.peers import best_peer
 from kemgen.run.bench import Benchmark
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.engine_costs import assumed
-from kemgen.verify.suites import SuiteResult
+from kemgen.verify.results import SuiteResult
 
 _FAILURES_SHOWN = 5
 

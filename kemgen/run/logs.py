@@ -12,13 +12,13 @@ from kemgen.errors import CheckError, InputError, KemgenError
 from kemgen.files import MEGABYTE
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Scheme
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.profile.model import Profile
 from kemgen.run.board import CRASH, RESTART
 from kemgen.run.firmware import Firmware, frame
 from kemgen.run.measure import Probe
 from kemgen.run.survey import Replies, Transcript
 from kemgen.targets.description import load_target
-from kemgen.verify.schemes import SCHEMES
 
 LIMIT_BYTES = 64 * MEGABYTE
 

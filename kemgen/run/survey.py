@@ -14,11 +14,11 @@ from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError, LinkError
 from kemgen.files import MEGABYTE, read_text, write_files
 from kemgen.graph.model import KEM_OPERATIONS, Scheme
+from kemgen.kinds.kem.reference import counting
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.firmware import Firmware, Link, call_request
 from kemgen.targets.cache import digest, discard, is_intact, seal
 from kemgen.targets.description import Port
-from kemgen.verify.reference import counting
-from kemgen.verify.schemes import SCHEMES
 
 Replies = list[list[str]]
 Values = Mapping[str, bytes]

@@ -14,6 +14,7 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Accelerators, Request
@@ -25,9 +26,8 @@ from kemgen.run.measure import runs_on, runtime_cycles
 from kemgen.schedule.steps import Give, Schedule, Step
 from kemgen.schedule.timing import Slot, Timetable
 from kemgen.targets.toolchain.footprint import footprint
-from kemgen.verify.emitted import EmittedKem
-from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import first_known_answer
+from kemgen.verify.kem.emitted import EmittedKem
+from kemgen.verify.kem.suites import first_known_answer
 
 _VERIFIED_SEEDS = 2
 _PROCESSES = 5  # on a host, two processes of one build can differ by several percent

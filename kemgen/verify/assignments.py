@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kemgen.errors import InputError
-from kemgen.verify.fields import LONG_HEX, Field, inherited
+from kemgen.verify.fields import LONG_HEX, Field
+from kemgen.verify.kem.roles import inherited
 
 _OPENERS = ("count", "tcid")
 _ASSIGNMENT = re.compile(r"([^=:]+)[=:](.*)")

@@ -1,20 +1,12 @@
-"""One known answer, whatever its source, and how an implementation is held to it.
-
-A case's values say what is run: a `seed` calls for key generation, an `m` for encapsulation, and
-a `ct` with a decapsulation key for decapsulation. Every other value is an input or an answer.
-`ct_n` is a second, forged ciphertext, and `ss_n` the secret that it must give.
-"""
+"""One known answer, whatever its source. The suites of a scheme's kind say what its values mean."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from kemgen.errors import InputError
-from kemgen.verify.kem import Kem, Rejected
 
 OTHER_SCHEME = "other"
-
-_KEY_PAIR = ("seed", "ek", "dk")
-_ONLY_KEYGEN = "only keygen is in this component"
 
 
 class NotVectors(InputError):
@@ -36,93 +28,11 @@ class Case:
     unchecked: str = ""  # why some of its fields are not checked, although it is run
 
 
-def first_fault(kem: Kem, case: Case) -> str | None:
-    """The first thing that `kem` gets wrong in `case`, if any."""
-    if case.key_is_valid is not None:
-        return _key_check_fault(kem, case)
-    known = dict(case.values)
-
-    def compare(**outputs: bytes) -> str | None:
-        for name, output in outputs.items():
-            if found := difference(known.setdefault(name, output), output):
-                return f"{case.spellings.get(name, name)} from {operation} {found}"
-        return None
-
-    try:
-        if "seed" in known:
-            operation = "keygen"
-            ek, dk = kem.keygen(known["seed"])
-            if fault := compare(ek=ek, dk=dk):
-                return fault
-        if case.refused:
-            return _refusal_fault(kem, known, case.checks_keys)
-        if "m" in known:
-            operation = "encaps"
-            ct, ss = kem.encaps(known["ek"], known["m"])
-            if fault := compare(ct=ct, ss=ss):
-                return fault
-        if "dk" in known and "ct" in known:
-            operation = "decaps"
-            dk, ct = known["dk"], known["ct"]
-            for _ in range(case.iterations):
-                dk, ct = kem.decaps(dk, ct), dk
-            if fault := compare(ss=dk):
-                return fault
-        if "ct_n" in known:
-            operation = "decaps"
-            if fault := compare(ss_n=kem.decaps(known["dk"], known["ct_n"])):
-                return fault
-    except Rejected as error:
-        return None if case.may_be_refused else f"{operation} returned {error}"
-    if case.checks_keys and not case.may_be_refused:
-        for name, check in (("ek", kem.check_ek), ("dk", kem.check_dk)):
-            if name in case.values and not check(case.values[name]):
-                return f"check_{name} refused a valid key"
-    return None
-
-
-def _refusal_fault(kem: Kem, values: Mapping[str, bytes], checks_keys: bool) -> str | None:
-    """FIPS 203 lets a dk be checked once, on import, so check_dk's refusal of one is enough."""
-    if "m" in values:
-        try:
-            kem.encaps(values["ek"], values["m"])
-        except Rejected:
-            return "check_ek accepted it" if checks_keys and kem.check_ek(values["ek"]) else None
-        return "encaps accepted it"
-    dk, ct = values["dk"], values["ct"]
-    if len(dk) != kem.sizes["dk"]:
-        return "check_dk accepted it" if kem.check_dk(dk) else None
-    if checks_keys and len(ct) == kem.sizes["ct"] and not kem.check_dk(dk):
-        return None
-    return None if forgery(kem, "", dk, ct).refused else "decaps accepted it"
-
-
-def key_pair(case: Case) -> Case:
-    """As much of it as keygen alone can answer."""
-    values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
-    if case.refused or "seed" not in values or len(values) == 1:
-        return replace(case, skipped=case.skipped or _ONLY_KEYGEN)
-    reasons = (case.unchecked, _ONLY_KEYGEN if values != case.values else "")
-    return replace(
-        case, values=values, checks_keys=False, unchecked="; ".join(filter(None, reasons))
-    )
-
-
-def forgery(kem: Kem, label: str, dk: bytes, ct: bytes) -> Case:
-    """What `kem` makes of a ct that encaps did not give. It may be no point of a curve."""
-    values = {"dk": dk, "ct": ct}
-    try:
-        return Case(kem.name, label, {**values, "ss": kem.decaps(dk, ct)})
-    except Rejected:
-        return Case(kem.name, label, {**values, "ss": bytes(kem.sizes["ss"])}, refused=True)
-
-
-def _key_check_fault(kem: Kem, case: Case) -> str | None:
-    [(name, key)] = case.values.items()
-    check = kem.check_ek if name == "ek" else kem.check_dk
-    if check(key) == case.key_is_valid:
-        return None
-    return f"check_{name} {'refused a valid' if case.key_is_valid else 'accepted an invalid'} key"
+@dataclass(frozen=True)
+class VectorFile:
+    path: Path
+    cases: tuple[Case, ...]
+    folder: Path | None = None  # the folder that it was found in, unless it was given by name
 
 
 def difference(expected: bytes, got: bytes) -> str | None:

@@ -6,21 +6,22 @@ from functools import partial
 
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError, InputError
+from kemgen.kinds.kem.calls import Kem
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.targets.description import Target
-from kemgen.verify.cases import key_pair
+from kemgen.verify.cases import VectorFile
 from kemgen.verify.contract import Contract, can_check, checking_firmware
-from kemgen.verify.damaged_keys import damaged_keys, not_emitted
-from kemgen.verify.emitted import KEY_FORMS, EmittedKem
-from kemgen.verify.forgeries import changed_bytes
-from kemgen.verify.kem import Kem
-from kemgen.verify.known_answers import known_answers
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem.damaged_keys import damaged_keys, not_emitted
+from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
+from kemgen.verify.kem.faults import key_pair
+from kemgen.verify.kem.forgeries import changed_bytes
+from kemgen.verify.kem.known_answers import known_answers
+from kemgen.verify.kem.suites import built_in, keygen_alone
+from kemgen.verify.results import SuiteResult, tally
 from kemgen.verify.sessions import as_shipped, fallback, watched
-from kemgen.verify.suites import SuiteResult, built_in, keygen_alone, tally
-from kemgen.verify.vectors import VectorFile
 
 _ROUNDS_AGAINST_ONE_CORE = 20
 _Entries = Mapping[str, SchemeEntry]

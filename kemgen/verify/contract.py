@@ -13,15 +13,15 @@ from pathlib import Path
 from kemgen.emit.manifest import OperationEntry, SchemeEntry
 from kemgen.emit.text import render
 from kemgen.errors import CheckError
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.locations import FIRMWARE
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import CallResult, Firmware, signed
 from kemgen.targets.description import Target
 from kemgen.verify.cases import difference
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import flip_bit
-from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, tally
+from kemgen.verify.results import SuiteResult, tally
 
 _CHECKS = FIRMWARE / "checks"
 _INCLUDED = ("port_freertos.c", "port_posix.c", "random_sources.c", "self_tests.c")

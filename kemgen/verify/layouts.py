@@ -8,9 +8,9 @@ from typing import Any
 from kemgen.errors import InputError
 from kemgen.families import families
 from kemgen.files import parse_json
-from kemgen.verify import acvp, json_lists, rsp, wycheproof
-from kemgen.verify.acvp import VectorSet
 from kemgen.verify.cases import Case, NotVectors
+from kemgen.verify.kem import acvp, json_lists, rsp, wycheproof
+from kemgen.verify.kem.acvp import VectorSet
 
 Content = Sequence[Case] | Sequence[VectorSet]
 

@@ -20,10 +20,9 @@ from kemgen.run.build import Component
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.targets.transports import node
-from kemgen.verify.cases import Case
+from kemgen.verify.cases import Case, VectorFile
 from kemgen.verify.component import verify_component
-from kemgen.verify.suites import SuiteResult
-from kemgen.verify.vectors import VectorFile
+from kemgen.verify.results import SuiteResult
 
 _CASES_ON_A_SLOW_CHIP = 2  # of each scheme in each file
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)

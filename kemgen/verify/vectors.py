@@ -11,7 +11,7 @@ import lzma
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from io import BufferedIOBase
 from itertools import islice
@@ -20,10 +20,10 @@ from typing import NoReturn
 
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, decode_text, read_bytes
-from kemgen.verify import acvp
-from kemgen.verify.acvp import VectorSet
 from kemgen.verify.acvp_pairs import paired
-from kemgen.verify.cases import OTHER_SCHEME, Case, NotVectors
+from kemgen.verify.cases import OTHER_SCHEME, Case, NotVectors, VectorFile
+from kemgen.verify.kem import acvp
+from kemgen.verify.kem.acvp import VectorSet
 from kemgen.verify.layouts import Content, read_content
 
 LIMIT_BYTES = 64 * MEGABYTE
@@ -37,13 +37,6 @@ _UNPACKERS: Mapping[str, Callable[[Path], BufferedIOBase]] = {
 # A program or a manual may quote a key, so only under these names is a fault taken for damage.
 _VECTOR_SUFFIXES = {".rsp", ".json", ".txt", ".kat", *_UNPACKERS}
 _TOO_LARGE = f"is larger than the limit of {LIMIT_BYTES // MEGABYTE} MB."
-
-
-@dataclass(frozen=True)
-class VectorFile:
-    path: Path
-    cases: tuple[Case, ...]
-    folder: Path | None = None  # the folder that it was found in, unless it was given by name
 
 
 def read_vectors(paths: Sequence[Path]) -> list[VectorFile]:

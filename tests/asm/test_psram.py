@@ -11,6 +11,7 @@ from kemgen.emit.component import component_files
 from kemgen.emit.psram import FILE_NAME, guarded_files
 from kemgen.errors import CheckError
 from kemgen.families import shipped_kernels
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import temporary_component
 from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
@@ -18,7 +19,6 @@ from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import cross_toolchain
 from kemgen.targets.toolchain.image import read_image
-from kemgen.verify.schemes import SCHEMES
 from tests.support import target_with_compiler
 from tests.toys import planned
 

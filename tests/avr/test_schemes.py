@@ -13,6 +13,8 @@ from kemgen.emit.component import component_files
 from kemgen.errors import DoesNotFit
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Operation, Scheme
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.profile.model import Spread
@@ -20,10 +22,8 @@ from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.measure import Probe, measure
 from kemgen.run.parts import parts_that_fit
 from kemgen.verify.deep.cycles import equal_cycles
-from kemgen.verify.emitted import EmittedKem
-from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import first_known_answer, keygen_alone
+from kemgen.verify.kem.emitted import EmittedKem
+from kemgen.verify.kem.suites import first_known_answer, keygen_alone
 from tests.support import missing_tool
 from tests.toys import shipped_profile
 

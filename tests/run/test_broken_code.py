@@ -6,12 +6,12 @@ from contextlib import closing
 import pytest
 
 from benchmarks.mutation.machine_code import remembered_objects
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import temporary_component
 from kemgen.verify.contract import Contract
-from kemgen.verify.forgeries import changed_bytes
+from kemgen.verify.kem.forgeries import changed_bytes
 from kemgen.verify.places import verify_at
-from kemgen.verify.reference import flip_bit
-from kemgen.verify.schemes import SCHEMES
 from kemgen.verify.sessions import as_shipped
 from tests.support import target_with_compiler
 from tests.verify.deep.components import NAME, usual_files

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 import pytest
 
 from kemgen.graph.catalogue import load_scheme
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import ERR_KEY, flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, build_firmware, started
-from kemgen.verify.damaged_keys import damaged_keys, not_emitted
-from kemgen.verify.emitted import KEY_FORMS, EmittedKem, SeedKem
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import ERR_KEY, flip_bit
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem.damaged_keys import damaged_keys, not_emitted
+from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem, SeedKem
 from tests.run.quick import FORMS, emitted, quickly_planned
 from tests.support import target_with_compiler
 

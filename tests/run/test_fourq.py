@@ -6,13 +6,13 @@ import pytest
 
 from graphs.fourq import curve
 from kemgen.errors import InputError
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.targets.description import load_target
-from kemgen.verify import suites
-from kemgen.verify.emitted import KEY_FORMS, EmittedKem
-from kemgen.verify.kem import Rejected
-from kemgen.verify.known_answers import known_answers
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem import suites
+from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
+from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned
 from tests.support import shared, target_with_compiler

@@ -5,16 +5,17 @@ from dataclasses import replace
 import pytest
 
 from kemgen.graph.catalogue import load_scheme
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.run.measure import measure_profile
-from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.cases import Case
 from kemgen.verify.component import verify_component
-from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
-from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem.emitted import EmittedKem, PreparedKem, SeedKem
+from kemgen.verify.kem.faults import first_fault
 from kemgen.verify.vectors import read_vectors
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned
 from tests.support import shared, target_with_compiler

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from kemgen.graph.catalogue import load_scheme
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
@@ -16,8 +18,7 @@ from kemgen.run.measure import measure_profile
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.verify.component import verify_component
-from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
-from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.verify.kem.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.vectors import read_vectors
 from tests.kernels import model
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned

@@ -16,7 +16,7 @@ from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, Component, build_firmware, started, temporary_component
 from kemgen.targets.description import load_target
 from kemgen.verify.component import verify_component
-from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
+from kemgen.verify.kem.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.vectors import read_vectors
 from tests.support import ROOT, shared, target_with_compiler
 from tests.toys import planned, shipped_case, shipped_profile

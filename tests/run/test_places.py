@@ -7,11 +7,12 @@ import pytest
 
 from kemgen.errors import ToolError
 from kemgen.files import write_files
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Component
 from kemgen.targets.toolchain import xtensa
 from kemgen.verify import places
 from kemgen.verify.cases import Case
-from kemgen.verify.schemes import SCHEMES, flip_bit
 from tests.cli.conftest import kemgen  # noqa: F401
 from tests.support import require_simavr, target_with_compiler
 from tests.verify.deep.components import NAME, usual_files

@@ -4,12 +4,13 @@ from functools import cache
 
 import pytest
 
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.report.peers import publications
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.verify.component import verify_component
-from kemgen.verify.emitted import EmittedKem, PreparedKem, SeedKem
-from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.verify.kem.emitted import EmittedKem, PreparedKem, SeedKem
 from kemgen.verify.vectors import read_vectors
 from tests.run.quick import FORMS, WARNINGS, emitted, quickly_planned
 from tests.support import shared, target_with_compiler

@@ -5,9 +5,10 @@ from functools import cache
 from hashlib import shake_128
 from types import SimpleNamespace
 
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.verify.drbg import Drbg
-from kemgen.verify.known_answers import known_answers
-from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors
 
 GOOD = SCHEMES["ml-kem-512"]

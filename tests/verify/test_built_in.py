@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from kemgen.verify import suites
-from kemgen.verify.digests import ACCUMULATED, NIST
-from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES, flip_bit
-from kemgen.verify.suites import built_in, first_known_answer
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.kem import suites
+from kemgen.verify.kem.digests import ACCUMULATED, NIST
+from kemgen.verify.kem.suites import built_in, first_known_answer
 from tests.support import shared
 from tests.verify.fixtures import GOOD, broken, counts
 

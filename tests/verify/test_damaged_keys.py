@@ -2,10 +2,10 @@
 
 import pytest
 
-from kemgen.verify.altered_keys import Refuser, altered_dks
-from kemgen.verify.damaged_keys import damaged_keys
-from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.kem.altered_keys import Refuser, altered_dks
+from kemgen.verify.kem.damaged_keys import damaged_keys
 from tests.verify.fixtures import broken
 
 ML_KEM = SCHEMES["ml-kem-512"]

@@ -3,11 +3,10 @@ import json
 import pytest
 
 from kemgen.errors import InputError
-from kemgen.verify import suites
-from kemgen.verify.deep import edges
-from kemgen.verify.kem import Rejected
-from kemgen.verify.known_answers import known_answers
-from kemgen.verify.schemes import SCHEMES
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.kem import edges, suites
+from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors
 from tests.verify.fixtures import broken, counts
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kemgen.verify.schemes import DRAFTS, SCHEMES
+from kemgen.kinds.kem.references import DRAFTS, SCHEMES
 from kemgen.verify.vectors import read_vectors
 from tests.verify.fixtures import GOOD, acvp_documents, answers, counts, rsp_text, run, save
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from kemgen.errors import InputError
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.verify import vectors
-from kemgen.verify.cases import key_pair
-from kemgen.verify.known_answers import known_answers
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem.faults import key_pair
+from kemgen.verify.kem.known_answers import known_answers
 from tests.support import shared
 from tests.verify.fixtures import GOOD, acvp_documents, answers, broken, counts, rsp_text, run, save
 

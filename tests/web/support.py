@@ -8,8 +8,8 @@ from benchmarks.common import kemgen
 from benchmarks.npm import npm
 from kemgen.emit.manifest import load_manifest
 from kemgen.errors import ToolError
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.targets.transports import node
-from kemgen.verify.schemes import SCHEMES
 from tests.support import missing_tool, target_with_compiler
 
 HERE = Path(__file__).parent

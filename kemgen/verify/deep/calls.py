@@ -8,7 +8,8 @@ from itertools import islice
 from typing import TypeVar
 
 from kemgen.emit.manifest import Argument, OperationEntry
-from kemgen.verify.schemes import SCHEMES, flip_bit
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 
 NO_SECRET = "no operation takes a secret."
 

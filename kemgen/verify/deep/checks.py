@@ -10,12 +10,13 @@ from pathlib import Path
 
 from kemgen.run.build import Component
 from kemgen.targets.description import Target, load_target
-from kemgen.verify.deep import edges, leaks, races
+from kemgen.verify.cases import VectorFile
+from kemgen.verify.deep import leaks, races
 from kemgen.verify.deep.driver import write_driver
 from kemgen.verify.deep.outcomes import Job, Outcome, at, rows
+from kemgen.verify.kem import edges
 from kemgen.verify.places import verify_at
-from kemgen.verify.suites import SuiteResult
-from kemgen.verify.vectors import VectorFile
+from kemgen.verify.results import SuiteResult
 
 
 def verify_deeply(

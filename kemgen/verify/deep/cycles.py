@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from operator import xor
 
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult
 from kemgen.targets.description import Target
 from kemgen.verify.deep.calls import Call, families, honest_calls, secret_mask
 from kemgen.verify.deep.outcomes import Outcome, guarded
-from kemgen.verify.schemes import SCHEMES
 
 SUITE = "constant-time (cycles)"
 

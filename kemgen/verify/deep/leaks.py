@@ -15,6 +15,8 @@ from pathlib import Path
 
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import ToolError
+from kemgen.kinds.kem.diffie_hellman import DiffieHellman
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program
@@ -34,8 +36,6 @@ from kemgen.verify.deep.driver import (
     host_probe,
 )
 from kemgen.verify.deep.outcomes import Job, Outcome, control, guarded, skipped
-from kemgen.verify.diffie_hellman import DiffieHellman
-from kemgen.verify.schemes import SCHEMES
 
 _HOST_LEVEL = "-O2"
 _REJECTED = "a rejected ciphertext"

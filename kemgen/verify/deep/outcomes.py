@@ -6,7 +6,7 @@ from functools import partial
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.verify.suites import SuiteResult
+from kemgen.verify.results import SuiteResult
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ import pytest
 from kyber_py.ml_kem import ML_KEM_768
 
 from graphs.ml_kem.steps import EARLY_COEFFICIENTS
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, build_firmware, started, temporary_component
-from kemgen.verify.cases import Case, first_fault
-from kemgen.verify.deep import edges
-from kemgen.verify.emitted import EmittedKem
-from kemgen.verify.kem import Rejected
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.cases import Case
+from kemgen.verify.kem import edges
+from kemgen.verify.kem.emitted import EmittedKem
+from kemgen.verify.kem.faults import first_fault
 from tests.support import shared, target_with_compiler
 from tests.verify.deep.components import NAME, edited, faults, files_of, variant_plan
 from tests.verify.fixtures import broken

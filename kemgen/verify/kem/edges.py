@@ -7,20 +7,21 @@ from hashlib import shake_128
 from itertools import islice
 
 from kemgen.errors import CheckError
+from kemgen.kinds.kem.calls import Kem, Rejected
+from kemgen.kinds.kem.reference import HasPoints, Scheme, counting, flip_bit
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.targets.description import Target, load_target
-from kemgen.verify.cases import Case, first_fault
+from kemgen.verify.cases import Case
 from kemgen.verify.component import forgeries
 from kemgen.verify.contract import ALL_PASSES, Contract, can_check
 from kemgen.verify.deep.outcomes import Job, Outcome, at, guarded, skipped
-from kemgen.verify.digests import ACCUMULATED
-from kemgen.verify.emitted import KEY_FORMS, EmittedKem
-from kemgen.verify.kem import Kem, Rejected
+from kemgen.verify.kem.digests import ACCUMULATED
+from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
+from kemgen.verify.kem.faults import first_fault
+from kemgen.verify.kem.suites import accumulated_run, encaps_fault
 from kemgen.verify.places import missing_tool
-from kemgen.verify.reference import HasPoints, counting
-from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
 from kemgen.verify.sessions import as_shipped
-from kemgen.verify.suites import accumulated_run, encaps_fault
 
 _RANDOM_KEYS = 8
 _CASES_ON_A_SLOW_CHIP = 16  # of each suite

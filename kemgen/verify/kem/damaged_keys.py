@@ -6,12 +6,13 @@ from hashlib import shake_128
 from itertools import islice
 from typing import Protocol, runtime_checkable
 
-from kemgen.verify.altered_keys import Refuser, altered_dks
-from kemgen.verify.cases import Case, first_fault
-from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.reference import ERR_KEY, KEY_END_BYTES
-from kemgen.verify.schemes import SCHEMES, Scheme
-from kemgen.verify.suites import SuiteResult, tally
+from kemgen.kinds.kem.calls import Kem, Rejected
+from kemgen.kinds.kem.reference import ERR_KEY, KEY_END_BYTES, Scheme
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.cases import Case
+from kemgen.verify.kem.altered_keys import Refuser, altered_dks
+from kemgen.verify.kem.faults import first_fault
+from kemgen.verify.results import SuiteResult, tally
 
 SUITE = "damaged keys"
 _SPARSE_STEP = 7

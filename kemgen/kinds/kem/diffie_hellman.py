@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import refuse_blank_key, require_length
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import refuse_blank_key, require_length
 
 Edges = Iterator[tuple[str, bytes, bool]]  # what a value is, the value, and whether it is valid
 

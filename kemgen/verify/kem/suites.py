@@ -3,41 +3,24 @@
 Every input is derived from a fixed string, so a failure can be repeated.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from functools import partial
 from hashlib import sha256, shake_128
 from io import BytesIO
 from itertools import islice
 
-from kemgen.targets.description import Target
-from kemgen.verify.cases import Case, difference, first_fault, forgery, key_pair
-from kemgen.verify.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
+from kemgen.kinds.kem.calls import Kem, Rejected
+from kemgen.kinds.kem.reference import HasPoints, Scheme, flip_bit
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.cases import Case, difference
 from kemgen.verify.drbg import SEED_BYTES, Drbg
-from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.reference import HasPoints
-from kemgen.verify.schemes import SCHEMES, Scheme, flip_bit
+from kemgen.verify.kem.digests import ACCUMULATED, ACCUMULATED_CASES, NIST
+from kemgen.verify.kem.faults import first_fault, forgery, key_pair
+from kemgen.verify.results import SuiteResult, Tried, tally
 
 _SLOW_STEP = 19  # a slow simulator tries one in so many altered keys and ciphertexts
 
-_Outcome = tuple[str, str | None]  # a case's label, and its fault if it has one
 _DigestRun = Callable[[Kem], tuple[str, list[Case]]]
-
-
-@dataclass(frozen=True)
-class SuiteResult:
-    scheme: str
-    suite: str
-    passed: int
-    failed: int
-    skipped: int
-    failures: tuple[str, ...]  # one message for each failed case
-    note: str = ""  # why cases were skipped, where that is not plain
-    target: str = ""  # where it ran
-    source: str = ""  # what kind of place that is
-
-    def at(self, place: Target) -> "SuiteResult":
-        return replace(self, target=place.name, source=place.source)
 
 
 def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResult]:
@@ -75,13 +58,7 @@ def keygen_alone(kem: Kem) -> SuiteResult:
     return tally(kem.name, "nist-kat (keygen)", ((c.label, first_fault(kem, c)) for c in cases))
 
 
-def tally(scheme: str, suite: str, outcomes: Iterable[_Outcome]) -> SuiteResult:
-    results = list(outcomes)
-    failures = tuple(f"{label}: {fault}" for label, fault in results if fault)
-    return SuiteResult(scheme, suite, len(results) - len(failures), len(failures), 0, failures)
-
-
-def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterator[_Outcome]:
+def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterator[Tried]:
     """A digest cannot say where it went wrong, so the independent implementation is asked."""
     try:
         digest, cases = run(kem)
@@ -140,7 +117,7 @@ def fixed_inputs(scheme: Scheme, purpose: str) -> tuple[bytes, bytes]:
     return scheme.draw_inputs(Drbg(shake_128(purpose.encode()).digest(SEED_BYTES)).draw)
 
 
-def _interop(kem: Kem, scheme: Scheme, rounds: int) -> Iterator[_Outcome]:
+def _interop(kem: Kem, scheme: Scheme, rounds: int) -> Iterator[Tried]:
     for index in range(rounds):
         for label, receiver, sender in (
             (f"exchange {index}, own key", kem, scheme),
@@ -159,7 +136,7 @@ def _exchange_fault(receiver: Kem, sender: Kem, seed: bytes, m: bytes) -> str | 
     return found and f"the receiver's ss {found}"
 
 
-def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outcome]:
+def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[Tried]:
     """One changed bit seldom changes the message, so only a whole comparison notices it."""
     seed, m = fixed_inputs(scheme, "implicit rejection")
     ek, dk = scheme.keygen(seed)
@@ -171,7 +148,7 @@ def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[_Outc
         yield case.label, first_fault(kem, case)
 
 
-def _refusals(kem: Kem, scheme: Scheme, step: int = 1) -> Iterator[_Outcome]:
+def _refusals(kem: Kem, scheme: Scheme, step: int = 1) -> Iterator[Tried]:
     seed, m = fixed_inputs(scheme, "refusals")
     ek, dk = scheme.keygen(seed)
     ct, ss = scheme.encaps(ek, m)

@@ -6,10 +6,10 @@ Damage only takes evidence away, so a damaged case stays its scheme's, and fails
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.reference import Scheme
+from kemgen.kinds.kem.references import DRAFTS, SCHEMES
 from kemgen.verify.cases import Case
-from kemgen.verify.kem import Rejected
-from kemgen.verify.reference import Scheme
-from kemgen.verify.schemes import DRAFTS, SCHEMES
 
 Readings = Mapping[Scheme, Case]  # one case, as each scheme that it may be for would read it
 

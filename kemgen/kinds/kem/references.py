@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 
 from kemgen.families import ByScheme
-from kemgen.verify.reference import Scheme, flip_bit
+from kemgen.kinds.kem.reference import Scheme
 
-__all__ = ["DRAFTS", "SCHEMES", "Scheme", "flip_bit"]
-
-SCHEMES: Mapping[str, Scheme] = ByScheme("reference", "REFERENCES")
+SCHEMES: Mapping[str, Scheme] = ByScheme("reference", "KEMS")
 
 # Earlier versions, which are only recognised in vector files. The key is the final scheme's name.
 DRAFTS: Mapping[str, Scheme] = ByScheme("reference", "DRAFTS")

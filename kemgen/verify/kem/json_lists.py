@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kemgen.errors import InputError
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.verify.cases import Case, parse_hex
 from kemgen.verify.fields import Field, unchecked
-from kemgen.verify.schemes import SCHEMES
 
 MOST_ITERATIONS = 1000
 

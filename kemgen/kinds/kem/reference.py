@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Protocol, runtime_checkable
 
-from kemgen.verify.kem import Kem, Rejected
+from kemgen.kinds.kem.calls import Kem, Rejected
 
 ERR_KEY = -4  # KEMGEN_ERR_KEY
 KEY_END_BYTES = 8  # the shortest erased end of a private key that must be noticed

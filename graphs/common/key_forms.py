@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from kemgen.graph.key_checks import trusting
 from kemgen.graph.model import KEM_OPERATIONS, Operation, Scheme, TaskGraph
-from kemgen.graph.prepared import OPTION, prepared_operations
+from kemgen.graph.prepared import OPTION, SEED_OPTION, prepared_operations
 from kemgen.graph.rewrite import chain, share_work, skip_copies, trim
 
-SEED_OPTION = "seed-keys"
 _KEY_PAIR = ("ek", "dk")
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from kemgen.verify.cases import OTHER_SCHEME, Case, first_fault
-from kemgen.verify.kem import Kem
-from kemgen.verify.look_alikes import look_alikes
-from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import SuiteResult, tally
-from kemgen.verify.vectors import VectorFile
+from kemgen.kinds.kem.calls import Kem
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.cases import OTHER_SCHEME, Case, VectorFile
+from kemgen.verify.kem.faults import first_fault
+from kemgen.verify.kem.look_alikes import look_alikes
+from kemgen.verify.results import SuiteResult, tally
 
 _MOST_REASONS = 20
 

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from kemgen.errors import InputError
+from kemgen.kinds.kem.references import DRAFTS, SCHEMES
 from kemgen.verify.cases import OTHER_SCHEME, Case
-from kemgen.verify.fields import ROLES, Field, Fields, case_of, inherited, unchecked, word
+from kemgen.verify.fields import Field, Fields, unchecked, word
 from kemgen.verify.json_groups import grouped_tests, lowered
-from kemgen.verify.look_alikes import identified
-from kemgen.verify.schemes import DRAFTS, SCHEMES
+from kemgen.verify.kem.look_alikes import identified
+from kemgen.verify.kem.roles import ROLES, case_of, inherited
 
 ALGORITHM = "ml-kem"
 SIGN = re.compile(r'"testGroups"\s*:\s*\[|"vsId"\s*:', re.IGNORECASE)

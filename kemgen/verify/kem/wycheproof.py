@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from kemgen.errors import InputError
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.verify.assignments import read_records
 from kemgen.verify.cases import OTHER_SCHEME, Case
-from kemgen.verify.fields import ROLES, Fields, case_of, inherited, word
+from kemgen.verify.fields import Fields, word
 from kemgen.verify.json_groups import grouped_tests
-from kemgen.verify.schemes import SCHEMES
+from kemgen.verify.kem.roles import ROLES, case_of, inherited
 
 JSON_SIGN = re.compile(
     r'"numberOfTests"\s*:\s*\d|"result"\s*:\s*"(valid|invalid|acceptable)"', re.IGNORECASE

@@ -8,11 +8,12 @@ was, and is noticed only if that very byte is compared.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from kemgen.verify.cases import Case, first_fault, forgery
-from kemgen.verify.kem import Kem, Rejected
-from kemgen.verify.reference import flip_bit
-from kemgen.verify.schemes import SCHEMES
-from kemgen.verify.suites import fixed_inputs
+from kemgen.kinds.kem.calls import Kem, Rejected
+from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.cases import Case
+from kemgen.verify.kem.faults import first_fault, forgery
+from kemgen.verify.kem.suites import fixed_inputs
 
 # The parts that a schedule compares are whole multiples of this, so a comparison that starts late
 # or ends early misses the first or the last byte of such a block.

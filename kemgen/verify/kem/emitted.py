@@ -5,8 +5,8 @@ from itertools import count, cycle
 
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
+from kemgen.kinds.kem.calls import Rejected
 from kemgen.run.firmware import Firmware
-from kemgen.verify.kem import Rejected
 
 
 class EmittedKem:

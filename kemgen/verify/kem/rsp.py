@@ -7,11 +7,13 @@ sizes decide, and then the values.
 from pathlib import Path
 
 from kemgen.errors import InputError
+from kemgen.kinds.kem.reference import Scheme
+from kemgen.kinds.kem.references import SCHEMES
 from kemgen.verify.assignments import Record, is_blank, read_records
 from kemgen.verify.cases import OTHER_SCHEME, Case, NotVectors
-from kemgen.verify.fields import ROLES, Fields, case_of, verdict
-from kemgen.verify.look_alikes import identified, look_alikes
-from kemgen.verify.schemes import SCHEMES, Scheme
+from kemgen.verify.fields import Fields, verdict
+from kemgen.verify.kem.look_alikes import identified, look_alikes
+from kemgen.verify.kem.roles import ROLES, case_of
 
 _SIGNATURE_FIELDS = {"sm", "sig", "signature"}
 _LATE_FIELDS = {"dk", "ct", "ss", *_SIGNATURE_FIELDS}
