@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def missing_tool(reason):
-    """CI installs every tool, so there a missing one is a failure."""
+    """Skip the test, or fail it in CI, which must have every tool and all the public data."""
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
@@ -24,10 +24,10 @@ def module(name):
 
 
 def shared(relative):
-    """A public data file from beside the checkout."""
+    """Return the path of a public data file or folder in ../shared, beside the checkout."""
     path = ROOT.parent / "shared" / relative
     if not path.exists():
-        pytest.skip(f"the public data ../shared/{relative} is absent")
+        missing_tool(f"the public data ../shared/{relative} is absent")
     return path
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from kemgen.graph.catalogue import scheme_names
 from kemgen.targets.description import target_names
+from tests.imports import import_circles, imported_names
 from tests.support import ROOT
 
 # Each may import only from those before it.
@@ -28,6 +29,7 @@ ORDER = (
     *("cli", "__init__", "__main__"),
 )
 STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "stored", "tune")
+GIVEN_THEIR_TARGET = ("profile", "schedule", "plan", "check", "stored", "pipeline", "tune")
 # These still take a scheme's reference from verify/, and are to get it through the scheme.
 EXCEPTIONS = (
     "emit/self_tests.py",
@@ -42,13 +44,7 @@ def sources(part):
 
 
 def imported_from_above(part, text):
-    modules = set()
-    for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.Import):
-            modules |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, "a relative import would hide its package"
-            modules |= {f"{node.module}.{alias.name}" for alias in node.names}
+    modules = imported_names(text)
     parts = {name.split(".")[1] for name in modules if name.startswith("kemgen.")}
     return parts - set(ORDER[: ORDER.index(part) + 1])
 
@@ -74,13 +70,45 @@ def test_imports_run_one_way(part):
         assert imported_from_above(part, path.read_text("utf-8")) <= allowed, path
 
 
+def test_no_package_has_a_circle_of_imports():
+    circles = import_circles(ROOT, ["kemgen", "graphs", "benchmarks"])
+    assert [one for one in circles if "kemgen.verify" not in one] == []  # those are yet to go
+
+
+@pytest.mark.parametrize(
+    ("modules", "expected"),
+    [
+        ({"a": "import p.b", "b": "import os", "c": "from p import a, b"}, []),
+        ({"a": "import p.b", "b": "def f():\n  from p.a import g"}, ["p.a -> p.b -> p.a"]),
+        ({"a": "from . import b", "b": "if TYPE_CHECKING:\n  import p.a"}, ["p.a -> p.b -> p.a"]),
+        (
+            {"__init__": "from p import a", "a": "from p import X"},
+            ["p.__init__ -> p.a -> p.__init__"],
+        ),
+        ({"s/a": "import p.b", "b": "import p.s.c", "s/c": ""}, ["p.b -> p.s -> p.b"]),
+    ],
+    ids=["none", "lazy", "for types", "through the package", "through a subpackage"],
+)
+def test_a_circle_of_imports_is_found(tmp_path, modules, expected):
+    (tmp_path / "p" / "s").mkdir(parents=True)
+    for name, text in modules.items():
+        (tmp_path / "p" / f"{name}.py").write_text(text)
+    assert import_circles(tmp_path, ["p"]) == expected
+
+
+@pytest.mark.parametrize("part", GIVEN_THEIR_TARGET)
+def test_planning_is_given_its_target(part):
+    for path in sources(part):
+        assert "load_target" not in path.read_text("utf-8"), path
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_no_stage_names_a_scheme_or_a_chip(stage):
     for path in sources(stage):
         assert not names_in_code(path.read_text("utf-8")), path
 
 
-def test_both_checks_can_fail():
+def test_the_checks_of_order_and_of_names_can_fail():
     lazy = "def f():\n    from kemgen.emit import api\n    import kemgen.run.build"
     assert imported_from_above("plan", lazy) == {"emit", "run"}
     assert names_in_code('if target.name == "esp32s3" or s == "Saber": pass') == {
