@@ -8,7 +8,7 @@ from kemgen.families import kernel_include_dirs, shipped_kernels
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
-from kemgen.targets.twins import assembly_macro
+from kemgen.targets.twins import assembly_macro, versions_in
 
 _TARGETS = ("esp32", "esp32c3", "rp2040")
 _BUFFER_BYTES = 2048
@@ -48,7 +48,7 @@ def _cycles(target: Target, assembly: list[Path]) -> list[int]:
 def kernels() -> Table:
     columns = []
     for target in map(load_target, _TARGETS):
-        assembly = shipped_kernels(f"{target.isa}/*.S")
+        assembly = versions_in(kernel_include_dirs(), target.isa)
         pairs = zip(_cycles(target, assembly), _cycles(target, []), strict=True)
         columns.append([target.chip, *(f"{ours:,} ({twin:,})" for ours, twin in pairs)])
     return [list(row) for row in zip(["Kernel", *_KERNELS], *columns, strict=True)]

@@ -152,7 +152,7 @@ def _measured(plan: SchemePlan, request: Request, build: BuildChoices) -> Measur
 def _flash(known: Known, build: BuildChoices) -> Flash:
     """Take a tuned plan's stored size, so that comparing shipped plans needs no compiler."""
     target = known.plan.target
-    if known.entry and known.plan.tuned and target.sdk != "npm":
+    if known.entry and known.plan.tuned and not target.sdk.is_package:
         return Flash(known.entry.flash_bytes, "in the build that was tuned")
     if target.lacks_cores_for(known.plan.cores):
         return Flash(None, f"the {target.chip} cannot run a plan for {known.plan.cores} cores.")

@@ -149,9 +149,9 @@ def require_up_to_date(planned: Planned, output: Output, tell: Tell) -> None:
 
 
 def _require_buildable(schemes: Sequence[Scheme], target: Target, request: Request) -> None:
-    if target.sdk == "npm" and request.cores > 1:
+    if target.sdk.is_package and request.cores > 1:
         raise InputError(f"a {target.chip} module runs on one thread, so --cores must be 1.")
-    if target.sdk == "npm" and request.accelerators == "force":
+    if target.sdk.is_package and request.accelerators == "force":
         raise InputError(f"--accelerators force needs engines, and {target.chip} has none.")
     if target.lacks_cores_for(request.cores):
         raise InputError(
@@ -173,7 +173,7 @@ def _files(planned: Planned, output: Output) -> Files:
     files = component_files(
         plans, target, command, choices=planned.build, for_arduino=output.for_arduino
     )
-    if target.sdk != "npm":
+    if not target.sdk.is_package:
         return files
     from kemgen.run.package import with_modules  # the toolchains are slow to import
 

@@ -58,7 +58,7 @@ def machine_code(component: Component, main: Path, target: Target) -> Iterator[l
         (*component.sources, main), component.include_dirs, flags=component.manifest.flags
     )
     yield _loaded(find_toolchain(target).build(usual))
-    defines = ("KEMGEN_PORT_NONE",) if target.isa == "host" else ("KEMGEN_FORCE_C",)
+    defines = ("KEMGEN_PORT_NONE",) if target.isa.is_native else ("KEMGEN_FORCE_C",)
     yield _loaded(find_toolchain(replace(target, cores=1)).build(replace(usual, defines=defines)))
 
 

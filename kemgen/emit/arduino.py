@@ -20,7 +20,7 @@ PACKAGING = {
 
 
 def require_supported(target: Target) -> None:
-    if target.sdk not in ("esp-idf", "avr-libc"):
+    if not target.sdk.arduino:
         raise InputError(
             f"--format arduino is for Espressif's chips and AVR, not for --target {target.name}."
         )
@@ -41,6 +41,6 @@ def library(
     }
     # With Arduino's own flag, `bench` times the pragma. Other chips are simulated with clang,
     # which would ignore it.
-    flags = ("-Os",) if target.isa in ("xtensa", "avr") else manifest.flags
+    flags = ("-Os",) if target.isa.built_with_gcc else manifest.flags
     digests = {name: file_digest(text) for name, text in moved.items()}
     return moved, replace(manifest, flags=flags, files=digests)

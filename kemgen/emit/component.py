@@ -96,7 +96,7 @@ def component_files(
         "traced": traced,
         "version": __version__,
     }
-    packaging = "arduino" if for_arduino else target.sdk
+    packaging = "arduino" if for_arduino else target.sdk.format
     for name, template in rendered_files(packaging, with_example=bool(examples)):
         files[name] = render(*template.split("/", 1), c=context)
     if packaging == "npm":

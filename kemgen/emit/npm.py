@@ -17,7 +17,7 @@ from kemgen.graph.model import Operation, Role, Scheme
 from kemgen.locations import TEMPLATES
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.workspace import round_up
-from kemgen.targets.transports import node
+from kemgen.targets.sdks import OLDEST_NODE
 
 NAME = "kemgen-wasm"
 
@@ -85,7 +85,7 @@ def package_files(
         "example": _module_view(example),
         "modules": modules,
         "name": NAME,
-        "oldest_node": node.OLDEST,
+        "oldest_node": OLDEST_NODE,
     }
 
     def rendered(template: str, module: _ModuleView | None = None) -> str:

@@ -3,6 +3,7 @@
 templates/runtime/psram_workaround.S.j2 explains the workaround.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ _ARGUMENT_REGISTERS = [f"a{number}" for number in range(10, 16)]  # as CALL8 pas
 
 @dataclass(frozen=True)
 class GuardedFile:
-    name: str
+    name: str  # as the workaround's own file includes it
     functions: dict[str, list[str]]  # each with the registers of the pointers that it writes to
 
 
@@ -30,12 +31,12 @@ def guarded_files(
     target: Target, assembly: Sequence[Path], kernels: Sequence[Path]
 ) -> list[GuardedFile]:
     """Every Xtensa component has them, since one that is planned for an S3 builds for an ESP32."""
-    if target.isa != "xtensa":
+    if not target.isa.needs_psram_workaround:
         return []
     headers = " ".join(read_source(path) for path in kernels if path.suffix == ".h")
     return [
         GuardedFile(
-            path.name,
+            posixpath.relpath(f"src/{path.parent.name}/{path.name}", posixpath.dirname(FILE_NAME)),
             {name: _written(name, headers) for name in _EXPORTED.findall(read_source(path))},
         )
         for path in assembly

@@ -8,12 +8,13 @@ from kemgen.files import encode_text, read_source
 from kemgen.graph.model import Scheme
 from kemgen.locations import TEMPLATES
 from kemgen.profile.timed import timed_scheme
+from kemgen.targets.isas import Isa
 from kemgen.targets.twins import assembly_for, headers_beside
 
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
-def fingerprint(scheme: Scheme, isa: str) -> str:
+def fingerprint(scheme: Scheme, isa: Isa) -> str:
     """Comments, spacing and line ends do not count."""
     digest = hashlib.sha256()
     by_name = sorted(scheme.files, key=lambda path: path.name)

@@ -55,9 +55,9 @@ def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:
 
 
 def why_unbuildable(plan: SchemePlan) -> str:
-    """`compare` predicts any number of cores, and only the host runs any."""
+    """A sentence, if the plan has more cores than its target. `compare` predicts any number."""
     target = plan.target
-    if plan.cores <= target.cores or target.name == "host":
+    if not target.lacks_cores_for(plan.cores):
         return ""
     return f"The {target.chip} does not have {plan.cores} cores, so that plan cannot be built."
 

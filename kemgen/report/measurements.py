@@ -90,7 +90,7 @@ def show_benchmarks(target: Target, results: Sequence[Benchmark]) -> None:
         "predicted",
         "vs peer",
         "RAM",
-        "file" if target.sdk == "npm" else "flash",
+        "file" if target.sdk.is_package else "flash",
     ]
     where = place(target.chip, results[0].source, results[0].clock_hz)
     show_table(f"Measured on {where}, from call to return", headers, map(row, results), labels=2)

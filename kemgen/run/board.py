@@ -13,6 +13,7 @@ from kemgen.files import MEGABYTE, read_text
 from kemgen.locations import FIRMWARE
 from kemgen.run.firmware import RECORD, Firmware, frame
 from kemgen.targets.description import Port, Target
+from kemgen.targets.isas import ISAS
 from kemgen.targets.toolchain import idf
 from kemgen.targets.toolchain.sdkconfig import firmware_settings
 from kemgen.targets.transports import serial_port
@@ -33,7 +34,7 @@ _NOT_BUILT = ("examples", "build", "README.md", "kemgen.json", "idf_component.ym
 
 
 def require_esp_idf(target: Target) -> None:
-    if target.sdk != "esp-idf" or target.isa == "host":
+    if not target.sdk.has_board_firmware:
         raise InputError(
             f"kemgen's board firmware is for ESP-IDF's chips, and {target.name} is not one. "
             "Name the board's chip with --target, or measure this target without a board."
@@ -60,7 +61,7 @@ def project_files(
     """An ESP-IDF project that hosts the component, but for its generated tables."""
     if not (component / "CMakeLists.txt").is_file():
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
-    platforms = (f"main/platform_{name}.c" for name in ("sim", "posix", "wasm", "avr"))
+    platforms = (f"main/{isa.platform_file}" for isa in ISAS.values())
     own = _texts(FIRMWARE, ("sim", "node", "function", *platforms))
     own["sdkconfig.defaults"] = firmware_settings(own["sdkconfig.defaults"], target.name)
     own["main/generated/options.cmake"] = (

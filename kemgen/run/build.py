@@ -21,13 +21,6 @@ from kemgen.targets.toolchain import Program, idf
 from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.targets.transports.launch import launch
 
-_PLATFORMS = {
-    "host": "platform_posix.c",
-    "simulated": "platform_sim.c",
-    "wasm": "platform_wasm.c",
-    "avr": "platform_avr.c",
-}
-
 
 @dataclass(frozen=True)
 class Component:
@@ -44,8 +37,9 @@ class Component:
         return (*sorted(source_folder.glob("*.c")), *sorted(source_folder.glob("*/*.S")))
 
     def sources_on(self, target: Target) -> tuple[Path, ...]:
-        """With the kernels in intrinsics, which only their own target's compiler can read."""
-        return (*self.sources, *sorted((self.folder / "src" / target.isa).glob("*.c")))
+        """Also the kernels written in intrinsics, which only their own compiler can read."""
+        folders = (self.folder / "src" / isa.name for isa in target.isa.lineage)
+        return (*self.sources, *sorted(path for one in folders for path in one.glob("*.c")))
 
     @property
     def include_dirs(self) -> tuple[Path, ...]:
@@ -118,7 +112,7 @@ def build_firmware(component: Component, target: Target, build: Build) -> Path:
 
 
 def platform_source(target: Target) -> Path:
-    return FIRMWARE / "main" / (_PLATFORMS.get(target.isa) or _PLATFORMS[target.source])
+    return FIRMWARE / "main" / target.isa.platform_file
 
 
 def board_project(component: Component, target: Target, build: Build) -> tuple[dict[str, str], str]:

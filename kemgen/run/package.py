@@ -67,7 +67,7 @@ def built_module(component: Component, plan: SchemePlan, target: Target, build: 
 
 def is_package(component: Component, target: Target) -> bool:
     """Another target's component runs as WebAssembly too, but in the firmware."""
-    return target.sdk == "npm" and component.manifest.target == target.name
+    return target.sdk.is_package and component.manifest.target == target.name
 
 
 def require_true_copies(component: Component) -> None:

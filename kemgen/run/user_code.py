@@ -90,8 +90,10 @@ def _require(texts: Iterable[str], pattern: str, what: str) -> None:
 
 
 def build_user_firmware(code: UserCode, target: Target) -> Path:
-    if target.isa == "wasm":
-        raise InputError("--function runs on the host, a simulated chip or a board, and not wasm.")
+    if target.isa.runs_only_components:
+        raise InputError(
+            f"--function runs on the host, a simulated chip or a board, and not {target.name}."
+        )
     texts = [read_source(source) for source in code.sources]
     with tempfile.TemporaryDirectory(prefix="kemgen-") as name:
         folder, copies = Path(name), _copies(code, texts)
@@ -148,7 +150,7 @@ def _linked(code: UserCode, target: Target, folder: Path, copies: Iterable[str])
     files = {folder / path.name: read_source(path) for path in (*own, *_MAIN.glob("*.h"))}
     write_files({**files, folder / "firmware_config.h": _config("function")})
     sources = (*(folder / copy for copy in copies), *sorted(folder.glob("*.c")))
-    flags = ("-std=gnu11",) if target.isa == "host" else ()
+    flags = ("-std=gnu11",) if target.isa.is_native else ()
     program = Program(sources, code.search_path, code.defines, flags, libraries=code.linked)
     return find_toolchain(target).build(program)
 

@@ -1,16 +1,25 @@
-"""What kemgen knows about a chip. The figures, and their sources, are in chips/*.toml."""
+"""A target: a chip, with its instruction set, its SDK and its operating system.
+
+Each chip is one file in chips/, which also gives the source of each figure.
+"""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from kemgen.errors import unknown
+from kemgen.errors import InputError, unknown
+from kemgen.targets.isas import ISAS, Isa
+from kemgen.targets.rtoses import RTOSES, Rtos
+from kemgen.targets.sdks import SDKS, Sdk
 
-_CHIPS = Path(__file__).with_name("chips")
+CHIPS = Path(__file__).with_name("chips")
+
+_Record = TypeVar("_Record")
 
 
 @dataclass(frozen=True)
@@ -59,8 +68,9 @@ class Port:
 class Target:
     name: str
     chip: str
-    isa: Literal["xtensa", "rv32", "armv6m", "avr", "wasm", "host"]
-    sdk: Literal["esp-idf", "pico", "avr-libc", "npm"]  # what the emitted folder is for
+    isa: Isa
+    sdk: Sdk
+    rtos: Rtos
     cores: int
     clock_hz: int
     source: Literal["simulated", "host", "board"]
@@ -78,12 +88,20 @@ class Target:
     port: Port | None = None  # where a board is plugged in
 
     def lacks_cores_for(self, count: int) -> bool:
-        """On this machine, threads stand in for any number."""
-        return self.source != "host" and count > self.cores
+        """Whether a plan for `count` cores cannot run here. A process can start any number."""
+        return count > self.cores and not (self.isa.is_native and self.rtos.has_tasks)
+
+    def with_rtos(self, name: str) -> "Target":
+        """The same chip under another operating system that its SDK allows."""
+        rtos = _look_up("RTOS", name, RTOSES)
+        if rtos not in self.sdk.rtoses:
+            allowed = ", ".join(one.name for one in self.sdk.rtoses)
+            raise InputError(f"the {self.chip} cannot use the RTOS {name}. Choose from: {allowed}.")
+        return replace(self, rtos=rtos, cores=min(self.cores, rtos.only_cores or self.cores))
 
 
 def target_names() -> list[str]:
-    return sorted(path.stem for path in _CHIPS.glob("*.toml"))
+    return sorted(path.stem for path in CHIPS.glob("*.toml"))
 
 
 def _may_be_misspelt(typed: str, known: str) -> bool:
@@ -101,14 +119,43 @@ def _may_be_misspelt(typed: str, known: str) -> bool:
 
 @cache
 def load_target(name: str) -> Target:
-    """The target called `name`, whatever its case and dashes."""
-    plain = name.lower().replace("-", "").replace("_", "")
-    if plain not in target_names():
-        likely = [known for known in target_names() if _may_be_misspelt(plain, known)]
+    """The target called `name`, whatever its case and dashes, under its SDK's default RTOS."""
+    names = {_plain(known): known for known in target_names()}
+    if _plain(name) not in names:
+        likely = [names[known] for known in names if _may_be_misspelt(_plain(name), known)]
         raise unknown("target", name, target_names(), likely)
-    fields = tomllib.loads((_CHIPS / f"{plain}.toml").read_text(encoding="utf-8"))
+    path = CHIPS / f"{names[_plain(name)]}.toml"
+    fields = _read(path)
+    if "system" not in fields:
+        fields["system"] = _most_system_ram()
+    try:
+        return _target(path.stem, fields)
+    except KeyError as error:
+        raise InputError(f"{path} lacks the key {error}.") from error
+    except (InputError, TypeError) as error:  # a dataclass raises TypeError for a wrong key
+        raise InputError(f"{path}: {error}") from error
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+
+
+def _target(name: str, fields: dict[str, Any]) -> Target:
+    isa = _look_up("instruction set", fields.pop("isa"), ISAS)
+    sdk = _look_up("SDK", fields.pop("sdk"), SDKS)
     return Target(
-        name=plain,
+        name=name,
+        isa=isa,
+        sdk=sdk,
+        rtos=sdk.rtoses[0],
+        source=isa.source,
         flags=tuple(fields.pop("flags")),
         other_flags=tuple(map(tuple, fields.pop("other_flags"))),
         extensions=tuple(fields.pop("extensions", ())),
@@ -118,3 +165,16 @@ def load_target(name: str) -> Target:
         engines=tuple(fields.pop("engines", {}).items()),
         **fields,
     )
+
+
+def _look_up(kind: str, name: str, table: Mapping[str, _Record]) -> _Record:
+    if name not in table:
+        raise unknown(kind, str(name), table)
+    return table[name]
+
+
+def _most_system_ram() -> dict[str, int]:
+    """The most stack that any chip's interrupts and scheduler take, so enough for every chip."""
+    stated = [_read(path).get("system", {}) for path in CHIPS.glob("*.toml")]
+    keys = ("interrupt_bytes", "worker_stack_bytes")
+    return {key: max(system.get(key, 0) for system in stated) for key in keys}

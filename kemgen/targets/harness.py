@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from kemgen.errors import CheckError, InputError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.simulator.parts import processor_for
 from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import cross_toolchain
@@ -26,8 +26,8 @@ class Call:
 
 class Harness:
     def __init__(self, target: Target, program: Program, limit_cycles: int = 10**9) -> None:
-        if target.source != "simulated":
-            raise InputError(f"the target {target.name} has no simulator.")
+        if not target.isa.processor:
+            raise InputError(f"the target {target.name} has no simulator that a Harness can use.")
         self.image = read_image(cross_toolchain(target).build(program, library=True))
         self._memory = Memory(self.image, extra_ram=(_STACK, _HEAP))
         self._processor = processor_for(target, self.image, self._memory)

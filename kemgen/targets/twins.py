@@ -1,30 +1,48 @@
-"""Which of an instruction set's own kernels stand in for C twins, and what those include."""
+"""Finds the versions of kernels that are written for one instruction set.
+
+Such a version is in assembly or in intrinsics. It lies in a folder named after the instruction set,
+beside the portable C version of the same kernel, which is called its twin.
+"""
 
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from kemgen.files import read_source
+from kemgen.targets.isas import Isa
 
 _INCLUDE = re.compile(r'^#include "([\w.]+)"', re.MULTILINE)
+_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
 def assembly_macro(path: Path) -> str:
-    """Defined where this file replaces its C twin."""
+    """The macro that is defined in builds where this file replaces its C twin."""
     return f"KEMGEN_ASM_{path.stem.upper()}"
 
 
-def assembly_for(files: Collection[Path], isa: str) -> list[Path]:
-    """The kernels for `isa`, in assembly or in intrinsics, whose C twins are among `files`."""
+def assembly_for(files: Collection[Path], isa: Isa) -> list[Path]:
+    """The versions for `isa` of the kernels whose C twins are among `files`, sorted by name."""
     mentioned = set(re.findall(r"KEMGEN_ASM_\w+", "".join(map(read_source, files))))
-    folders = sorted({path.parent / isa for path in files})
-    found = (path for folder in folders for path in folder.glob("*.[cS]"))
-    available = sorted(found, key=lambda path: path.name)
+    available = versions_in({path.parent for path in files}, isa)
     return [path for path in available if assembly_macro(path) in mentioned]
 
 
+def versions_in(folders: Collection[Path], isa: Isa) -> list[Path]:
+    """Each kernel's own version for `isa`, or else its parent's if `isa` can run that."""
+    inherited = versions_in(folders, isa.parent) if isa.parent else []
+    own = (path for folder in sorted(folders) for path in (folder / isa.name).glob("*.[cS]"))
+    usable = (path for path in inherited if not _uses_any(path, isa.lacks))
+    by_kernel = {assembly_macro(path): path for path in (*usable, *own)}
+    return sorted(by_kernel.values(), key=lambda path: path.name)
+
+
+def _uses_any(kernel: Path, instructions: Collection[str]) -> bool:
+    code = (_COMMENT.sub(" ", read_source(path)) for path in (kernel, *headers_beside([kernel])))
+    return any(word in instructions for text in code for word in re.findall(r"[\w.]+", text))
+
+
 def headers_beside(kernels: Iterable[Path]) -> list[Path]:
-    """Those of their own folder that the kernels include, directly or not."""
+    """The headers that the kernels include from their own folder, directly or indirectly."""
     found: set[Path] = set()
     unread = list(kernels)
     while unread:

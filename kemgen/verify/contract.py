@@ -38,7 +38,7 @@ _Outcomes = Iterator[tuple[str, str | None]]
 
 def can_check(target: Target) -> bool:
     """A board runs only the plain firmware, and an AVR has no room for the checks."""
-    return not (target.port or target.ram_bytes or target.isa == "wasm")
+    return not (target.port or target.ram_bytes or target.isa.runs_only_components)
 
 
 def checking_firmware(component: Component, target: Target, build: Build) -> Path:

@@ -19,7 +19,7 @@ from kemgen.run import package
 from kemgen.run.build import Component
 from kemgen.targets.description import Target, load_target
 from kemgen.targets.toolchain.find import find_toolchain
-from kemgen.targets.transports import node
+from kemgen.targets.transports.launch import tool_that_runs
 from kemgen.verify.cases import Case, VectorFile
 from kemgen.verify.component import verify_component
 from kemgen.verify.results import SuiteResult
@@ -61,12 +61,8 @@ def missing_tool(component: Component, target: Target) -> str | None:
     try:
         if not package.is_package(component, target):
             find_toolchain(target)
-        if target.isa == "wasm":
-            node.version()
-        elif target.isa == "avr":
-            from kemgen.targets.simulator.simavr import library
-
-            library()
+        if tool := tool_that_runs(target):
+            tool.describe()
     except ToolError as error:
         return str(error)
     return None

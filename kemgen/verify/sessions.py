@@ -36,10 +36,10 @@ def fallback(target: Target) -> tuple[str, Target, Build]:
     """The name, place and build that run the code which the usual build leaves out.
 
     That is each schedule's one-core form, and on a chip also the C twins of its assembly."""
-    if target.isa == "host":
+    if target.isa.is_native:
         return "one-core fallback", target, Build(defines=("KEMGEN_PORT_NONE",))
-    # ESP-IDF keeps its port on one core. The Pico SDK always has two.
-    port = () if target.sdk == "esp-idf" else ("KEMGEN_PORT_NONE",)
+    # A port with a fixed number of cores cannot be built for one, so it is left out.
+    port = ("KEMGEN_PORT_NONE",) if target.rtos.only_cores else ()
     build = Build(defines=("KEMGEN_FORCE_C", *port))
     return "one core and C twins", replace(target, cores=1), build
 
@@ -49,7 +49,7 @@ def watched(component: Component, image: Path, target: Target) -> AbstractContex
     chip = load_target(component.manifest.target)
     operations = (o for one in component.manifest.schemes.values() for o in one.operations.values())
     cycles = _PATIENCE_CALLS * max(operation.predicted_cycles for operation in operations)
-    if target.isa == "host":
+    if target.isa.is_native:
         return started(image, target, _PATIENCE_SECONDS + cycles // chip.clock_hz)
     is_predicted = target.name == chip.name
     return started(image, target, call_cycles=_PATIENCE_CYCLES + cycles if is_predicted else 0)

@@ -13,7 +13,7 @@ from kemgen.locations import GRAPHS
 from kemgen.targets.description import load_target
 from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
-from kemgen.targets.toolchain.xtensa import xtensa_toolchain
+from kemgen.targets.toolchain.find import find_toolchain
 from tests.support import missing_tool
 
 SOURCE = GRAPHS / "symmetric" / "src" / "xtensa" / "keccak_f1600.S"
@@ -47,7 +47,7 @@ def include_dir(tmp_path_factory):
 def harness(include_dir):
     target = load_target("esp32")
     try:
-        xtensa_toolchain(target)
+        find_toolchain(target)
     except ToolError as error:
         missing_tool(str(error))
     return Harness(target, Program((SOURCE,), include_dirs=(include_dir,)))

@@ -13,8 +13,8 @@ from kemgen.errors import CheckError
 from kemgen.families import shipped_kernels
 from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import temporary_component
-from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.simulator.parts import processor_for
 from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import cross_toolchain

@@ -58,7 +58,7 @@ def interrupt(board, thread, target):
     The registers are added to the memory, so that a later frame cannot hide an earlier one.
     """
     registers, size = thread.registers(), FRAME_BYTES[target.name]
-    if target.isa == "xtensa":
+    if target.isa.name == "xtensa":
         if registers[PS] & IN_HANDLER:
             return None
         live = [registers[f"ar{(4 * registers[WINDOWBASE] + n) % 64}"] for n in range(16)]

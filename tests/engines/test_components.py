@@ -21,7 +21,7 @@ from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.measure import measure_profile
 from kemgen.targets.description import load_target
-from kemgen.verify.deep.assembly import routes
+from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep.leaks import on_simulator
 from kemgen.verify.kem.emitted import EmittedKem
 from kemgen.verify.kem.known_answers import known_answers

@@ -13,7 +13,7 @@ from kemgen.targets.harness import Harness
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.targets.toolchain.host import host_compiler
-from kemgen.targets.twins import assembly_macro
+from kemgen.targets.twins import assembly_macro, versions_in
 from tests.kernels import model
 from tests.support import module, require_simavr
 from tests.targets.tools import toolchain
@@ -128,17 +128,17 @@ class Build:
         target_name, language = name.split("-")
         target = load_target(target_name)
         toolchain(target)
-        assembly = shipped_kernels(f"{target.isa}/*.[cS]") if language == "assembly" else []
+        assembly = versions_in(kernel_include_dirs(), target.isa) if language == "assembly" else []
         macros = (f"#define {assembly_macro(path)}\n" for path in assembly)
         (folder / "kemgen_arch.h").write_text("".join(macros))
         every = (*shipped_kernels("*.c"), *assembly)
         sources = tuple(path for path in every if any(map(path.match, patterns)))
         program = Program(sources, (folder, *kernel_include_dirs()))
         self.name = name
-        if target.isa == "host":
+        if target.isa.is_native:
             self.place = Host(program)
         else:
-            self.place = {"wasm": Wasm, "avr": Avr}.get(target.isa, Harness)(target, program)
+            self.place = {"wasm": Wasm, "avr": Avr}.get(target.isa.name, Harness)(target, program)
 
     def call(self, name, *arguments):
         """Call kemgen_NAME and update the outputs. Nothing else near an argument may change."""

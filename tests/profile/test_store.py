@@ -13,6 +13,7 @@ from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Spread
 from kemgen.profile.store import dump_profile, load_profile
 from kemgen.targets.description import load_target, target_names
+from kemgen.targets.isas import NATIVE
 from tests.support import ROOT
 from tests.toys import shipped_profile
 
@@ -92,7 +93,7 @@ def test_the_fingerprint_follows_code_and_not_layout(tmp_path):
         graph.task(
             "t", Library(tmp_path / "k.h").kernel("f", {"x": writes()}), graph.output("x", 1)
         )
-        return fingerprint(Scheme("s", "s", (Operation((graph.finish(),)),)), "host")
+        return fingerprint(Scheme("s", "s", (Operation((graph.finish(),)),)), NATIVE)
 
     assert of("int a;\nint b;\n") == of("int a; /* why */\r\n  int b;") != of("int a;\nint c;\n")
 

@@ -47,7 +47,7 @@ def scheduled(tmp_path_factory):
 def test_known_answers_on_every_core(scheduled, name):
     """The RV32 chips share one component, which runs on one core where there is no second."""
     target = load_target(name)
-    component = scheduled("esp32p4" if target.isa == "rv32" else name)
+    component = scheduled("esp32p4" if target.isa.name == "rv32" else name)
     operations = component.manifest.schemes["ml-kem-512"].operations
     seed, message = bytes(range(64)), bytes(range(32))
     ek, dk = ML_KEM_512.key_derive(seed)

@@ -20,7 +20,7 @@ def test_an_unknown_target_lists_the_choices(name):
 @pytest.mark.parametrize("name", target_names())
 def test_only_simulated_targets_carry_a_model(name):
     target = load_target(name)
-    simulated = target.source == "simulated" and target.isa != "avr"  # simavr is exact
+    simulated = target.source == "simulated" and target.isa.name != "avr"  # simavr is exact
     assert all(vars(target.sync).values()) == simulated
     assert any(vars(target.timing).values()) == simulated
 

@@ -3,8 +3,8 @@
 import pytest
 
 from kemgen.errors import CheckError
-from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.simulator.parts import processor_for
 from kemgen.targets.simulator.processor import Stop
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.image import read_image

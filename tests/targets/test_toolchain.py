@@ -10,7 +10,7 @@ from kemgen.targets.cache import cached
 from kemgen.targets.description import load_target, target_names
 from kemgen.targets.installed import survey
 from kemgen.targets.toolchain import Program
-from kemgen.targets.toolchain.find import find_toolchain, gcc_toolchains
+from kemgen.targets.toolchain.find import find_toolchain, routes
 from kemgen.targets.toolchain.footprint import Footprint, footprint
 from tests.targets.tools import ESP32, ESP32C3, ESP32S3, HOST, RP2040, program, toolchain
 
@@ -99,8 +99,9 @@ def test_espressifs_riscv_gcc_is_found_where_its_installer_leaves_it(bare_machin
     tools = bare_machine / ".espressif/tools/riscv32-esp-elf"
     for release in ("esp-9.2.0_20200101", "esp-13.2.0_20230928"):
         install(tools / release / "riscv32-esp-elf/bin/riscv32-esp-elf-gcc", release)
-    found = gcc_toolchains(load_target("esp32c3"))
-    assert "13.2.0" in found["Espressif's GCC"].description and found["GCC"] is None
+    found = routes(load_target("esp32c3"), ())
+    assert "13.2.0" in found["Espressif's GCC"].toolchain.description
+    assert found["GCC"] == "it is not installed."
 
 
 def test_a_missing_compiler_comes_with_the_line_that_installs_it(bare_machine, monkeypatch):

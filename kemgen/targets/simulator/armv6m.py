@@ -7,7 +7,10 @@ and WFE, are refused along with Thumb-2.
 from unicorn import arm_const, unicorn_const
 
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.blocks import Instruction, Isa, bits
+from kemgen.targets.simulator.blocks import Instruction, UnicornCore, bits
+from kemgen.targets.simulator.emulated import EmulatedProcessor
+from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.toolchain.image import Image
 
 _SP, _PC = 13, 15
 _NOP = 0xBF00
@@ -52,7 +55,7 @@ def _miscellaneous(half: int) -> Instruction | None:
     return Instruction(2) if half == _NOP else None
 
 
-ISA = Isa(
+_CORE = UnicornCore(
     arch=unicorn_const.UC_ARCH_ARM,
     mode=unicorn_const.UC_MODE_THUMB,  # with UC_MODE_MCLASS, Unicorn would choose a Cortex-M33
     model=arm_const.UC_CPU_ARM_CORTEX_M0,
@@ -65,3 +68,7 @@ ISA = Isa(
     stack_alignment=8,
     decode=_decode,
 )
+
+
+def make_processor(target: Target, image: Image, memory: Memory) -> EmulatedProcessor:
+    return EmulatedProcessor(_CORE, target, image, memory)

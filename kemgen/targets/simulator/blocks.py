@@ -15,7 +15,7 @@ class Instruction:
 
 
 @dataclass(frozen=True)
-class Isa:
+class UnicornCore:
     """An instruction set and its calling convention, in Unicorn's constants."""
 
     arch: int

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
+from kemgen.targets.simulator.clock import NEVER, Clock, Service, Steps, Task
 from kemgen.targets.simulator.engines import Engines
-from kemgen.targets.simulator.isas import processor_for
 from kemgen.targets.simulator.memory import Access, Memory
-from kemgen.targets.simulator.pico import PicoSdk
+from kemgen.targets.simulator.parts import processor_for, system_for
 from kemgen.targets.simulator.processor import Stop, Stretch
-from kemgen.targets.simulator.rtos import Rtos, Service
 from kemgen.targets.toolchain.image import read_image
 
 _QUANTUM_CYCLES = 20_000  # how far one core's stores may run ahead of another's loads
@@ -22,9 +20,11 @@ _MAIN_PRIORITY = 1
 # that only reads the clock would run for an hour.
 _STOP_CYCLES = 1000
 
+LIMIT_CYCLES = 4 * 10**9  # the usual longest wait for one answer
+
 
 class SimulatedBoard:
-    def __init__(self, target: Target, path: Path, limit_cycles: int = 4 * 10**9) -> None:
+    def __init__(self, target: Target, path: Path, limit_cycles: int = LIMIT_CYCLES) -> None:
         self.image = image = read_image(path)
         self._memory = Memory(image)
         self._clock = Clock(target.cores, target.timing.contention_percent)
@@ -35,13 +35,12 @@ class SimulatedBoard:
         self._readers: list[Task] = []
         self._failure: CheckError | None = None
         self.processor = processor = processor_for(target, image, self._memory)
-        sdk = PicoSdk if target.sdk == "pico" else Rtos
-        self._sdk = sdk(target, self._clock, processor, self._memory)
+        self._system = system_for(target, self._clock, processor, self._memory)
         self.engines = Engines(target, self._clock, self._memory)
         # Unless None, it is told the memory that each step of an engine's service has touched.
         self.on_engine: Callable[[Task, list[Access]], None] | None = None
         self._services: dict[str, Service] = {
-            **self._sdk.services,
+            **(self._system.services if self._system else {}),
             **self.engines.services,
             "sim_read": self._read,
             "sim_write": self._write,
@@ -115,8 +114,8 @@ class SimulatedBoard:
         elif stretch.stop is Stop.SERVICE:
             self._call_service(task)
         elif stretch.stop is Stop.RETURN:
-            if task is not self._main:
-                self._sdk.task_returned(task)
+            if self._system and task is not self._main:
+                self._system.task_returned(task)
             self._clock.remove(task)
 
     def _call_service(self, task: Task) -> None:

@@ -6,7 +6,7 @@ rate at which each does its work. So every stop is served in time order, at its 
 """
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from kemgen.targets.simulator.processor import Stretch, Thread
@@ -16,6 +16,9 @@ NEVER = math.inf
 # A service that takes time. After each yield it goes on when its caller has done the work, or the
 # waiting, that it was given. It returns the C result, if there is one.
 Steps = Generator[None, None, int | None]
+
+# A service takes the calling task and the C arguments, and returns the C result, if there is one.
+Service = Callable[..., int | Steps | None]
 
 
 @dataclass(eq=False)

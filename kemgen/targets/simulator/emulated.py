@@ -14,7 +14,7 @@ from unicorn.unicorn_py3.unicorn import Uc, UcContext, UcError
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.blocks import Instruction, Isa, block_of
+from kemgen.targets.simulator.blocks import Instruction, UnicornCore, block_of
 from kemgen.targets.simulator.counter import Counter
 from kemgen.targets.simulator.guard import Guard
 from kemgen.targets.simulator.memory import PAGE_BYTES, Memory, Region
@@ -36,7 +36,7 @@ _DATA_ABORT = 4  # QEMU's number on Arm; on RISC-V it is a misaligned atomic loa
 
 
 class EmulatedProcessor:
-    def __init__(self, isa: Isa, target: Target, image: Image, memory: Memory) -> None:
+    def __init__(self, isa: UnicornCore, target: Target, image: Image, memory: Memory) -> None:
         self.isa = isa
         self.image = image
         self.memory = memory

@@ -12,9 +12,8 @@ from functools import partial
 from kemgen.errors import CheckError
 from kemgen.targets import engine_costs
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.clock import Clock, Steps, Task
+from kemgen.targets.simulator.clock import Clock, Service, Steps, Task
 from kemgen.targets.simulator.memory import Memory
-from kemgen.targets.simulator.rtos import Service
 from kemgen.targets.simulator.semaphores import Semaphores
 
 # As in firmware_host/sim/include.

@@ -5,16 +5,15 @@ Launching core 1 is assumed to cost as a give that wakes it, and resetting it as
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.clock import Clock, Task
+from kemgen.targets.simulator.clock import Clock, Service, Task
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Processor
-from kemgen.targets.simulator.rtos import Service
 from kemgen.targets.simulator.semaphores import Semaphores
 
 _SEMAPHORE_BYTES = 8  # as in firmware_host/sim/include/pico
 
 
-class PicoSdk:
+class SimulatedSystem:
     def __init__(self, target: Target, clock: Clock, processor: Processor, memory: Memory) -> None:
         self._costs = target.sync
         self._clock = clock

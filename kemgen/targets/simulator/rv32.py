@@ -11,7 +11,10 @@ from typing import NamedTuple
 from unicorn import riscv_const, unicorn_const
 
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.blocks import Instruction, Isa, bits
+from kemgen.targets.simulator.blocks import Instruction, UnicornCore, bits
+from kemgen.targets.simulator.emulated import EmulatedProcessor
+from kemgen.targets.simulator.memory import Memory
+from kemgen.targets.toolchain.image import Image
 
 _SP = 2
 
@@ -128,7 +131,7 @@ def _signed(value: int, width: int) -> int:
     return value - (value >> width - 1 << width)
 
 
-ISA = Isa(
+_CORE = UnicornCore(
     arch=unicorn_const.UC_ARCH_RISCV,
     mode=unicorn_const.UC_MODE_RISCV32,
     model=riscv_const.UC_CPU_RISCV32_SIFIVE_E31,  # RV32IMAC
@@ -141,3 +144,7 @@ ISA = Isa(
     stack_alignment=16,
     decode=_decode,
 )
+
+
+def make_processor(target: Target, image: Image, memory: Memory) -> EmulatedProcessor:
+    return EmulatedProcessor(_CORE, target, image, memory)

@@ -18,6 +18,8 @@ from kemgen.targets.simulator.native import native_library
 from kemgen.targets.toolchain import avr
 from kemgen.targets.toolchain.image import read_image
 
+INSTALL = "sudo apt-get install simavr libsimavr-dev"
+
 _SLICE_CYCLES = 10**7  # between two chances for Ctrl-C
 _PATIENCE_CYCLES = 2**32  # the firmware's counter would wrap
 STACK_POINTER = 0x5D
@@ -56,9 +58,7 @@ def library() -> ctypes.CDLL:
     except ToolError as error:
         if not re.search(r"simavr/sim_avr\.h|-lsimavr", str(error)):
             raise
-        raise ToolError(
-            f"simavr's library was not found. Install it: {avr.INSTALL_SIMULATOR}"
-        ) from error
+        raise ToolError(f"simavr's library was not found. Install it: {INSTALL}") from error
     loaded.chip_open.restype = POINTER(_Shared)
     return loaded
 

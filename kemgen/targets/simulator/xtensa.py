@@ -245,3 +245,7 @@ class XtensaThread:
 def _named(file: Iterable[int], special: Iterable[int]) -> dict[str, int]:
     general = {f"ar{number}": value for number, value in enumerate(file)}
     return general | {f"sr{number}": value for number, value in enumerate(special)}
+
+
+def make_processor(target: Target, image: Image, memory: Memory) -> XtensaProcessor:
+    return XtensaProcessor(target, image, memory)

@@ -1,5 +1,6 @@
 """Builds programs for a target. `find` chooses the compiler; each other module drives one tool."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -22,3 +23,27 @@ class Toolchain(Protocol):
 
     def build(self, program: Program) -> Path:
         """The linked executable, in the cache."""
+
+
+class CrossToolchain(Toolchain, Protocol):
+    """A toolchain whose programs run on kemgen's own simulator."""
+
+    def build(self, program: Program, *, library: bool = False) -> Path:
+        """A `library` needs no app_main, and keeps all its symbols."""
+
+    def compile(self, program: Program) -> list[Path]:
+        """An object file for each source."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way to compile for a chip: a compiler, and the toolchain that links its output."""
+
+    compile: Callable[[Program], list[Path]]
+    toolchain: Toolchain
+    flags: tuple[str, ...]  # those that the component sets for this compiler
+
+    @property
+    def own_level(self) -> str:
+        """The optimisation level of `flags`. The depth of the stack wipe holds only for it."""
+        return next((flag for flag in reversed(self.flags) if flag.startswith("-O")), "-O2")

@@ -12,7 +12,6 @@ from kemgen.targets.toolchain import Program, stand_ins
 from kemgen.targets.toolchain.compiler import Compiler
 
 INSTALL = "sudo apt-get install gcc-avr avr-libc"
-INSTALL_SIMULATOR = "sudo apt-get install simavr libsimavr-dev"
 
 DATA_SPACE = 0x80_0000  # where an ELF file has address 0 of the RAM
 RAM_START = 0x200  # after the registers
@@ -39,7 +38,7 @@ class AvrToolchain:
     def build(self, program: Program, *, library: bool = False) -> Path:
         """A `library` needs no main, keeps all its symbols, and need not fit the RAM."""
         machine = f"-mmcu={self.target.name}"
-        flags = (machine, "-std=gnu11", *stand_ins.SECTIONS, *self.target.flags)
+        flags = (machine, *self.target.sdk.flags, *stand_ins.SECTIONS, *self.target.flags)
         roots = "-Wl,--defsym=main=0" if library else "-Wl,--gc-sections"
         wrapping = (f"-Wl,--wrap={name}" for name in program.wrapped)
         image = self.compiler.link(
@@ -75,3 +74,7 @@ def toolchain(target: Target) -> AvrToolchain:
     raise ToolError(
         f"the compiler for the {target.chip}, avr-gcc, was not found. Install it: {INSTALL}"
     )
+
+
+def how_to_install(target: Target) -> str:
+    return INSTALL

@@ -1,35 +1,55 @@
-"""Finds the compiler for a target."""
+"""Finds the compiler for a target, through the module that its instruction set names."""
 
+from importlib import import_module
+from typing import Protocol, cast
+
+from kemgen.errors import ToolError
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Toolchain, avr, wasm, zig
-from kemgen.targets.toolchain.gcc import GccToolchain, bare_gcc
-from kemgen.targets.toolchain.host import HostToolchain, host_compiler
-from kemgen.targets.toolchain.xtensa import debian_toolchain, espressif_toolchain, xtensa_toolchain
+from kemgen.targets.toolchain import CrossToolchain, Route, Toolchain
 
-_GCC_COMMANDS = {
-    "rv32": {"Espressif's GCC": "riscv32-esp-elf-gcc", "GCC": "riscv64-unknown-elf-gcc"},
-    "armv6m": {"GCC": "arm-none-eabi-gcc"},
-}
+
+class _Module(Protocol):
+    """The functions that every such module has."""
+
+    def toolchain(self, target: Target) -> Toolchain:
+        """Raises a ToolError, which says how to install the compiler, if that is missing."""
+
+    def how_to_install(self, target: Target) -> str:
+        """The command that installs the compiler."""
+
+
+class _CrossModule(Protocol):
+    """The functions that it has if kemgen's simulator runs its programs."""
+
+    def toolchain(self, target: Target) -> CrossToolchain: ...
+
+    def routes(self, target: Target, flags: tuple[str, ...]) -> dict[str, Route | str]: ...
 
 
 def find_toolchain(target: Target) -> Toolchain:
-    if target.isa == "host":
-        return HostToolchain(target, host_compiler())
-    if target.isa == "avr":
-        return avr.toolchain(target)
-    return wasm.toolchain(target) if target.isa == "wasm" else cross_toolchain(target)
+    return cast(_Module, _module(target)).toolchain(target)
 
 
-def cross_toolchain(target: Target) -> GccToolchain | zig.ZigToolchain:
-    return xtensa_toolchain(target) if target.isa == "xtensa" else zig.toolchain(target)
+def how_to_install(target: Target) -> str:
+    return cast(_Module, _module(target)).how_to_install(target)
 
 
-def gcc_toolchains(target: Target) -> dict[str, GccToolchain | None]:
-    """Each GCC that users build this chip's firmware with, by its name; None if it is absent."""
-    if target.isa == "xtensa":
-        return {
-            "Espressif's GCC": espressif_toolchain(target),
-            "Debian's GCC": debian_toolchain(target),
-        }
-    commands = _GCC_COMMANDS[target.isa]
-    return {name: bare_gcc(target, command) for name, command in commands.items()}
+def cross_toolchain(target: Target) -> CrossToolchain:
+    """The toolchain of a target whose instruction set has a `processor`."""
+    return cast(_CrossModule, _module(target)).toolchain(target)
+
+
+def routes(target: Target, flags: tuple[str, ...]) -> dict[str, Route | str]:
+    """Every compiler that users may build for this chip with, by its name.
+
+    `flags` are those that the component sets. For a compiler that cannot be used here, the value is
+    a sentence that says why.
+    """
+    try:
+        return cast(_CrossModule, _module(target)).routes(target, flags)
+    except ToolError as error:
+        return {"cross compiler": str(error)}
+
+
+def _module(target: Target) -> object:
+    return import_module(f"{__package__}.{target.isa.toolchain}")

@@ -9,11 +9,8 @@ from pathlib import Path
 
 from kemgen.errors import ToolError
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Program, lx106, stand_ins
+from kemgen.targets.toolchain import Program, Route, lx106, stand_ins
 from kemgen.targets.toolchain.compiler import MAP_OPTION, Compiler, wrapping
-
-# What ESP-IDF passes to GCC alone, as far as it changes the code.
-_ESP_IDF_GCC_FLAGS = ("-fno-tree-switch-conversion", "-fstrict-volatile-bitfields")
 
 
 @dataclass(frozen=True)
@@ -62,9 +59,12 @@ class GccToolchain:
         )
 
     def compile(self, program: Program) -> list[Path]:
-        sdk_flags = _ESP_IDF_GCC_FLAGS if self.target.sdk == "esp-idf" else ()
-        flags = (*self.compile_options, *sdk_flags, *stand_ins.flags(self.target))
+        flags = (*self.compile_options, *self.target.sdk.gcc_flags, *stand_ins.flags(self.target))
         return self.compiler.compile(stand_ins.against_sdk(program, self.target), flags)
+
+
+def route_through(gcc: GccToolchain | None, flags: tuple[str, ...]) -> Route | str:
+    return Route(gcc.compile, gcc, flags) if gcc else "it is not installed."
 
 
 def bare_gcc(target: Target, command: str) -> GccToolchain | None:

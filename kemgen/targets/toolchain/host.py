@@ -24,7 +24,7 @@ class HostToolchain:
 
     def build(self, program: Program) -> Path:
         twins = tuple(source for source in program.sources if source.suffix != ".S")
-        flags = ("-std=c11", "-pthread", *stand_ins.SECTIONS, *self.target.flags)
+        flags = (*self.target.sdk.flags, *stand_ins.SECTIONS, *self.target.flags)
         objects = self.compiler.compile(replace(program, sources=twins), flags)
         gnu_linker = sys.platform == "linux" and not zig.drives(self.compiler)
         options = ["-pthread", *program.flags, *(["-Wl,--gc-sections"] if gnu_linker else [])]
@@ -46,6 +46,14 @@ def _libraries(program: Program) -> list[str | Path]:
     return [*program.libraries, *paths]
 
 
+def toolchain(target: Target) -> HostToolchain:
+    return HostToolchain(target, host_compiler())
+
+
+def how_to_install(target: Target) -> str:
+    return _install_command()
+
+
 def host_compiler() -> Compiler:
     """$CC, or else cc, or else zig."""
     if not os.environ.get("CC") and not shutil.which("cc") and (fallback := zig.host_compiler()):
@@ -57,12 +65,12 @@ def host_compiler() -> Compiler:
     if not shutil.which(command[0]):
         raise ToolError(
             f"the C compiler {command[0]!r} was not found. "
-            f"Set CC to one, or install one: {install_host()}"
+            f"Set CC to one, or install one: {_install_command()}"
         )
     return Compiler.probe(*command)
 
 
-def install_host() -> str:
+def _install_command() -> str:
     if sys.platform == "darwin":
         return "xcode-select --install"
     return "sudo apt-get install gcc libc6-dev" if sys.platform == "linux" else zig.INSTALL

@@ -16,58 +16,49 @@ ONLY_GCC_HEADERS = (
     *("-iwithprefix", "include", "-iwithprefix", "include-fixed"),
 )
 
-# What each SDK passes to all code, as far as it changes the code.
-_SDK_FLAGS = {
-    "esp-idf": (
-        "-std=gnu17",
-        "-fno-builtin-memcpy",
-        "-fno-builtin-memset",
-        "-fno-builtin-bzero",
-        "-fno-jump-tables",
-    ),
-    "pico": ("-std=gnu11",),
-}
-
 
 def sources(target: Target) -> tuple[Path, ...]:
-    return tuple(sorted([*FOLDER.glob("*.[cS]"), *FOLDER.glob(f"{target.isa}/*.S")]))
+    """The start-up code, the calls into the simulator, and the little of libc that is needed."""
+    return tuple(sorted(path for path in _files(target).values() if path.suffix in (".c", ".S")))
 
 
 def linker_script(target: Target) -> Path:
-    own = FOLDER / target.isa / "memory.ld"
-    return own if own.is_file() else FOLDER / "memory.ld"
+    return _files(target)["memory.ld"]
+
+
+def _files(target: Target) -> dict[str, Path]:
+    """By name. An instruction set's own file hides its parent's, and both hide the common one."""
+    folders = (FOLDER, *(FOLDER / isa.name for isa in reversed(target.isa.lineage)))
+    return {path.name: path for folder in folders for path in folder.glob("*.*")}
 
 
 def machine(target: Target) -> tuple[str, ...]:
-    """The options that choose an RV32 or Arm core, in GCC and in clang."""
-    if target.isa == "armv6m":
-        return ("-mcpu=cortex-m0plus", "-mthumb")
-    return (f"-march=rv32i{''.join(target.extensions)}", "-mabi=ilp32")
+    """The options that select the chip's core, in GCC and in clang."""
+    extensions = "".join(target.extensions)
+    return tuple(flag.format(extensions=extensions) for flag in target.isa.machine_flags)
 
 
 def flags(target: Target) -> tuple[str, ...]:
-    return (*SECTIONS, *_SDK_FLAGS[target.sdk], *target.flags)
+    return (*SECTIONS, *target.sdk.flags, *target.flags)
 
 
 def against_sdk(program: Program, target: Target) -> Program:
-    """With the headers and the macros that the SDK would give it."""
-    own = ("KEMGEN_SIMULATOR", f"SIM_CLOCK_HZ={target.clock_hz}")
+    """The program, with the headers and the macros that the chip's SDK would give it."""
+    chip = {
+        "name": target.name,
+        "NAME": target.name.upper().replace("-", "_"),
+        "cores": target.cores,
+        "mhz": target.clock_hz // 1_000_000,
+    }
+    defines = (
+        "KEMGEN_SIMULATOR",
+        f"SIM_CLOCK_HZ={target.clock_hz}",
+        f"SIM_BIGNUM_BITS={target.bignum_bits}",
+        *(f"SIM_ENGINE_{engine.upper()}" for engine, _ in target.engines),
+        *(define.format_map(chip) for define in target.sdk.defines),
+    )
     return replace(
         program,
         include_dirs=(*program.include_dirs, FOLDER / "include"),
-        defines=(*own, *_sdk_defines(target), *program.defines),
-    )
-
-
-def _sdk_defines(target: Target) -> tuple[str, ...]:
-    if target.sdk == "pico":
-        return ("PICO_ON_DEVICE=1", f"PICO_{target.name.upper()}=1")
-    return (
-        "ESP_PLATFORM",
-        f"CONFIG_IDF_TARGET_{target.name.upper()}=1",
-        f'CONFIG_IDF_TARGET="{target.name}"',
-        f"CONFIG_FREERTOS_NUMBER_OF_CORES={target.cores}",
-        f"CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ={target.clock_hz // 1_000_000}",
-        f"SIM_BIGNUM_BITS={target.bignum_bits}",
-        *(f"SIM_ENGINE_{engine.upper()}" for engine, _ in target.engines),
+        defines=(*defines, *program.defines),
     )

@@ -52,7 +52,7 @@ class WasmToolchain:
                 sources=tuple(source for source in program.sources if source.suffix != ".S"),
                 include_dirs=(*program.include_dirs, stand_ins.FOLDER / "include"),
             ),
-            (*machine, *self.clang.flags, "-std=gnu11", *self.target.flags),
+            (*machine, *self.clang.flags, *self.target.sdk.flags, *self.target.flags),
         )
 
 
@@ -63,3 +63,7 @@ def toolchain(target: Target) -> WasmToolchain:
         f"the compiler for {target.chip} comes with the extra 'ziglang', which is not installed. "
         f"Install it: {zig.INSTALL}"
     )
+
+
+def how_to_install(target: Target) -> str:
+    return zig.INSTALL

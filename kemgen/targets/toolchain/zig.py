@@ -12,12 +12,12 @@ from pathlib import Path
 from kemgen.errors import ToolError
 from kemgen.extras import install_command
 from kemgen.targets.description import Target
-from kemgen.targets.toolchain import Program, stand_ins
+from kemgen.targets.toolchain import Program, Route, stand_ins
 from kemgen.targets.toolchain.compiler import Compiler
+from kemgen.targets.toolchain.gcc import bare_gcc, route_through
 
 INSTALL = install_command("ziglang")
 
-_TRIPLES = {"armv6m": "--target=thumbv6m-none-eabi", "rv32": "--target=riscv32-none-elf"}
 _CLANG_FLAGS = (
     "-nostdinc",
     "-fomit-frame-pointer",
@@ -66,7 +66,8 @@ class ZigToolchain:
         return self.clang.tool("ld.lld").link(objects, options, "firmware.elf", map_option=["-Map"])
 
     def compile(self, program: Program) -> list[Path]:
-        flags = (_TRIPLES[self.target.isa], *stand_ins.machine(self.target), *self.clang.flags)
+        triple = f"--target={self.target.isa.clang_triple}"
+        flags = (triple, *stand_ins.machine(self.target), *self.clang.flags)
         return self.clang.compiler.compile(
             stand_ins.against_sdk(program, self.target), (*flags, *stand_ins.flags(self.target))
         )
@@ -80,6 +81,19 @@ def toolchain(target: Target) -> ZigToolchain:
             f"'ziglang', which is not installed. Install it: {INSTALL}"
         )
     return ZigToolchain(target, clang)
+
+
+def how_to_install(target: Target) -> str:
+    return INSTALL
+
+
+def routes(target: Target, flags: tuple[str, ...]) -> dict[str, Route | str]:
+    usual = toolchain(target)
+    gccs = {title: bare_gcc(target, command) for title, command in target.isa.other_gccs}
+    return {
+        "zig": Route(usual.compile, usual, flags),
+        **{title: route_through(gcc, flags) for title, gcc in gccs.items()},
+    }
 
 
 def find_clang() -> Clang | None:

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from kemgen.errors import ToolError
 from kemgen.locations import FIRMWARE
+from kemgen.targets.description import Target
+from kemgen.targets.sdks import OLDEST_NODE
 from kemgen.targets.toolchain.compiler import Compiler
+from kemgen.targets.transports import Patience, Tool, Transport
+from kemgen.targets.transports.process import HostProcess
 
 INSTALL = "sudo apt-get install nodejs (or see nodejs.org)"
-OLDEST = 20
 
 # V8 would start every function in its baseline compiler, and optimise it only once it is hot.
 _OPTIMISED_AT_ONCE = ("--no-liftoff", "--no-wasm-lazy-compilation")
@@ -18,6 +21,13 @@ _OPTIMISED_AT_ONCE = ("--no-liftoff", "--no-wasm-lazy-compilation")
 
 def version() -> str:
     return _version(_executable())
+
+
+TOOL = Tool("Node", "profiling, verifying and timing WebAssembly", INSTALL, version)
+
+
+def start(target: Target, image: Path, patience: Patience) -> Transport:
+    return HostProcess(command("firmware.mjs", image))
 
 
 def command(script: str, *arguments: str | Path) -> list[str | Path]:
@@ -36,6 +46,8 @@ def _executable() -> str:
 def _version(path: str) -> str:
     banner = Compiler.probe(path).banner.strip()
     found = re.fullmatch(r"v((\d+)\.\S+)", banner)
-    if not found or int(found[2]) < OLDEST:
-        raise ToolError(f"{path} is version {banner}, and kemgen needs Node {OLDEST} or later.")
+    if not found or int(found[2]) < OLDEST_NODE:
+        raise ToolError(
+            f"{path} is version {banner}, and kemgen needs Node {OLDEST_NODE} or later."
+        )
     return f"Node {found[1]}"

@@ -10,15 +10,26 @@ from pathlib import Path
 from typing import IO
 
 from kemgen.errors import CheckError, ToolError
+from kemgen.targets.description import Target
+from kemgen.targets.transports import Patience, Transport
 
+TOOL = None
+
+_PATIENCE_SECONDS = 120
 _EXIT_SECONDS = 5
 _SHOWN_LINES = 40
+
+
+def start(target: Target, image: Path, patience: Patience) -> Transport:
+    return HostProcess(image, patience.seconds or _PATIENCE_SECONDS)
 
 
 class HostProcess:
     """Firmware as a child process. A thread serves each pipe, so a full one never blocks us."""
 
-    def __init__(self, program: Path | Sequence[str | Path], patience_seconds: float = 120) -> None:
+    def __init__(
+        self, program: Path | Sequence[str | Path], patience_seconds: float = _PATIENCE_SECONDS
+    ) -> None:
         pipe, command = subprocess.PIPE, [program] if isinstance(program, Path) else program
         try:
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)

@@ -19,12 +19,12 @@ from kemgen.kinds.kem.diffie_hellman import DiffieHellman
 from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Component
 from kemgen.targets.description import load_target
-from kemgen.targets.toolchain import Program
-from kemgen.targets.toolchain.find import find_toolchain
+from kemgen.targets.toolchain import Program, Route
+from kemgen.targets.toolchain.find import find_toolchain, routes
 from kemgen.targets.toolchain.host import host_compiler
 from kemgen.targets.toolchain.image import Image
 from kemgen.verify.deep import avr_slices, flow, slices
-from kemgen.verify.deep.assembly import LEVELS, Route, assembly_of, divisions, link, routes
+from kemgen.verify.deep.assembly import LEVELS, assembly_of, divisions, link
 from kemgen.verify.deep.calls import NO_SECRET, Call, Family, families, honest_calls
 from kemgen.verify.deep.cycles import equal_cycles
 from kemgen.verify.deep.driver import (
@@ -71,7 +71,7 @@ def simulator_jobs(subject: Subject) -> Iterator[Job]:
     listed = [name for name in subject.names if component.manifest.schemes[name].tasks]
     unlisted = [name for name in subject.names if name not in listed]
     yield partial(skipped, unlisted, slices.SUITE, slices.NO_TASKS)
-    if target.isa == "avr":
+    if not target.isa.processor:  # simavr runs it, and has no traces
         for name in listed:
             yield partial(avr_slices.on_simavr, component, name, target)
         for name in subject.names:
@@ -126,7 +126,7 @@ def on_simulator(
 
     wiping = f"wiping ({target.chip})" if level == route.own_level else None
     traces, flows = f"constant-time ({compiler})", f"{flow.SUITE} ({compiler})"
-    follows = target.isa == "xtensa"
+    follows = target.isa.follows_secrets
 
     def traced(name: str) -> Iterator[Outcome]:
         probe = SimulatedProbe(subject.driver, target, image)

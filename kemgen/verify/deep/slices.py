@@ -17,7 +17,8 @@ from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.simulator.clock import Task
 from kemgen.targets.simulator.memory import Access
-from kemgen.verify.deep.assembly import Route, assembly_of, link
+from kemgen.targets.toolchain import Route
+from kemgen.verify.deep.assembly import assembly_of, link
 from kemgen.verify.deep.calls import Call, every_course
 from kemgen.verify.deep.driver import CONTROLS, CONTROLS_SOURCE, TRESPASSES, Driver, SimulatedProbe
 from kemgen.verify.deep.marks import marked, marked_schedule

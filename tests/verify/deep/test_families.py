@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from kemgen.cli import main
 from kemgen.run.build import Component
+from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep import assembly, leaks, races
 from kemgen.verify.deep.driver import write_driver
 from tests.support import target_with_compiler
@@ -54,7 +55,7 @@ def test_a_secret_left_in_the_big_number_engine_is_caught(folder, tmp_path):
     assert zeroing in whole
     component, names = Component.at(folder), ("lightsaber",)
     subject = leaks.Subject(component, names, write_driver(component, names, tmp_path))
-    found = assembly.routes(target_with_compiler("esp32"), component.manifest.flags)
+    found = routes(target_with_compiler("esp32"), component.manifest.flags)
     compiler, route = next(pair for pair in found.items() if not isinstance(pair[1], str))
     source.write_text(whole.replace(zeroing, ""))
     try:

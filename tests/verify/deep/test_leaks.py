@@ -6,8 +6,9 @@ import re
 import pytest
 
 from kemgen.emit.manifest import FILE_NAME
+from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep import leaks
-from kemgen.verify.deep.assembly import divisions, routes
+from kemgen.verify.deep.assembly import divisions
 from kemgen.verify.deep.checks import run_jobs
 from kemgen.verify.deep.outcomes import rows
 from tests.support import missing_tool, target_with_compiler

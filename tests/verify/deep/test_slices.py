@@ -12,8 +12,8 @@ from kemgen.errors import InputError
 from kemgen.records import dump_record
 from kemgen.targets.simulator.guard import Guard, Right
 from kemgen.targets.simulator.memory import Access
+from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep import avr_slices, leaks, slices
-from kemgen.verify.deep.assembly import routes
 from kemgen.verify.deep.checks import run_jobs
 from kemgen.verify.deep.outcomes import rows
 from tests.support import missing_tool, require_simavr, target_with_compiler
@@ -37,7 +37,7 @@ def checked(files, compiler=GCC, defines=()):
     with subject_of(files) as subject:
         component, [name] = subject.component, subject.names
         target = target_with_compiler(component.manifest.target)
-        if target.isa == "avr":
+        if target.isa.name == "avr":
             require_simavr()
             return list(avr_slices.on_simavr(component, name, target))
         route = routes(target, component.manifest.flags)[compiler]

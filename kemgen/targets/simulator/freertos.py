@@ -5,18 +5,14 @@ semaphore costs are known; the other calls are assumed to cost as a take, and cr
 give that wakes it. A handle is the address of the caller's static buffer.
 """
 
-from collections.abc import Callable
 from enum import IntEnum
 
 from kemgen.errors import CheckError
 from kemgen.targets.description import Target
-from kemgen.targets.simulator.clock import NEVER, Clock, Steps, Task
+from kemgen.targets.simulator.clock import NEVER, Clock, Service, Task
 from kemgen.targets.simulator.memory import Memory
 from kemgen.targets.simulator.processor import Processor
 from kemgen.targets.simulator.semaphores import Semaphores
-
-# A service takes the calling task and the C arguments, and returns the C result, if there is one.
-Service = Callable[..., int | Steps | None]
 
 # As in firmware_host/sim/include/freertos.
 _TICK_HZ = 100
@@ -36,7 +32,7 @@ class _State(IntEnum):
     SUSPENDED = 3
 
 
-class Rtos:
+class SimulatedSystem:
     def __init__(self, target: Target, clock: Clock, processor: Processor, memory: Memory) -> None:
         self._target = target
         self._costs = target.sync

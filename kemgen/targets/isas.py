@@ -1,0 +1,97 @@
+"""The instruction sets: how code for each is compiled, run and checked."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Isa:
+    """To base one instruction set on another, write `replace(OTHER, name=..., parent=OTHER)`."""
+
+    name: str  # also the name of the folders that hold its kernels
+    # The file of templates/runtime/isas that says in which builds its kernels may be used.
+    assembly_guard: str
+    toolchain: str  # a module of kemgen.targets.toolchain
+
+    # Where it has no version of a kernel, it takes its parent's, unless that version uses one of
+    # the instructions that it lacks.
+    parent: "Isa | None" = None
+    lacks: tuple[str, ...] = ()
+
+    # The options that select it in GCC and clang. {extensions} stands for the chip's, run together.
+    machine_flags: tuple[str, ...] = ()
+    clang_triple: str = ""
+    other_gccs: tuple[tuple[str, str], ...] = ()  # the title and command of each that users have
+    built_with_gcc: bool = False  # whether kemgen's own builds obey `#pragma GCC optimize`
+
+    source: Literal["simulated", "host"] = "simulated"  # where its timings come from
+    transport: str = "simulated"  # a module of kemgen.targets.transports
+    processor: str = ""  # a module of kemgen.targets.simulator, if kemgen's simulator runs it
+    platform_file: str = "platform_sim.c"  # the firmware's input and output, in firmware_host/main
+
+    is_native: bool = False  # its programs are ordinary processes of this machine
+    runs_only_components: bool = False  # and so neither `--function` nor the checks written in C
+    follows_secrets: bool = False  # its processor can track which values derive from secrets
+    needs_psram_workaround: bool = False  # its assembly may be built for an ESP32 with PSRAM
+
+    @property
+    def lineage(self) -> tuple["Isa", ...]:
+        """This instruction set, then its parent, and so on."""
+        return (self, *self.parent.lineage) if self.parent else (self,)
+
+
+XTENSA = Isa(
+    "xtensa",
+    assembly_guard="xtensa.h",
+    toolchain="xtensa",
+    built_with_gcc=True,
+    processor="xtensa",
+    follows_secrets=True,
+    needs_psram_workaround=True,
+)
+RV32 = Isa(
+    "rv32",
+    assembly_guard="rv32.h",
+    toolchain="zig",
+    machine_flags=("-march=rv32i{extensions}", "-mabi=ilp32"),
+    clang_triple="riscv32-none-elf",
+    other_gccs=(("Espressif's GCC", "riscv32-esp-elf-gcc"), ("GCC", "riscv64-unknown-elf-gcc")),
+    processor="rv32",
+)
+ARMV6M = Isa(
+    "armv6m",
+    assembly_guard="armv6m.h",
+    toolchain="zig",
+    machine_flags=("-mcpu=cortex-m0plus", "-mthumb"),
+    clang_triple="thumbv6m-none-eabi",
+    other_gccs=(("GCC", "arm-none-eabi-gcc"),),
+    processor="armv6m",
+)
+AVR = Isa(
+    "avr",
+    assembly_guard="avr.h",
+    toolchain="avr",
+    built_with_gcc=True,
+    transport="simavr",
+    platform_file="platform_avr.c",
+)
+WASM = Isa(
+    "wasm",
+    assembly_guard="wasm.h",
+    toolchain="wasm",
+    source="host",
+    transport="node",
+    platform_file="platform_wasm.c",
+    runs_only_components=True,
+)
+NATIVE = Isa(
+    "native",
+    assembly_guard="native.h",
+    toolchain="host",
+    source="host",
+    transport="process",
+    platform_file="platform_posix.c",
+    is_native=True,
+)
+
+ISAS = {isa.name: isa for isa in (XTENSA, RV32, ARMV6M, AVR, WASM, NATIVE)}

@@ -1,0 +1,91 @@
+"""The SDKs that users build a component with."""
+
+from dataclasses import dataclass, replace
+
+from kemgen.targets import rtoses
+from kemgen.targets.rtoses import Rtos
+
+OLDEST_NODE = 20  # the oldest release that runs an npm package, or kemgen's own scripts
+
+
+@dataclass(frozen=True)
+class ArduinoCore:
+    """What an Arduino library says differently for the core that is built on one SDK."""
+
+    architecture: str  # in library.properties
+    platform: str  # in PlatformIO's library.json
+    frameworks: tuple[str, ...]  # likewise
+    sketch: str  # the example's template, below templates/formats
+    notes: str = ""  # a template of more text for the README, likewise
+
+
+@dataclass(frozen=True)
+class Sdk:
+    name: str
+    format: str  # the output format that it builds, from kemgen.emit.formats
+    rtoses: tuple[Rtos, ...]  # those that it allows; the first is the default
+
+    # What the SDK passes to every compilation, as far as that changes the code. A simulated build
+    # passes the same. Defines may use the chip's {name}, {NAME}, {cores} and {mhz}.
+    flags: tuple[str, ...] = ()
+    gcc_flags: tuple[str, ...] = ()  # for GCC alone
+    defines: tuple[str, ...] = ()
+
+    arduino: ArduinoCore | None = None
+    has_board_firmware: bool = False  # kemgen can flash its firmware to a board, for --port
+    has_boot_entropy: bool = False  # the runtime offers kemgen_random_bootloader
+    is_package: bool = False  # kemgen compiles the component itself, and writes the binaries too
+
+
+ESP_IDF = Sdk(
+    "esp-idf",
+    format="esp-idf",
+    rtoses=(rtoses.FREERTOS, rtoses.NONE),
+    flags=(
+        "-std=gnu17",
+        "-fno-builtin-memcpy",
+        "-fno-builtin-memset",
+        "-fno-builtin-bzero",
+        "-fno-jump-tables",
+    ),
+    gcc_flags=("-fno-tree-switch-conversion", "-fstrict-volatile-bitfields"),
+    defines=(
+        "ESP_PLATFORM",
+        "CONFIG_IDF_TARGET_{NAME}=1",
+        'CONFIG_IDF_TARGET="{name}"',
+        "CONFIG_FREERTOS_NUMBER_OF_CORES={cores}",
+        "CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ={mhz}",
+    ),
+    arduino=ArduinoCore("esp32", "espressif32", ("arduino", "espidf"), "arduino/_esp32.ino.j2"),
+    has_board_firmware=True,
+    has_boot_entropy=True,
+)
+PICO = Sdk(
+    "pico",
+    format="pico",
+    rtoses=(rtoses.PICO, rtoses.NONE),
+    flags=("-std=gnu11",),
+    defines=("PICO_ON_DEVICE=1", "PICO_{NAME}=1"),
+)
+AVR_LIBC = Sdk(
+    "avr-libc",
+    format="avr-libc",
+    rtoses=(rtoses.NONE,),
+    flags=("-std=gnu11",),
+    arduino=ArduinoCore(
+        "avr", "atmelavr", ("arduino",), "arduino/_avr.ino.j2", "avr-libc/_notes.md.j2"
+    ),
+)
+NPM = Sdk("npm", format="npm", rtoses=(rtoses.NONE,), flags=("-std=gnu11",), is_package=True)
+# A component that was planned on this machine is written for ESP-IDF, which also builds with `cc`.
+POSIX = replace(
+    ESP_IDF,
+    name="posix",
+    rtoses=(rtoses.POSIX, rtoses.NONE),
+    flags=("-std=c11", "-pthread"),
+    gcc_flags=(),
+    defines=(),
+    has_board_firmware=False,
+)
+
+SDKS = {sdk.name: sdk for sdk in (ESP_IDF, PICO, AVR_LIBC, NPM, POSIX)}
