@@ -22,7 +22,7 @@ BROWSERS = {
     "Firefox": ("firefox-esr", "firefox"),
 }
 
-# Both are kept from calling home, and can look up no name.
+# Both browsers are set to make no requests of their own, and to resolve no host name.
 _CHROMIUM_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
@@ -55,7 +55,7 @@ def executable(browser: str) -> str:
 
 @contextmanager
 def visiting(browser: str, url: str, *flags: str) -> Iterator[None]:
-    """The page stays open, in a new profile, until the block ends."""
+    """Keep the page open in a new browser profile until the block ends."""
     with tempfile.TemporaryDirectory(prefix="kemgen-", ignore_cleanup_errors=True) as profile:
         command = [executable(browser), "--headless", *_options(browser, profile), *flags, url]
         quiet = subprocess.DEVNULL
@@ -85,7 +85,7 @@ def _options(browser: str, profile: str) -> list[str]:
 
 
 def report_of(browser: str, root: Path, page: str, *flags: str, seconds: float = 180) -> Any:
-    """Serves `root`, opens the page, and gives the JSON that it posts, unless that is an error."""
+    """Serve `root`, open the page, and return the JSON that it posts. Raise if that is an error."""
     reports: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     class Handler(SimpleHTTPRequestHandler):

@@ -54,7 +54,7 @@ def targets() -> Table:
 
 
 def flash_of_all_sizes() -> int:
-    """Of the committed component with nothing turned off. `bench` builds each size alone."""
+    """Measure the whole committed component, which `bench` cannot: it builds each size alone."""
     component, target = Component.at(ROOT / "generated" / "esp32"), load_target("esp32")
     return footprint(build_firmware(component, target, Build()), component.sources).flash_bytes
 

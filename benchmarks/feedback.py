@@ -12,7 +12,7 @@ TARGET = "esp32s3"
 
 
 def write_wrong_profile(folder: Path, scheme: str) -> None:
-    """Each task from half to twice its cost, syncs a third too cheap, and no slowdown."""
+    """Scale each task by 0.5 to 2, make syncs a third too cheap, and leave out the slowdown."""
     profile = json.loads((SHIPPED_PROFILES / TARGET / f"{scheme}.json").read_text())
     random = Random(1)
     for tasks in profile["tasks"].values():
@@ -27,7 +27,7 @@ def write_wrong_profile(folder: Path, scheme: str) -> None:
 
 
 def before_and_after(scheme: str, wrong: bool) -> tuple[Rows, Rows]:
-    """No shipped tuning applies to a budget, so an ample one makes both runs start from nothing."""
+    """Time a scheme before and after tuning. An ample --ram keeps shipped tuning from applying."""
     options = (scheme, "--target", TARGET, "--ram", "20000")
     with tempfile.TemporaryDirectory() as folder:
         if wrong:

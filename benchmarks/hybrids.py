@@ -14,7 +14,7 @@ def x25519() -> Table:
 
 
 def hybrids() -> Table:
-    """Each is set against the longest scalar multiplication that it holds."""
+    """Set each hybrid's operations against the longest scalar multiplication in them."""
     keygen, _, decaps = measured("x25519", "--target", "esp32", "--cores", "1")
     longest = [row["measured_cycles"] for row in (keygen, decaps, decaps)]
     table: Table = [["Scheme", "Operation", "One core", "Two cores", "Floor", "Above it", "RAM"]]

@@ -46,7 +46,7 @@ def _milliseconds(spelling: Spelling, seconds: int) -> Iterator[str]:
 
 
 def _read(trace: Path) -> tuple[float, int]:
-    """Processor seconds and peak megabytes of the whole command, its plot included."""
+    """Return the processor seconds and peak megabytes of the whole command, with its plot."""
     command = [
         sys.executable,
         "-m",

@@ -9,7 +9,7 @@ from kemgen.targets.cache import cached, digest
 
 
 def npm(folder: Path, *arguments: str | Path) -> str:
-    """No package's own scripts are run."""
+    """Run npm, without letting any package run its own scripts."""
     if not (path := shutil.which("npm")):
         raise ToolError("npm was not found. It comes with Node.")
     command = [
@@ -27,7 +27,7 @@ def npm(folder: Path, *arguments: str | Path) -> str:
 
 
 def installed(*packages: str) -> Path:
-    """A node_modules that holds each NAME@VERSION."""
+    """Return a node_modules folder that holds each NAME@VERSION."""
 
     def install(node_modules: Path) -> None:
         (node_modules.parent / "package.json").write_text("{}")

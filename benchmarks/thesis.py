@@ -73,7 +73,7 @@ _ALGORITHMS = (
 
 @cache
 def _folder() -> tempfile.TemporaryDirectory[str]:
-    """One for all calls, so that a profile which is not shipped is measured once."""
+    """Return one folder for all commands, so that a missing profile is measured only once."""
     return tempfile.TemporaryDirectory()
 
 

@@ -29,7 +29,7 @@ _SCRIPTS = Path(__file__).with_name("web")
 
 @cache
 def _reports() -> list[dict[str, Any]]:
-    """One run in each place gives both tables."""
+    """Run the benchmark once in Node and in each browser. Both tables come from these runs."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         kemgen(folder, "schedule", "ml-kem-768", "--target", "wasm", "--out", "kemgen")
@@ -43,16 +43,16 @@ def _reports() -> list[dict[str, Any]]:
 
 
 def _build_kernels(folder: Path) -> None:
-    """Both at -O3: the SIMD kernels, and their C twins without SIMD."""
+    """Build the SIMD kernels, and their C twins without SIMD, both at -O3."""
     target = load_target("wasm")
-    for name, place, twins in (
+    for name, place, vectorised in (
         ("simd", target, shipped_kernels("wasm/*.c")),
         ("scalar", wasm.scalar(target), []),
     ):
-        macros = "".join(f"#define {assembly_macro(path)}\n" for path in twins)
+        macros = "".join(f"#define {assembly_macro(path)}\n" for path in vectorised)
         (folder / "kemgen_arch.h").write_text(macros)
         shared = (path for path in LANES_FILES if path.suffix == ".c")
-        sources = (*shared, *shipped_kernels("mlkem_*.c"), *twins)
+        sources = (*shared, *shipped_kernels("mlkem_*.c"), *vectorised)
         module = wasm.toolchain(place).build(
             Program(sources, (folder, *kernel_include_dirs())), library=True
         )
@@ -88,7 +88,7 @@ def side_by_side(places: dict[str, Times]) -> Table:
 
 
 def _lead(times: Times) -> str:
-    """Ratios are taken within a round, whose batches ran moments apart."""
+    """Return the best peer's time over ours, taken within rounds so that drift cancels."""
 
     def ratio(package: str, operation: str) -> float:
         rounds = zip(times[package][operation], times[_OURS][operation], strict=True)

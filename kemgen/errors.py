@@ -33,7 +33,7 @@ class CheckError(KemgenError):
 
 
 class StackOverflow(CheckError):
-    """On a chip whose stack has only what its data leave."""
+    """The stack ran into the data, on a chip where the two share all RAM."""
 
 
 def unknown(

@@ -20,7 +20,7 @@ def _note(kind: str, path: Path) -> Path:
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """One run at a time reads and rewrites `path`. Without a usable cache, each is on its own."""
+    """Lock `path` against other runs of kemgen. If the cache is unusable, go on without a lock."""
     from filelock import FileLock
 
     with ExitStack() as held:
@@ -34,7 +34,7 @@ def _digest(content: bytes) -> str:
 
 
 def require_replaceable(path: Path, force: bool) -> None:
-    """It is absent, or just as kemgen left it."""
+    """Refuse a path, unless it is absent, is just as kemgen last wrote it, or `force` is set."""
     if path.exists() and not path.is_file():
         what = "a folder" if path.is_dir() else "not a regular file"
         raise InputError(f"cannot write {path}: it is {what}.")
@@ -50,7 +50,7 @@ def require_replaceable(path: Path, force: bool) -> None:
 
 
 def write_outputs(files: Mapping[Path, str], force: bool) -> None:
-    """Single files that the user named, such as reports."""
+    """Write single files that the user named, such as reports, and remember them as ours."""
     for path in files:
         require_replaceable(path, force)
     write_files(files)

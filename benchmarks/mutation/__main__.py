@@ -65,7 +65,7 @@ class Original:
 
 
 def judged(original: Original, line: Line) -> Result:
-    """The first of the line's edits that compiles, under plain `verify`."""
+    """Make the first of the line's edits that compiles, and see if plain `verify` catches it."""
     for edit in line.edits:
         try:
             verdict, by = _plainly(original, line.edited(original.files, edit))
@@ -80,7 +80,7 @@ def _spelling(edit: Edit) -> str:
 
 
 def _plainly(original: Original, files: Mapping[str, str]) -> tuple[Verdict, str]:
-    """A place where the machine code is the same has nothing to catch, and is left out."""
+    """Run plain `verify`, but only on targets whose machine code the edit has changed."""
     verdict = Verdict.IDENTICAL
     with temporary_component(files) as component:
         for place in map(load_target, PLACES):
@@ -111,7 +111,7 @@ def _first_deep_failure(component: Component) -> str:
 
 
 def prepared(work: Path, deep: bool) -> Original:
-    """The component, which must pass as it is. That also builds all that the mutants share."""
+    """Generate the component and check that it passes unedited, which also fills the cache."""
     if not (work / "component" / FILE_NAME).exists():
         kemgen(work, "schedule", SCHEME, "--target", PLACES[1], "--out", "component")
     component, main = Component.at(work / "component"), work / "application.c"
@@ -126,7 +126,7 @@ def prepared(work: Path, deep: bool) -> Original:
 
 
 def labelled(result: Result, reasons: Mapping[str, str]) -> Result:
-    """A label counts only for an edit that no check has caught."""
+    """Mark an edit as equivalent, if `reasons` lists it and no check has caught it."""
     survived = result.verdict in (Verdict.UNTRIED, Verdict.MISSED)
     return (
         replace(result, verdict=Verdict.EQUIVALENT)
@@ -187,7 +187,7 @@ def main(work: Path, count: int, seed: int, again: bool, deep: bool, jobs: int) 
         wanted = [line for line in lines if line.name not in results]
         if again:
             wanted += [line for line, _ in having(Verdict.DEEP, Verdict.UNTRIED, Verdict.MISSED)]
-        with get_context("fork").Pool(jobs) as pool:  # whose workers know what was built
+        with get_context("fork").Pool(jobs) as pool:  # forked workers inherit the built objects
             save(pool.imap_unordered(partial(judged, original), wanted))
             survivors = list(having(Verdict.UNTRIED)) if deep else []
             save(pool.imap_unordered(partial(judged_deeply, original), survivors))

@@ -1,8 +1,8 @@
 """Small edits to C and Xtensa assembly, and a sample of them that favours no file and no kind.
 
 Each line that can be edited is equally likely, then each kind of edit that fits it, then each place
-in it. A line's luck depends only on the seed and its own text, so a change elsewhere in the
-component leaves the rest of the sample as it was.
+in it. Whether a line is drawn depends only on the seed and its own text, so a change elsewhere in
+the component leaves the rest of the sample as it was.
 """
 
 import re
@@ -28,7 +28,7 @@ _INSTRUCTIONS = """add sub  sub add  and or  or xor  xor or  addx2 addx4  addx4 
 
 
 def _pairs(text: str) -> dict[str, str]:
-    """Each word, and the one after it, which replaces it."""
+    """Read words in pairs, each a token and its replacement."""
     words = text.split()
     return dict(zip(words[::2], words[1::2], strict=True))
 
@@ -88,7 +88,7 @@ def sample(files: Mapping[str, str], seed: int) -> list[Line]:
 
 
 def _code(text: str) -> list[str]:
-    """Its lines, with the comments blanked."""
+    """Return the lines of a source, with its comments blanked."""
     return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text).splitlines()
 
 
@@ -121,7 +121,7 @@ def _c_edits(line: str, following: list[str]) -> Iterator[Edit]:
 
 
 def _assembly_edits(line: str, following: list[str]) -> Iterator[Edit]:
-    """An offset must stay aligned, so there a number moves by the size of its access."""
+    """Yield edits of an instruction. An offset moves by the size of its access, to stay aligned."""
     if line.lstrip().startswith((".word", ".short", ".byte", ".long", ".literal ")):
         yield from _numbers(line, (-1, 1))
     elif instruction := _INSTRUCTION.match(line):

@@ -53,7 +53,7 @@ def application(component: Component) -> str:
 
 
 def machine_code(component: Component, main: Path, target: Target) -> Iterator[list[object]]:
-    """What is loaded of each way to build it for `target`: as it is, and on one core in C."""
+    """Yield the loaded sections of two builds: the usual one, and the one-core build in C."""
     usual = Program(
         (*component.sources, main), component.include_dirs, flags=component.manifest.flags
     )
@@ -73,8 +73,11 @@ def _loaded(image: Path) -> list[object]:
 
 @contextmanager
 def remembered_objects() -> Iterator[None]:
-    """The build cache runs the preprocessor on every file of every build, which would be most of a
-    mutant's cost. Here a file is known by its text and that of all it may include."""
+    """Cache object files by the text of each source and of all that it may include.
+
+    The usual build cache runs the preprocessor on every file of every build, which would be most of
+    the cost of a mutant.
+    """
     objects: dict[object, Path] = {}
     compile_object = Compiler._object
 

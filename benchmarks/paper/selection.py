@@ -66,7 +66,7 @@ class Total:
 
 
 def _in_sequence(calls: list[str], rest_cycles: int) -> Problem:
-    """Each call is two equal halves, and waits for the call before. What is left is serial."""
+    """Model each call as two equal halves after the call before it, and the rest as serial."""
     names = ["rest", *(name for name in calls for _ in "ab")]
     cycles = [rest_cycles, *(_FUNCTIONS[name] // 2 for name in names[1:])]
     call_of = [(task + 1) // 2 for task in range(len(names))]

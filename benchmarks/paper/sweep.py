@@ -54,7 +54,7 @@ def sweep(counts: Sequence[int]) -> Sweep:
     runtime = costs.profile.runtime_cycles
 
     def measured(strategy: str) -> list[int]:
-        """Not through the planner, which would decline the splits that do not pay."""
+        """Time a strategy's schedules directly, as the planner declines splits that do not pay."""
         planned = []
         for operation in scheme.operations:
             graph = operation.variants[0]

@@ -1,4 +1,4 @@
-"""The reproduction, as tables."""
+"""The tables that set our reproduction of the paper beside its own figures."""
 
 from benchmarks.common import Table
 from benchmarks.paper import selection

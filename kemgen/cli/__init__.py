@@ -29,11 +29,11 @@ class _Commands(click.Group):
             return super().main(*arguments, **settings)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """--no-config is for every command, so it may also follow one."""
+        """Move --no-config to the front, so that the user may also type it after the command."""
         return super().parse_args(ctx, sorted(args, key=lambda word: word != _NO_CONFIG))
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of use
+        return list(self.commands)  # in the order that a user needs them, not by the alphabet
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands and not ctx.resilient_parsing and cmd_name[:1] != "-":

@@ -9,7 +9,7 @@ def _starting(names: list[str], typed: str) -> list[CompletionItem]:
 
 
 def schemes(_context: click.Context, _option: click.Parameter, typed: str) -> list[CompletionItem]:
-    """Ours, or else the shell's own list of files, for a graph."""
+    """Offer the matching built-in schemes, or else let the shell offer files for a graph."""
     from kemgen.graph.catalogue import scheme_names
 
     return _starting(scheme_names(), typed) or [CompletionItem(typed, type="file")]

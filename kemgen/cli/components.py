@@ -20,7 +20,7 @@ def found_component(folder: Path | None, target_name: str) -> "Component":
     from kemgen.emit.manifest import FILE_NAME
     from kemgen.run.build import Component
 
-    # The host runs any chip's component, so there its own is not the first choice.
+    # The host can run any chip's component, so --target host prefers the default chip's folder.
     names = (
         (DEFAULT_TARGET, target_name) if target_name == "host" else (target_name, DEFAULT_TARGET)
     )

@@ -108,7 +108,10 @@ def energy(
 
 
 def _quantity(option: str, text: str, units: dict[str, float], most: float) -> float:
-    """In the first of `units`. In 10,000 the comma may be either mark, so that is refused."""
+    """Parse a quantity, and return it in the first of `units`.
+
+    A number such as 10,000 is refused, because its comma may be a decimal mark or a separator.
+    """
     scales = {"": 1} | {unit.lower(): scale for unit, scale in units.items()}
     match = re.fullmatch(r"(\d*\.?\d+|\d+,\d\d?) *([a-z]*)", text.strip().lower(), re.ASCII)
     value = float(match[1].replace(",", ".")) * scales.get(match[2], 0) if match else 0
@@ -129,7 +132,7 @@ def _channel(text: str) -> int:
 def _subject(
     scheme: str | None, operation: str | None, target_name: str | None, cores: int | None
 ) -> _Subject | None:
-    """Whatever would stop the storing shows now, and not after a long trace has been read."""
+    """Check the options for storing a result, before the time is spent to read a long trace."""
     if (scheme, operation, target_name, cores) == (None,) * 4:
         return None
     from kemgen.energy.store import code_fingerprint, stored_recordings
@@ -171,7 +174,7 @@ def _store(subject: _Subject, row: dict[str, Any]) -> dict[str, str]:
 
 
 def _write_plot(drawing: str, asked: Path | None, trace: Path, force: bool) -> Path | None:
-    """A plot that was not asked for by name never costs the figures."""
+    """Write the plot. A failure is only a warning, unless the user named the file."""
     from kemgen.outputs import write_outputs
 
     path = asked or Path(f"{trace.stem}.svg")

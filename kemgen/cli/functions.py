@@ -50,7 +50,9 @@ _OPTIONS = (
         metavar="SECONDS",
         help=f"The longest call, on the host or a board.  [default: {_PATIENCE_SECONDS}]",
     ),
-    click.option("--ignore-result", is_flag=True, help="An int other than 0 is no failure."),
+    click.option(
+        "--ignore-result", is_flag=True, help="Do not fail if it returns an int other than 0."
+    ),
     click.option("--published", metavar="NAME", help="Also show published figures: rsa-2048."),
 )
 
@@ -61,7 +63,7 @@ def function_options(command: Command) -> Command:
 
 @dataclass(frozen=True)
 class FunctionChoices:
-    """Those options, as typed."""
+    """The options of `bench --function`, as the user typed them."""
 
     function: str | None = None
     sources: tuple[Path, ...] = ()
@@ -77,7 +79,11 @@ class FunctionChoices:
 
 
 def bench_function(name: str, asked: FunctionChoices, target: "Target", as_json: bool) -> None:
-    """A simulator lacks libraries, and then any published figures stand alone."""
+    """Time the function and report it.
+
+    A simulator may lack a library that the function needs. If published figures were asked for,
+    they are then shown alone.
+    """
     from kemgen.report.functions import show_published, show_timing
     from kemgen.report.peers import published_times
     from kemgen.run.measure import runs_on

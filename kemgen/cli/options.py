@@ -23,7 +23,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 class _Path(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        """No shell expands the ~ in kemgen.toml, or in --out=~/parts."""
+        """Expand ~ here, since no shell does so in kemgen.toml or in --out=~/parts."""
         if isinstance(value, str) and value.startswith("-"):
             self.fail(f"{value!r} is no file's name. For one that is, write ./{value}.", param, ctx)
         return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111 - never raises
@@ -85,7 +85,7 @@ def usual_folder(target_name: str, for_arduino: bool) -> Path:
 
 
 def place(target_name: str, device: str | None, no_flash: bool) -> "Target":
-    """Where --target, --port and --no-flash say to run."""
+    """Return the target that --target, --port and --no-flash say to run on."""
     from kemgen.targets.description import Port, load_target
 
     if device is None:
@@ -102,13 +102,13 @@ def print_json(rows: Iterable[Mapping[str, object]]) -> None:
 
 
 def tell(message: str) -> None:
-    """Progress and warnings, which stay out of the results."""
-    click.echo(message, file=sys.stderr)  # which `working` may have put above its spinner
+    """Print progress or a warning on standard error, apart from the results."""
+    click.echo(message, file=sys.stderr)  # `working` redirects sys.stderr to above its spinner
 
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    """On a terminal, a spinner and the time so far, which leave no trace."""
+    """On a terminal, show a spinner and the time so far, and erase both at the end."""
     if not sys.stderr.isatty():
         yield
         return

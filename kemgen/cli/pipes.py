@@ -15,7 +15,7 @@ from kemgen.errors import InputError
 
 
 class _Sink(io.FileIO):
-    """It drops what cannot be written, and adds the reason to `failures`."""
+    """A stream that drops what it cannot write, and adds the error to `failures`."""
 
     def __init__(self, descriptor: int, failures: list[OSError]) -> None:
         super().__init__(descriptor, "w", closefd=False)
@@ -32,7 +32,7 @@ class _Sink(io.FileIO):
 
 
 def _guarded(stream: TextIO | None, failures: list[OSError]) -> TextIO:
-    if stream is None:  # it was closed before the start; writing to its stand-in fails as it would
+    if stream is None:  # closed at the start, so use a descriptor on which every write fails
         descriptor, encoding, errors = os.open(os.devnull, os.O_RDONLY), "utf-8", None
     else:
         try:
@@ -40,7 +40,7 @@ def _guarded(stream: TextIO | None, failures: list[OSError]) -> TextIO:
                 return stream
             stream.flush()
             descriptor, encoding, errors = stream.fileno(), stream.encoding, stream.errors
-        except (OSError, ValueError):  # it is no file
+        except (OSError, ValueError):  # the stream has no file descriptor
             return stream
     buffered = io.BufferedWriter(_Sink(descriptor, failures))
     return io.TextIOWrapper(buffered, encoding, errors, line_buffering=True)

@@ -35,7 +35,7 @@ _TYPE_NAMES = {str: "text in quotes", int: "a whole number", bool: "true or fals
 
 
 def _found() -> Path | None:
-    """In any letter case, as on the systems whose file names ignore it."""
+    """Find kemgen.toml in any letter case, so that every file system behaves alike."""
     if FILE.exists():
         return FILE
     return min(Path().glob("".join(f"[{c}{c.upper()}]" for c in FILE.name)), default=None)
@@ -50,7 +50,7 @@ def read_choices() -> dict[str, Any]:
         hint = " In a path, write / for \\." if "\\" in str(error) or "hex" in str(error) else ""
         raise InputError(f"{FILE} is not valid TOML: {error}.{hint}") from error
     if len(given) == 1 and isinstance(only := next(iter(given.values())), dict):
-        given = only if next(iter(given)).lower() == "kemgen" else given  # under a title
+        given = only if next(iter(given)).lower() == "kemgen" else given  # a [kemgen] table
     choices: dict[str, Any] = {}
     for spelt, value in given.items():
         key = spelt.lower().replace("_", "-")
@@ -67,7 +67,7 @@ def read_choices() -> dict[str, Any]:
 
 
 def defaults(command: click.Command, choices: dict[str, Any]) -> dict[str, Any]:
-    """By the name of the command's parameter."""
+    """Return the file's values that apply to a command, keyed by its parameters' names."""
     by_flag = {flag.lstrip("-"): one for one in command.params for flag in one.opts}
     found = {}
     for key, value in choices.items():
@@ -80,7 +80,7 @@ def defaults(command: click.Command, choices: dict[str, Any]) -> dict[str, Any]:
 
 
 def blame(message: str, command: str, choices: dict[str, Any], typed: list[str]) -> str:
-    """A remark for an error about an option that came from the file, if this is one."""
+    """Return a remark to add to an error, if the option that it is about came from the file."""
     for key in (key for key in choices if command in _KEYS[key][1]):
         was_typed = any(word.partition("=")[0] == f"--{key}" for word in typed)
         if not was_typed and re.search(rf"--{key}\b|unknown {key}\b", message):
@@ -102,7 +102,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _component(choices: dict[str, Any]) -> Path | None:
-    """Where `schedule` writes under these choices."""
+    """Return the folder that `schedule` writes under these choices, if they affect it."""
     from kemgen.cli.options import DEFAULT_TARGET, PATH, usual_folder
     from kemgen.targets.description import load_target
 

@@ -1,4 +1,4 @@
-"""The record command, which sets a board going for a power profiler."""
+"""The record command, which makes a board repeat an operation for a power profiler."""
 
 from pathlib import Path
 

@@ -21,7 +21,7 @@ STRATEGY_HELP = "serial, fork-join, amdahl, list or optimal."
 
 @dataclass(frozen=True)
 class Choices:
-    """The planning options, as typed."""
+    """The planning options, as the user typed them."""
 
     cores: int | None = None
     ram: str | None = None
@@ -83,7 +83,7 @@ def how_to_search(command: Command) -> Command:
 def request_for(
     target: "Target", choices: Choices, strategy: str | None, searches: int
 ) -> "Request":
-    """The time limit is shared out among the `searches` to come."""
+    """Check the options and make a request. The time limit is divided among `searches`."""
     from kemgen.graph.prepared import OPTION, SEED_OPTION
     from kemgen.plan.request import Request
     from kemgen.schedule.problem import MAX_CORES
@@ -115,7 +115,7 @@ def request_for(
 
 
 def note_any_lack_of_solver() -> None:
-    """Once in a command."""
+    """Tell the user, at most once per command, if OR-Tools is not installed."""
     notes = click.get_current_context().meta
     if not has_solver() and not notes.get(__name__):
         notes[__name__] = True

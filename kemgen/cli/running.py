@@ -214,7 +214,7 @@ def bench(
 
 
 def _gathered(rows: Iterable[Row], show: Callable[[list[Row]], None] | None) -> list[Row]:
-    """If the board is lost, the rows that were finished are shown before the error."""
+    """Collect the rows. If the board is lost, show the finished rows before the error."""
     finished: list[Row] = []
     try:
         with options.working("Building and running"):

@@ -12,9 +12,9 @@ from kemgen.scratch import remove_abandoned, scratch_folder
 
 @contextmanager
 def own_temporary_folder() -> Iterator[None]:
-    """Gathers what this process and its compilers put in the system's temporary folder.
+    """Give this process and its compilers a temporary folder of their own.
 
-    All of it then goes at once: when the command ends, or if it is killed, when the next starts.
+    The folder is removed when the command ends. If the command is killed, the next one removes it.
     """
     with ExitStack() as held:
         with suppress(OSError):  # most commands need no temporary file

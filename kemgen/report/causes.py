@@ -16,7 +16,7 @@ _NEGLIGIBLE_IDLENESS = 0.02
 
 @dataclass(frozen=True)
 class Causes:
-    """Of one timetable of a plan, which may be predicted or measured."""
+    """What each task waited for, in a predicted or a measured timetable of a plan."""
 
     plan: Plan
     times: Timetable
@@ -27,13 +27,13 @@ class Causes:
 
     @cached_property
     def previous(self) -> dict[int, int]:
-        """The task before each on its own core."""
+        """Map each task to the task before it on the same core."""
         shares = ([s for s in share if isinstance(s, int)] for share in self.plan.schedule.shares)
         return {later: earlier for share in shares for earlier, later in pairwise(share)}
 
     @cached_property
     def released_by(self) -> dict[int, int]:
-        """For each task but a first, the last to end among those that it could not start before."""
+        """Map each task to the last to end among the tasks that it had to wait for, if any."""
         slots, tasks = self.times.slots, self.plan.graph.tasks
         candidates = {task: [earlier] for task, earlier in self.previous.items()}
         for sync in self.syncs:
@@ -42,7 +42,9 @@ class Causes:
         users = [number for number, task in enumerate(tasks) if task.kernel.engine]
         for task in (task for task in users if slots[task].waited):
             ended = [one for one in users if one != task and slots[one].end <= slots[task].start]
-            if tasks[task].kernel.phase is Phase.COLLECT:  # it waits for its own start alone
+            if (
+                tasks[task].kernel.phase is Phase.COLLECT
+            ):  # it waits only for the task that started it
                 ended = [
                     max(one for one in users if one < task and slots[one].core == slots[task].core)
                 ]
@@ -56,7 +58,7 @@ class Causes:
 
     @cached_property
     def critical_path(self) -> tuple[int, ...]:
-        """The task that ends last, what released that, and so on back to the call."""
+        """The chain of tasks, each waiting for the one before, that leads to the last to end."""
         slots = self.times.slots
         path = [max(range(len(slots)), key=lambda task: slots[task].end)]
         while (earlier := self.released_by.get(path[-1])) is not None and earlier not in path:
@@ -64,7 +66,7 @@ class Causes:
         return tuple(reversed(path))
 
     def gap_before(self, task: int) -> int:
-        """The cycles since its core last ran a task, or since the call."""
+        """Return the cycles between a task and the one before it on its core, or else the call."""
         earlier = self.previous.get(task)
         return self.times.slots[task].start - (
             0 if earlier is None else self.times.slots[earlier].end
@@ -74,7 +76,7 @@ class Causes:
         return sum(slot.end - slot.start for slot in self.times.slots if slot.core == core)
 
     def wait_of(self, task: int) -> str:
-        """In words, for a reader who is looking at that task."""
+        """Describe what a task waited for, as the rest of a sentence that starts with its name."""
         slots, tasks, cause = self.times.slots, self.plan.graph.tasks, self.released_by.get(task)
         gap = f"{self.gap_before(task):,} cycles"
         if slots[task].waited:
@@ -103,7 +105,7 @@ class Causes:
 
 
 def explanation(planned: OperationPlan) -> list[str]:
-    """A few lines on what limits a plan."""
+    """Return a few lines that say what limits a plan."""
     causes = Causes(planned.plan, planned.timetable)
     return [_limit(planned), *_idleness(causes)]
 
@@ -119,7 +121,7 @@ def sync_lines(planned: OperationPlan) -> list[str]:
 
 
 def _limit(planned: OperationPlan) -> str:
-    """Whichever would take longest if it were the only limit."""
+    """Name the tightest limit: the amount of work, the longest chain of tasks, or an engine."""
     graph, slots, cores = planned.plan.graph, planned.timetable.slots, planned.plan.schedule.cores
     cycles = [slot.end - slot.start for slot in slots]
     stages: dict[str, int] = {}
@@ -142,8 +144,8 @@ def _limit(planned: OperationPlan) -> str:
         held = sum(use.end - use.start for use in uses)
         limits.append((held, f"the {engine} engine, which is in use for {held:,} cycles"))
     cycles_alone, text = max(limits, key=lambda limit: limit[0])
-    share = cycles_alone / planned.predicted_cycles
-    return f"Limited by {text}. That accounts for {share:.0%} of the time."
+    fraction = cycles_alone / planned.predicted_cycles
+    return f"Limited by {text}. That accounts for {fraction:.0%} of the time."
 
 
 def _longest_chain(plan: Plan, cycles: list[int]) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""The charts of a report, as SVG. Across, they are laid out in percent, so text keeps its size."""
+"""The charts of a report, as SVG. Widths are in percent, so text keeps its size on any page."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
@@ -16,7 +16,7 @@ _NAMED_PERCENT_A_LETTER = 0.75  # a bar is labelled if this leaves room on a wid
 
 
 def text(value: object) -> str:
-    """XML has no way to write most control characters."""
+    """Escape a value for XML, and replace the control characters that XML cannot hold."""
     return escape("".join(c if c.isprintable() or c == "\n" else "?" for c in str(value)))
 
 
@@ -31,7 +31,7 @@ def stage_classes(findings: Sequence[Findings]) -> dict[str, str]:
 
 
 def ticks(largest: float) -> list[float]:
-    """From 0, in steps of 1, 2 or 5 times a power of ten: at most six."""
+    """Return at most six ticks from 0, in steps of 1, 2 or 5 times a power of ten."""
     steps = (digit * 10.0**power for power in range(-4, 12) for digit in (1, 2, 5))
     step = next(step for step in steps if largest < 6 * step)
     return [number * step for number in range(int(largest / step) + 1)]
@@ -40,7 +40,7 @@ def ticks(largest: float) -> list[float]:
 def gantt(
     findings: Findings, planned: OperationPlan, classes: Mapping[str, str]
 ) -> tuple[str, int]:
-    """Each of its timetables above the next, on one scale. Returns the shapes and their height."""
+    """Draw an operation's timetables on one scale, and return the shapes and their height."""
     timetables = findings.timetables(planned)
     span = max(1, *(times.makespan for times in timetables.values()))
     shapes, top = [], 0
@@ -117,7 +117,7 @@ FRONT_HEIGHT = 300
 
 
 def fronts(findings: Sequence[Findings]) -> str:
-    """RAM across and time upwards. A filled point has several cores, and a hollow one has one."""
+    """Plot time against RAM. A filled point is a plan for several cores, a hollow one for one."""
 
     def point(one: Findings, number: int) -> tuple[float, float]:
         plan = one.front[number][1]
@@ -144,7 +144,7 @@ def fronts(findings: Sequence[Findings]) -> str:
         )
     for number, (one, curve) in enumerate(zip(findings, curves, strict=True)):
         colour = f"s{number % _COLOURS}"
-        # Steps, since less RAM than a plan takes gives the next plan's time.
+        # The line has steps, because a budget between two plans gets the smaller plan's time.
         corners = [
             p for (ram, time), lower in pairwise(curve) for p in ((ram, time), (ram, lower[1]))
         ]

@@ -19,12 +19,12 @@ _SIZES = {"ek": "public key", "dk": "secret key", "ct": "ciphertext", "ss": "sha
 @dataclass(frozen=True)
 class Flash:
     size_bytes: int | None
-    source: str  # the build that showed it, or why there is none
+    source: str  # the build that was measured, or why the size is unknown
 
 
 @dataclass(frozen=True)
 class Option:
-    """A scheme on a target, by the best of the plans compared."""
+    """The best of the compared plans for one scheme on one target."""
 
     plan: SchemePlan
     flash: Flash
@@ -36,7 +36,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Misfit:
-    """A scheme that a target or the budget cannot hold, or `only` some operations of one."""
+    """A scheme that does not fit a target or a budget. If `only` is set, the rest of it fits."""
 
     scheme: Scheme
     target: Target
@@ -55,7 +55,7 @@ def partial_misfits(plan: SchemePlan, target: Target) -> list[Misfit]:
 
 
 def why_unbuildable(plan: SchemePlan) -> str:
-    """A sentence, if the plan has more cores than its target. `compare` predicts any number."""
+    """Return why the plan cannot be built, or an empty string."""
     target = plan.target
     if not target.lacks_cores_for(plan.cores):
         return ""
@@ -78,7 +78,7 @@ def _sizes(scheme: Scheme) -> dict[str, int | None]:
 
 
 def option_rows(option: Option, plan: SchemePlan, request: Request) -> Iterator[dict[str, Any]]:
-    """The rows of any plan of the option's scheme and target."""
+    """Yield the JSON rows of `plan`, which is any plan for the option's scheme and target."""
     predicted = f"predicted from {plan.profile.source} costs"
     flash = f"measured {option.flash.source}"
     if option.flash.size_bytes is None:

@@ -45,7 +45,7 @@ def show_table(
 
 @dataclass(frozen=True)
 class Units:
-    """What a table calls a count of cycles, and in what it gives their time."""
+    """The units in which a table shows cycles and time."""
 
     count: str
     time: str
@@ -57,24 +57,27 @@ class Units:
 
 
 def units(source: str) -> Units:
-    """The host has no cycles to count, and takes only microseconds."""
+    """Choose nanoseconds and microseconds for the host, which has no cycles to count."""
     return Units("ns", "us", 10**6, 1) if source == "host" else Units("cycles", "ms", 1000, 3)
 
 
 def significant(value: float) -> str:
-    """Four digits or more, and no exponent. What is under a billionth is a float's own error."""
+    """Format a number with at least four significant digits and no exponent.
+
+    Anything under a billionth is taken for a float's rounding error.
+    """
     value = round(value, 9)
     decimals = 3 - math.floor(math.log10(abs(value))) if value else 0
     return f"{value or 0:,.{max(decimals, 0)}f}"
 
 
 def host(chip: str) -> str:
-    """What runs on the host and is not its own code runs in Node."""
+    """Name the host in a title. WebAssembly runs there too, in Node."""
     return "this host" if chip == "host" else f"this host, as {chip} in Node"
 
 
 def place(chip: str, source: str, clock_hz: int) -> str:
-    """Where figures came from, for a title."""
+    """Say where figures came from, for a title."""
     if source == "host":
         return f"{host(chip)}, where a cycle is a nanosecond"
     where = {"simulated": f"the simulated {chip}", "board": f"an {chip} board"}

@@ -14,7 +14,7 @@ _FIGURES = ("duration_ms", "current_ma", "energy_mj", "net_energy_mj")
 
 
 def _rounded(figures: Mapping[str, Any]) -> dict[str, Any]:
-    """To more digits than any recording has, and fewer than show a float's own error."""
+    """Round off a float's own error, and keep more digits than any recording has."""
     return {k: float(f"{v:.10g}") if isinstance(v, float) else v for k, v in figures.items()}
 
 

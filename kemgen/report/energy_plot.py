@@ -95,7 +95,7 @@ def plot(trace: Trace, energy: Energy) -> str:
 def _current(
     index: int, head: str, span_ms: tuple[float, float], trace: Trace, energy: Energy
 ) -> Iterator[str]:
-    """Each column of pixels spans the least and the most of its samples."""
+    """Draw the current. Each column of pixels spans from its least sample to its greatest."""
     outline = trace.outline.between(*span_ms)
     columns = np.floor(np.interp(outline.time_ms, span_ms, (_LEFT, _RIGHT)))
     outline = outline.grouped(np.flatnonzero(np.diff(columns, prepend=-1)))
@@ -116,7 +116,7 @@ def _current(
 
 
 def _bands(panel: _Panel, kind: str, runs: Sequence[Run | LeftOut]) -> str:
-    """Those that touch are drawn as one, so that the file stays small."""
+    """Shade the runs. Bands that touch are merged, so that the file stays small."""
     bands: list[tuple[float, float]] = []
     for run in runs:
         end_ms = run.start_ms + run.duration_ms

@@ -28,7 +28,7 @@ def _each(findings: Sequence[Findings]) -> Iterator[tuple[Findings, OperationPla
 
 
 def _notes(findings: Sequence[Findings]) -> list[str]:
-    """Where the figures come from, and what has none."""
+    """Say where the figures come from, and why any are missing."""
     places = "; and for ".join(dict.fromkeys(one.place for one in findings))
     assumed = assumptions(engine for one in findings for engine in one.plan.assumed_engines)
     unmeasured = (f"Not measured: {one.why_unmeasured}" for one in findings if one.why_unmeasured)
@@ -130,7 +130,7 @@ def as_csv(findings: Sequence[Findings]) -> str:
     """A row for each task of each timeline."""
 
     def inert(value: object) -> object:
-        """A spreadsheet would run a cell that begins as a formula does."""
+        """Keep a spreadsheet from running a cell that begins like a formula."""
         return (
             f"'{value}"
             if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value)
@@ -184,7 +184,7 @@ def as_markdown(findings: Sequence[Findings]) -> str:
 
 
 def as_trace(findings: Sequence[Findings]) -> str:
-    """Chrome's trace events: a process for each timeline, a thread a core, and a flow a sync."""
+    """Write Chrome trace events: a timeline is a process, a core a thread, and a sync a flow."""
     events: list[dict[str, object]] = []
     for process, (one, planned, kind, times) in enumerate(_timed(findings), 1):
         causes, slots = Causes(planned.plan, times), times.slots
@@ -212,9 +212,8 @@ def as_trace(findings: Sequence[Findings]) -> str:
                 continue
             flow = {"name": "sync", "cat": "sync", "id": len(events), "bp": "e"}
             for phase, slot in (("s", slots[sync.after]), ("f", slots[sync.before])):
-                middle = round(
-                    (slot.start + slot.end) / 2 / microsecond, 3
-                )  # binds it to that task
+                # A flow attaches to whichever task is running at its time.
+                middle = round((slot.start + slot.end) / 2 / microsecond, 3)
                 events.append({"ph": phase, **flow, **on(slot.core), "ts": middle})
     return json.dumps({"traceEvents": events, "displayTimeUnit": "ns"}) + "\n"
 

@@ -21,13 +21,13 @@ class Measured:
 @dataclass(frozen=True)
 class Findings:
     request: Request
-    plans: tuple[SchemePlan, ...]  # one for each strategy; the last is the one to look into
-    alone: SchemePlan | None = None  # on one core, if that is not what was asked for
+    plans: tuple[SchemePlan, ...]  # one for each strategy; the report details the last
+    alone: SchemePlan | None = None  # the plan for one core, if `plan` uses several
     front: tuple[tuple[Request, SchemePlan], ...] = ()  # from the fastest to the smallest
     measured: Measured | None = None
     why_unmeasured: str = ""
     recordings: Mapping[str, Recording] = field(default_factory=dict)
-    misfits: tuple[str, ...] = ()  # why others that were asked for beside it have no findings
+    misfits: tuple[str, ...] = ()  # why other schemes of the same command have no findings
 
     @property
     def plan(self) -> SchemePlan:
@@ -42,7 +42,7 @@ class Findings:
         return f"{self.plan.scheme.name} {planned.operation.name} on {self.plan.profile.target}"
 
     def timetables(self, planned: OperationPlan) -> dict[str, Timetable]:
-        """By where each comes from."""
+        """Return an operation's predicted timetable, and its measured one if it was run."""
         found = {"predicted": planned.timetable}
         if self.measured:
             found["measured"] = self.measured.timetables[planned.operation.name]

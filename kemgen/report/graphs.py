@@ -74,7 +74,7 @@ def as_dot(graphs: Sequence[Weighted]) -> str:
 
 
 def as_svg(graphs: Sequence[Weighted]) -> str:
-    """Left to right, each task as late as it can be, which keeps it near what uses it."""
+    """Draw the graphs from left to right. Each task is as late as it can be, near its users."""
     shapes, top, width = [], 0, 0
     for one in graphs:
         edges = dag(one.graph)

@@ -132,7 +132,7 @@ def show_plans(plans: Sequence[SchemePlan]) -> None:
 
 
 def show_engines(plan: SchemePlan) -> None:
-    """Says nothing of a scheme that has no use for any engine of its chip."""
+    """List the engine calls of each operation, if the scheme can use any of the chip's engines."""
     if not has_use_for_engines(plan.scheme):
         return
     used = [
@@ -155,7 +155,7 @@ AMDAHL_HEADERS = ("stage", "t_single", "t_dual", "threshold", "beta", "S", "spli
 
 
 def amdahl_rows(found: Sequence[Stage], gamma: int) -> list[list[object]]:
-    """A stage that keeps coming back with one verdict, as an engine's do, is shown once."""
+    """Return a row for each stage. A stage that recurs often with one verdict gets a single row."""
     rows = [_amdahl_row(stage, gamma) for stage in found]
     repeats, shown = Counter((row[0], row[-1]) for row in rows), []
     for name, *figures in rows:
@@ -190,7 +190,7 @@ def show_explanations(plan: SchemePlan) -> None:
 
 
 def show_stages(plan: SchemePlan, request: Request) -> None:
-    """The selector's table, in the terms of its paper."""
+    """Show which stages the amdahl strategy splits, in the terms of the paper that defines it."""
     gamma = request.gamma_cycles
     for planned in plan.reported:
         found = stages_of(plan, planned, request)
@@ -202,7 +202,7 @@ def show_stages(plan: SchemePlan, request: Request) -> None:
 
 
 def show_comparison(groups: Sequence[Sequence[SchemePlan]]) -> None:
-    """For one target, each scheme's plans and its peers, and then the timeline of its last plan."""
+    """Show each scheme's plans and peers on one target, and the timeline of its last plan."""
     first = groups[0][0]
     names = list(dict.fromkeys(p.operation.name for group in groups for p in group[0].reported))
     rows: list[list[object]] = []
@@ -266,7 +266,7 @@ def _peer_rows(plan: SchemePlan, names: list[str], cores: int) -> list[list[obje
 
 
 def _show_timelines(plan: SchemePlan) -> None:
-    """The operations of one plan, on one scale."""
+    """Show the timeline of each operation of a plan, all on one scale."""
     every_stage = [task.stage for planned in plan.reported for task in planned.plan.graph.tasks]
     letters = stage_letters(every_stage)
     span = max(planned.timetable.makespan for planned in plan.reported)

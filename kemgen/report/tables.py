@@ -29,13 +29,13 @@ def _predicted(plan: SchemePlan) -> str:
 
 
 def _name(one: Findings, among: Sequence[Findings]) -> str:
-    """With its target only if there are several."""
+    """Name the scheme, and also its target if the report has several."""
     name, target = one.plan.scheme.name, one.plan.profile.target
     return name if all(o.plan.profile.target == target for o in among) else f"{name} on {target}"
 
 
 def choices(findings: Sequence[Findings]) -> Table:
-    """For each scheme, the plans that one would choose between."""
+    """List each scheme's fastest plan, its plan for one core and its smallest plan."""
     rows: list[list[object]] = []
     for one in findings:
         offers = [("fastest", one.request, one.plan)]
@@ -88,7 +88,7 @@ def strategies(findings: Sequence[Findings]) -> Table:
 
 
 def peers(findings: Sequence[Findings]) -> Table:
-    """Ours, and then each peer from the fastest down."""
+    """List our figures for each scheme, and then each peer's from the fastest down."""
 
     def thousands(cycles: Sequence[int]) -> str:
         return " / ".join(f"{round(one / 1000):,}" for one in cycles)

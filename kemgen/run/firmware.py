@@ -87,7 +87,7 @@ class Link(Protocol):
 
 
 class DirectLink:
-    """To a process or a simulator. Those lose nothing, so a bad reply is a fault of the code."""
+    """A link to a process or a simulator. It loses nothing, so a bad reply is the code's fault."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -121,7 +121,7 @@ class Firmware:
         return SyncSample(*numbers(self.link.ask("sync")))
 
     def trace(self, core: int) -> list[int]:
-        """The cycles of each step that the core took in the last call, without the hook's own."""
+        """Return the cycles of each step that a core took in the last call, less the hook's own."""
         hook, *steps = numbers(self.link.ask(f"trace {core:x}"))
         return [max(0, cycles - hook) for cycles in steps]
 

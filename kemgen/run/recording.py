@@ -12,7 +12,7 @@ from kemgen.targets.description import load_target
 def recording_build(
     component: Component, scheme: str, operation: str, marker_gpio: int, runs: int, gap_ms: int
 ) -> Build:
-    """It needs no computer, whose cable would also supply current."""
+    """Describe a firmware that runs on its own, since a computer's cable would supply current."""
     entry = component.manifest.schemes[scheme].operations[operation]
     request = call_request(entry, _real_inputs(component, scheme, operation), outputs=False)
     return Build(
@@ -23,7 +23,10 @@ def recording_build(
 
 
 def _real_inputs(component: Component, scheme: str, operation: str) -> Mapping[str, bytes]:
-    """From the operations before it, run on this host. A random key would be refused early."""
+    """Get an operation's inputs by running the earlier operations on this host.
+
+    A random key would be refused early, and the recording would miss most of the work.
+    """
     operations = component.manifest.schemes[scheme].operations
     wanted = {(a.name, a.size_bytes) for a in operations[operation].arguments if a.role == "input"}
     earlier = dict(list(operations.items())[: list(operations).index(operation)])

@@ -42,7 +42,7 @@ class _Run(NamedTuple):
 
 
 def unwrapped(cycles: int, milliseconds: int, clock_hz: int) -> int:
-    """The whole count, from its low 32 bits and a rough time."""
+    """Recover a whole cycle count from its low 32 bits and a rough time in milliseconds."""
     return cycles + _WRAP * max(0, round((milliseconds * clock_hz / 1000 - cycles) / _WRAP))
 
 
@@ -54,7 +54,7 @@ def quartiles(samples: Sequence[int]) -> tuple[int, int]:
 def time_function(
     code: UserCode, target: Target, runs: int, patience_seconds: float, check_result: bool
 ) -> FunctionTiming:
-    """One more call, after those that are timed, measures the stack."""
+    """Time the function `runs` times, and call it once more to measure its stack."""
     with started(build_user_firmware(code, target), target, patience_seconds) as firmware:
 
         def call(command: str) -> _Run:

@@ -112,12 +112,15 @@ def build_user_firmware(code: UserCode, target: Target) -> Path:
 
 
 def _names(text: str) -> list[str]:
-    """What looks like a function, whether it is defined, declared or called."""
+    """Find the names that look like functions, whether they are defined, declared or called."""
     return re.findall(r"\b([A-Za-z_]\w*)\s*\(", _COMMENT.sub(" ", text), re.ASCII)
 
 
 def _copies(code: UserCode, texts: list[str]) -> dict[str, str]:
-    """Each call joins a source that knows the function, so the compiler checks its type."""
+    """Copy the sources, and append each call to one that names the function.
+
+    The compiler can then check the function's type.
+    """
 
     def home(function: str | None) -> int:
         knowing = (n for n, text in enumerate(texts) if function in _names(text))
@@ -188,7 +191,7 @@ def _for_cmake(path: Path) -> str:
 
 
 def _explained(message: str, code: UserCode, texts: list[str], target: Target) -> Exception:
-    """The usual mistakes get a sentence, and anything else the compiler's own words."""
+    """Explain a common mistake in a sentence, and leave any other in the compiler's words."""
     errors = [line for line in message.splitlines() if "error:" in line]
     if header := re.search(r"error: '?([^\s':]+)(: No such file|' file not found)", message):
         remedy = {

@@ -1,1 +1,1 @@
-"""Closing the loop: run what was planned, learn from it, and keep what is faster."""
+"""Tuning: run what was planned, correct the costs from it, and keep what is faster."""

@@ -1,7 +1,8 @@
 """Choosing flags, kernel implementations and code placement, for all schemes of a component.
 
-Each change is screened alone, on one scheme and with its plans as they are. Those that gain, and
-those that are needed to fit the flash, are then profiled, planned and timed together.
+Each change is first screened: it is timed alone, on one scheme, with the plans as they are. The
+changes that gain time, or that are needed to fit the flash, are then profiled, planned and timed
+together.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -22,15 +23,18 @@ Change = Callable[[BuildChoices], BuildChoices]
 
 _AS_IT_IS = "as it is"
 _FLAGS = "flags"
-_LEAST_GAIN = 0.003  # less is not worth a build that differs from the one everybody tests
-_LEAST_GAIN_ON_HOST = 0.05  # less may be noise
+_LEAST_GAIN = 0.003  # a smaller gain does not justify leaving the usual, best-tested build
+_LEAST_GAIN_ON_HOST = 0.05  # a smaller gain may be noise
 _SCREENING_RUNS = 3
 _UNMEASURED_STACK_BYTES = 512  # for a build whose stack has not been profiled
 _UNUSABLE = Screening(0, 0)
 
 
 def choose_build(tuners: Sequence[Tuner], tell: Tell) -> bool:
-    """Whether the build changed. Screens on the scheme with the most code."""
+    """Look for a better build, and return whether one was adopted.
+
+    Changes are screened on the scheme with the most code.
+    """
     lead = max(tuners, key=lambda tuner: tuner.best.timing.flash_bytes)
     changes = _changes(lead)
     for label, change in {_AS_IT_IS: lambda build: build, **changes}.items():
@@ -57,7 +61,7 @@ def choose_build(tuners: Sequence[Tuner], tell: Tell) -> bool:
 
 
 def least_flash_bytes(tuner: Tuner) -> int:
-    """What the screenings promise, with every change that saves any."""
+    """Estimate the flash that would be left after every screened change that saves some."""
     base = tuner.screened.get(_AS_IT_IS, _UNUSABLE).flash_bytes
     saved = {k: base - v.flash_bytes for k, v in tuner.screened.items() if 0 < v.flash_bytes < base}
     by_flags = max((size for label, size in saved.items() if label.startswith(_FLAGS)), default=0)
@@ -88,7 +92,7 @@ def _changes(tuner: Tuner) -> dict[str, Change]:
 
 def _screen(tuner: Tuner, label: str, change: Change, tell: Tell) -> None:
     profile = tuner.best.plan.profile
-    # A small chip has none to spare, and its simulator reports a stack that is too deep.
+    # A small chip has no RAM for spare stack, but its simulator reports any overflow.
     spare = 0 if tuner.target.ram_bytes else _UNMEASURED_STACK_BYTES
     stack = profile.runtime_bytes.task_stack + spare
     roomy = replace(profile, runtime_bytes=replace(profile.runtime_bytes, task_stack=stack))
@@ -113,7 +117,10 @@ def _screen(tuner: Tuner, label: str, change: Change, tell: Tell) -> None:
 def _combinations(
     screened: Mapping[str, Screening], excess: int | None, least_gain: float = _LEAST_GAIN
 ) -> list[list[str]]:
-    """Sets of changes worth a full trial, fastest first. `excess` is flash over the limit."""
+    """Return the sets of changes that are worth a full trial, fastest first.
+
+    `excess` is the number of bytes by which the flash is over its limit.
+    """
     base = screened[_AS_IT_IS]
 
     def slower(label: str) -> int:
@@ -139,7 +146,10 @@ def _combinations(
 
 
 def _adopt(tuners: Sequence[Tuner], build: BuildChoices, must_shrink: bool) -> bool:
-    """Another build has other costs and another stack, so it gets its own profile and plans."""
+    """Give all tuners this build, if every scheme fits and is no slower or must shrink.
+
+    Another build has other costs and stack depths, so it is profiled and planned afresh.
+    """
     chosen = []
     for tuner in tuners:
         tuner.share_ram_with(tuners)

@@ -12,8 +12,8 @@ from kemgen.tune.trial import Trace
 
 _FITTING_STEPS = 6
 
-# A profile whose errors add up to less than this share of each operation is left as it is. The
-# rest is noise, or comes from the inputs, and ignoring it lets the loop settle.
+# A profile whose errors add up to less than this fraction of each operation is left as it is.
+# Such errors are noise or depend on the inputs, and ignoring them lets the loop settle.
 _TOLERANCE = 0.005
 
 
@@ -35,7 +35,7 @@ def corrected(plan: SchemePlan, trace: Trace) -> Profile:
     if worst_error < _TOLERANCE:
         return profile
 
-    # A task that did not run learns from one that made the same call.
+    # A task that did not run takes its cost from a task that made the same call.
     updated = {operation: dict(spreads) for operation, spreads in profile.tasks.items()}
     for graph in timed_scheme(plan.scheme).graphs:
         for task in graph.tasks:
@@ -48,7 +48,7 @@ def corrected(plan: SchemePlan, trace: Trace) -> Profile:
 
 
 def _runtime_error(old: RuntimeCycles, new: RuntimeCycles, planned: OperationPlan) -> int:
-    """At most how many cycles of this operation the old figures got wrong."""
+    """Return the most cycles by which the old runtime costs can have misjudged this operation."""
     errors = RuntimeCycles(*(abs(a - b) for a, b in zip(astuple(old), astuple(new), strict=True)))
     each_sync = errors.give + errors.take + errors.give_waking + errors.wake
     return (
@@ -63,11 +63,14 @@ def _runtime_error(old: RuntimeCycles, new: RuntimeCycles, planned: OperationPla
 def _alone(
     planned: OperationPlan, costs: Costs, runtime: RuntimeCycles, seen: Mapping[int, int]
 ) -> list[int]:
-    """The costs on an otherwise idle chip that would make the tasks last as long as was seen.
+    """Return the costs on an idle chip under which each task would last as long as it was seen to.
 
-    How much a task is slowed depends on when it runs, and so on the other costs: hence the steps.
-    A trace cannot tell a task's work from its wait for a lock or an engine. So such a task learns
-    from the fastest like it that was not expected to wait, and else keeps its cost.
+    How much the other core slows a task depends on when the task runs, and so on all other costs.
+    They are therefore fitted in several steps.
+
+    A trace cannot tell a task's work from its wait for a lock or an engine. So a task that may wait
+    takes its cost from the fastest identical call that was not expected to wait. If there is no
+    such call, it keeps its old cost.
     """
     graph, schedule = planned.plan.graph, planned.plan.schedule
     problem = replace(problem_of(graph, costs, schedule.cores, settled=True), runtime=runtime)
@@ -88,7 +91,7 @@ def _alone(
 
 
 def _scaled(spread: Spread, median: int) -> Spread:
-    """A corrected cost keeps its relative spread, if the old one made sense."""
+    """Move a spread to a new median, and keep its relative width if the old one was valid."""
     if median == spread.median:
         return spread
     if not 0 < spread.min <= spread.median <= spread.max:

@@ -14,7 +14,10 @@ _BUILD_ROUND = "build"
 
 
 def tune(job: Job, budget_seconds: float | None, tell: Tell) -> list[Tuner]:
-    """Every round is saved as it ends, and a later run skips those that an unfinished one did."""
+    """Tune every scheme of the job, for at most about `budget_seconds`.
+
+    Each round is saved as it ends, so the same command resumes a run that was stopped.
+    """
     deadline = math.inf if budget_seconds is None else time.monotonic() + budget_seconds
     start, request = plan_ignoring_flash(job, tell), job.request_within_chip
     tuners = [Tuner(one, start.build, request, deadline, tell) for one in start.known]
@@ -43,7 +46,7 @@ def tune(job: Job, budget_seconds: float | None, tell: Tell) -> list[Tuner]:
 
 
 def tuned_plans(job: Job, tuners: Sequence[Tuner]) -> Planned:
-    """The tuners' best plans, with the figures that `schedule` gives when it loads them."""
+    """Return the tuners' best plans, with the figures that `schedule` will give them."""
     known = tuple(Known(tuner.under(tuner.best.plan.profile), None) for tuner in tuners)
     return Planned(job, known, tuners[0].best.build)
 

@@ -49,16 +49,16 @@ class Timing:
 
 @dataclass(frozen=True)
 class Trace:
-    task_cycles: Mapping[str, Mapping[int, int]]  # by operation and task, beside the other cores
+    task_cycles: Mapping[str, Mapping[int, int]]  # by operation and task, with all cores busy
     runtime: RuntimeCycles | None  # None if no worker ran
 
 
 class Bench:
-    """Tries plans of one scheme, which must all give the results of its plain serial build."""
+    """Builds and times plans of one scheme. Each must give the results of its serial build."""
 
     def __init__(self, start: SchemePlan, request: Request) -> None:
         self._target, self._name = start.target, start.scheme.name
-        # Engines are held to the results of software, unless there is none.
+        # The expected results come from software alone, if every operation can do without engines.
         all_have_software = all(
             any(not graph.engines for graph in one.variants) for one in start.scheme.operations
         )
@@ -84,8 +84,11 @@ class Bench:
         return runs_on(self._target, max(one.predicted_cycles for one in plan.operations))
 
     def _beside_serial(self, image: Path, entry: SchemeEntry, seeds: range) -> Cycles:
-        """A host's speed drifts by more than builds differ. So each round is scaled by one of the
-        serial build beside it, to the speed that the host had in the first trial."""
+        """Time a build on the host, in turns with the serial build.
+
+        A host's speed drifts by more than builds differ. So the serial build's time is used to
+        scale each round to the speed that the host had in the first trial.
+        """
         pairs = []
         for batch in (seeds[first::_PROCESSES] for first in range(_PROCESSES)):
             with started(image, self._target) as firmware, self._running_serial() as serial:
@@ -112,7 +115,7 @@ class Bench:
         return Trace(usual, runtime)
 
     def timetables(self, plan: SchemePlan, build: BuildChoices) -> dict[str, Timetable]:
-        """When each task ran, in the median of a few calls."""
+        """Return when each task ran, in the call of median length among a few."""
         calls: dict[str, list[Timetable]] = {p.operation.name: [] for p in plan.operations}
         image, entry, _ = self._built(plan, build, traced=True)
         with self._verified(image, entry) as firmware:
@@ -173,7 +176,7 @@ def _traced_calls(
 
 
 def _traced_steps(firmware: Firmware, schedule: Schedule) -> Iterator[tuple[int, Step, int]]:
-    """(core, step, cycles) for the last call, a core at a time."""
+    """Yield (core, step, cycles) for each step of the last call, one core after another."""
     for core, share in enumerate(schedule.shares):
         steps = share[1:-1] if core else share  # the runtime forks and joins
         for step, cycles in zip(steps, firmware.trace(core), strict=True):
@@ -181,7 +184,10 @@ def _traced_steps(firmware: Firmware, schedule: Schedule) -> Iterator[tuple[int,
 
 
 def _timetable(steps: Iterable[tuple[int, Step, int]], wake_cycles: int) -> Timetable:
-    """Each core has its own counter, so a worker is taken to start a wake-up after its fork."""
+    """Put the steps of all cores on one clock.
+
+    Each core has its own counter, so a worker is assumed to start `wake_cycles` after its fork.
+    """
     clocks, slots = {0: 0}, {}
     for core, step, cycles in steps:
         if isinstance(step, Give):

@@ -1,4 +1,4 @@
-"""Tuning one scheme's plans: it holds the best so far, and lets others challenge it.
+"""Tuning one scheme's plans, in rounds that each try to beat the best plan so far.
 
 Only a measured gain replaces a plan, so the result is never worse than the start.
 """
@@ -29,8 +29,8 @@ from kemgen.tune.trial import Bench, Timing
 
 _MOST_FEEDBACK_ROUNDS = 4
 _CLEAR_GAIN = 0.9998  # anything less is not worth changing the code for
-_VARIANTS_TRIED = 2  # beside the first
-_HOPELESS = 1.15  # a variant whose work is this much more is not tried, even on a doubtful profile
+_VARIANTS_TRIED = 2  # in addition to the one that the planner chose
+_HOPELESS = 1.15  # a variant with this many times the chosen one's work is not tried
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,12 @@ class Tuner:
         return time.monotonic() >= self._deadline
 
     def plan_rounds(self) -> Iterator[tuple[str, Callable[[], None]]]:
-        """Feedback is repeated until it changes nothing."""
+        """Yield each round's label and work. Feedback is repeated until it changes nothing."""
         for number in range(1, _MOST_FEEDBACK_ROUNDS + 1):
             before, label = self.best.plan.profile, f"feedback {number}"
             was_done = label in self.rounds_done
             if not was_done and "variants 1" in self.rounds_done:
-                break  # the run that this one resumes had settled
+                break  # the feedback had settled before this run was resumed
             yield label, partial(self._learn_and_plan, "list")
             if self.best.plan.profile == before and not was_done:
                 break
@@ -116,7 +116,7 @@ class Tuner:
         return plan_scheme(self.scheme, profile, self.target, request)
 
     def under(self, profile: Profile) -> SchemePlan:
-        """The best plans, with the figures that another profile gives them."""
+        """Return the best plans, with their figures predicted again from another profile."""
         return self._adopted(self.best.plan, profile)
 
     def _adopted(self, found: SchemePlan, profile: Profile) -> SchemePlan:
@@ -182,14 +182,14 @@ class Tuner:
         self._plan(strategy)
 
     def _plan(self, strategy: str) -> None:
-        """A search is repeatable, so on the same costs it would only find the same again."""
+        """Try a strategy's plan, unless it has already searched on exactly these costs."""
         search = strategy, record.profile_digest(self.best.plan.profile)
         if search not in self._searched:
             self._searched.add(search)
             self._challenge(self.planned(self.best.plan.profile, strategy))
 
     def _try_variants(self, rank: int) -> None:
-        """The profile may be wrong about variants that have never run, so the next best are run."""
+        """Run each operation's variant of this rank, whose costs may be wrong until it has run."""
         profile = self.best.plan.profile
         costs = Costs(self.scheme, profile, self.target)
         operations = []
@@ -213,7 +213,10 @@ class Tuner:
         self._plan("list")
 
     def _try_accelerators(self, accelerators: Accelerators) -> None:
-        """Between them, off and force run every implementation, whatever the profile says of it."""
+        """Run the plan for one setting of --accelerators.
+
+        Together, off and force run every implementation, even one that the profile calls slow.
+        """
         request = replace(self.request, strategy="list", accelerators=accelerators)
         try:
             plan = plan_scheme(self.scheme, self.best.plan.profile, self.target, request)
@@ -227,7 +230,7 @@ class Tuner:
         self._plan("list")
 
     def _challenge(self, plan: SchemePlan, timed: Timing | None = None) -> None:
-        """Each operation keeps the better of its two plans, if the mixture is better and fits."""
+        """Take each operation's plan that beats the best, if the mixture is faster and fits."""
         best = self.best
         if _schedules(plan) == _schedules(best.plan):
             return

@@ -25,7 +25,7 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
 def assembly_of(compile_: Callable[[Program], list[Path]], program: Program) -> dict[Path, str]:
-    """For each source, whether it is C or assembly already."""
+    """Return the assembly text of each source. C is compiled, and assembly is read as it is."""
     in_c = tuple(source for source in program.sources if source.suffix == ".c")
     made = compile_(replace(program, sources=in_c, flags=(*program.flags, "-S")))
     files = {source: source for source in program.sources} | dict(zip(in_c, made, strict=True))
@@ -42,7 +42,7 @@ def link(toolchain: Toolchain, program: Program, texts: Mapping[Path, str]) -> P
 
 
 def divisions(text: str) -> Iterator[str]:
-    """Each dividing instruction or helper, and the last label before it."""
+    """Yield each dividing instruction or helper, with the last label before it."""
     label = "its start"
     for line in _COMMENT.sub("", text).splitlines():
         if named := _LABEL.match(line):

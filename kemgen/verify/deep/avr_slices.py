@@ -1,4 +1,7 @@
-"""The check of `slices` on an AVR, whose RAM has room for the ordinary firmware alone."""
+"""The check of declared slices on an AVR.
+
+It runs in the ordinary firmware, because an AVR has too little RAM for the deep checks' driver.
+"""
 
 import shutil
 import tempfile
@@ -29,7 +32,7 @@ class _Watcher:
     def __init__(self, board: SimavrBoard, image: Image, tasks: Sequence[Footprint]) -> None:
         self._board, self._image, self._tasks = board, image, tasks
         self._running: RunningTask | None = None
-        self._not_static = {board.stack}  # and each object in which a slice has been seen
+        self._not_static = {board.stack}  # each object that holds a slice is added later
         # An AVR copies its constants into RAM, among the data that has initial values.
         self._constants = range(board.ram.start, image.address("__data_end") - DATA_SPACE)
         self.faults: list[str] = []

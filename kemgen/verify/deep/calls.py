@@ -1,4 +1,4 @@
-"""Families of calls whose members agree on all that is public, and so must look alike."""
+"""Groups of calls that differ only in their secrets, and so must look alike from outside."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ class Call:
     operation: OperationEntry
     inputs: Mapping[str, bytes]  # random bytes too
     misaligned: bool = False
-    generator_fails: bool = False  # after it has written its bytes
+    generator_fails: bool = False  # the random generator writes its bytes, and then reports failure
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Family:
 
 
 def secret_mask(argument: Argument) -> bytes:
-    """0xFF for each secret byte."""
+    """Return a mask of the argument, with 0xFF for each secret byte and 0 for each public one."""
     mask = bytearray(b"\xff" if argument.secret else b"\0") * argument.size_bytes
     for part in argument.public:
         mask[part.start : part.stop] = bytes(part.stop - part.start)
@@ -49,8 +49,11 @@ def takes_secret(operation: OperationEntry) -> bool:
 def honest_calls(
     operations: Mapping[str, OperationEntry], run: Callable[[Call], Mapping[str, bytes]]
 ) -> Iterator[tuple[str, Call]]:
-    """Each operation, once it has been run. An input is the last value of its name and size, so
-    keys are real and ciphertexts are accepted."""
+    """Run each operation on valid inputs, and yield the call.
+
+    An input is the latest value of the same name and size, so keys are real and ciphertexts are
+    accepted.
+    """
     known: dict[tuple[str, int], bytes] = {}
     for name, operation in operations.items():
         for argument in _inputs(operation):
@@ -62,7 +65,10 @@ def honest_calls(
 
 
 def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -> Iterator[Family]:
-    """None, if the operation takes no secret. Only the first unless `thorough`."""
+    """Yield the groups of calls to compare for one operation, or none if it takes no secret.
+
+    With `thorough`, unusual inputs get groups too.
+    """
     if not takes_secret(honest.operation):
         return
 
@@ -90,8 +96,11 @@ def every_course(
     operations: Mapping[str, OperationEntry],
     run: Callable[[Call], tuple[Mapping[str, bytes], _Found]],
 ) -> Iterator[tuple[str, _Found]]:
-    """Runs a call for each course that public values can give an operation, and yields what `run`
-    finds beside the outputs. Where keys are checked, made-up secrets make one that is refused."""
+    """Run each operation down every path that public values can choose.
+
+    `run` returns a call's outputs and a finding, and each finding is yielded with a label. Made-up
+    secrets give a damaged key, and so also cover the path that refuses one.
+    """
     last: list[_Found] = []
 
     def outputs(call: Call) -> Mapping[str, bytes]:
@@ -103,7 +112,7 @@ def every_course(
         yield name, last[0]
         others = dict(_unusual_calls(name, honest))
         others[f"{name}, with other secrets"] = _with_secrets(honest, _noise)
-        # Random bytes of zeroes could ask for every rerun that there is.
+        # Random bytes that are all zero could make the operation retry until it gives up.
         if all(argument.role != "random" for argument in honest.operation.arguments):
             others[f"{name}, with secrets of zeroes"] = _with_secrets(honest, _zeroes)
         if name == "keygen" and scheme in SCHEMES:

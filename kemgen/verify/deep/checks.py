@@ -35,7 +35,7 @@ def verify_deeply(
 def deep_jobs(
     component: Component, names: tuple[str, ...], place: Target | None
 ) -> Iterator[list[Job]]:
-    """Every check that `--deep` adds. They can run until the context is left."""
+    """Give every check that `--deep` adds. The jobs can run only inside the `with` block."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         subject = leaks.Subject(component, names, write_driver(component, names, Path(folder)))

@@ -30,7 +30,7 @@ def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outco
 
         for operation, honest in honest_calls(entry.operations, outputs):
             for family in families(operation, honest, thorough=False, is_kem=name in SCHEMES):
-                # A revealed flag only asks for a rerun. A revealed seed steers a sampler.
+                # A revealed seed steers a sampler, so cycles may vary. A one-byte flag does not.
                 if "seed" in honest.inputs and any(one.size_bytes > 1 for one in entry.revealed):
                     why = f"{operation} branches on what it publishes, which differs with its seed."
                     yield Outcome(name, SUITE, skipped=why)

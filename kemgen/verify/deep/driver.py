@@ -51,7 +51,7 @@ _VALGRIND_ERROR = re.compile(r"== ([A-Z].*)\n==\d+== +at 0x\w+: (\S+)")
 class Seen:
     status: int
     outputs: Mapping[str, bytes]
-    memory: Mapping[str, bytes]  # all that the call could have written, but for its arguments
+    memory: Mapping[str, bytes]  # all that the call could have written, except its arguments
     traces: Mapping[str, "array[int]"] = field(default_factory=dict)
     registers: Mapping[str, int] = field(default_factory=dict)
     taint: str | None = None  # Valgrind's complaint
@@ -69,7 +69,7 @@ class Driver:
         return _HEAD.size + self.slots * self.slot_bytes
 
     def request(self, call: Call, *, pinned: bool) -> bytearray:
-        """If `pinned`, each value that a kernel reveals is replaced by zeroes."""
+        """Lay out a call for the driver. With `pinned`, what kernels reveal becomes zeroes."""
         request = self._laid_out(call, call.inputs)
         number = self.operations.index(call.operation)
         _HEAD.pack_into(request, 0, number, call.misaligned, pinned, -call.generator_fails, 0)
@@ -126,7 +126,7 @@ def write_driver(component: Component, names: Sequence[str], folder: Path) -> Dr
 
 
 def _call_text(operation: OperationEntry) -> tuple[str, str, tuple[str, int] | None]:
-    """The function, its arguments, and where its random bytes lie, with their number."""
+    """Return the C function's name, its arguments, and the place and size of its random bytes."""
     arguments, random = ["&context"], None
     for slot, argument in enumerate(operation.arguments):
         pointer = f"argument({slot}, {argument.alignment})"
@@ -152,7 +152,7 @@ class SimulatedProbe:
         return {a.name: self.request.start + place.start for a, place in self.driver.places(call)}
 
     def call(self, call: Call, *, pinned: bool = False) -> tuple[int, dict[str, bytes]]:
-        """The status and the outputs. The arguments are zeroed afterwards."""
+        """Make the call, zero its arguments, and return its status and outputs."""
         board, request = self.board, self.request
         board.memory.write(request.start, bytes(self.driver.request(call, pinned=pinned)))
         board.send("")
@@ -205,7 +205,7 @@ class HostProbe:
         return Seen(status, outputs, memory, taint=self._complaint() if errors else None)
 
     def _complaint(self) -> str:
-        """Valgrind describes each place once, however often it errs there."""
+        """Return Valgrind's latest error. It describes only the first error at each place."""
         found = _VALGRIND_ERROR.search(self._new_log())
         return f"{found[1]}, in {found[2]}" if found else "the same as in an earlier call"
 

@@ -66,7 +66,7 @@ class Follower:
         self._taint.mark(address, bytes(length))
 
     def _on_engine(self, caller: Task, accesses: list[Access]) -> None:
-        """The engines' drivers do not run, so a secret must not steer them."""
+        """Follow secrets through an engine. Its driver is not simulated, so none may steer it."""
         thread, board = _thread(caller), self._probe.board
         if thread.has_secret_arguments(board.argument_counts[thread.service()], self._taint):
             self._engine_leaks.append(f"a secret decides an argument of {thread.place()}")
@@ -85,7 +85,10 @@ def outcomes(
     suite: str,
     wiping_suite: str | None,
 ) -> Iterator[Outcome]:
-    """`wiping_suite` is None for a build whose depth of stack the wipe was not made for."""
+    """Follow the secrets through every path of each operation, and through the leaky controls.
+
+    `wiping_suite` is None if the build's stack depth is not the one that the wipe was sized for.
+    """
     if not any(map(takes_secret, operations.values())):
         yield Outcome(name, suite, skipped=NO_SECRET)
         return

@@ -1,6 +1,6 @@
 """Whether secrets show: in addresses, in divisions, or in what a call leaves behind.
 
-Every build also holds the leaky controls, and fails if the same comparisons pass them.
+Every build also holds the controls, which leak on purpose. A check that does not catch them fails.
 """
 
 import shutil
@@ -56,7 +56,7 @@ class Subject:
 class _Check:
     suite: str
     compare: Callable[[Seen, Seen], str | None]
-    controls: tuple[str, ...]  # those that it must catch
+    controls: tuple[str, ...]  # the leaky controls that this check must catch
     forgeries: bool = False  # whether a rejected ciphertext must look like an accepted one
 
 
@@ -144,13 +144,13 @@ def on_simulator(
     for name in subject.names:
         if follows:
             yield from guarded(name, flows, build, followed(name))
-        # Following secrets finds all that traces do, so beside it they are a second opinion.
+        # Following secrets finds all that traces do, so one level of traces is then enough.
         if not follows or level == route.own_level:
             yield from guarded(name, traces, build, traced(name))
 
 
 def wiping_on_host(subject: Subject) -> Iterator[Outcome]:
-    """Without threads, whose library leaves its own counters on the stacks."""
+    """Check the wipe in a build without threads, whose library leaves counters on the stack."""
     check = _Check("wiping (host)", _residue, ("residue",))
     if sys.platform != "linux":
         yield from skipped(subject.names, check.suite, _NO_WRAPPING)

@@ -20,7 +20,7 @@ _CALL = re.compile(r"^( +(\S+ \|= )?)(\w+)\((\)?)", re.MULTILINE)
 
 
 def marked_schedule(component: Component, name: str, tasks: list[Footprint]) -> tuple[Path, str]:
-    """The file of a scheme's schedules, and its marked text. Its tasks are added to `tasks`."""
+    """Return the file of a scheme's schedules and its marked text, and add to `tasks`."""
     entry = component.manifest.schemes[name]
     shares: dict[str, list[Footprint]] = {}
     try:
@@ -46,8 +46,10 @@ def marked_schedule(component: Component, name: str, tasks: list[Footprint]) -> 
 
 
 def marked(text: str, shares: Mapping[str, Sequence[Footprint]], tasks: list[Footprint]) -> str:
-    """Marks the calls in each function that `shares` names. A task's number is its place in
-    `tasks`, to which it is added."""
+    """Mark the kernel calls in each function that `shares` names.
+
+    Each marked task is appended to `tasks`, and its mark carries its index there.
+    """
 
     def function(found: re.Match[str]) -> str:
         name = found[1]

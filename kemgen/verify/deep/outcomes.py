@@ -37,12 +37,12 @@ def skipped(schemes: Iterable[str], suite: str, why: str) -> list[Outcome]:
 
 
 def control(scheme: str, label: str, caught: bool) -> Outcome:
-    """The outcome of code that is wrong on purpose."""
+    """Return the outcome of a control: code that is wrong on purpose, which a check must catch."""
     return Outcome(scheme, "leaky controls", label, None if caught else "the check missed it")
 
 
 def guarded(scheme: str, suite: str, label: str, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """Code that crashes or hangs fails its suite, and the other suites go on."""
+    """Turn a crash or a hang into a failure of this suite, so that the other suites go on."""
     try:
         yield from outcomes
     except CheckError as error:

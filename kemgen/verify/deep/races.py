@@ -1,4 +1,7 @@
-"""The firmware on host threads, stalled and sanitised, must give the answers of one core alone."""
+"""Looking for races: the firmware runs on host threads, with random stalls or a sanitiser.
+
+Its answers must be those of a build for one core.
+"""
 
 import subprocess
 import tempfile
@@ -55,7 +58,7 @@ def run_suite(component: Component, names: Sequence[str], suite: str) -> Iterato
 def _contract(
     component: Component, names: Sequence[str], suite: str, image: Path
 ) -> Iterator[Outcome]:
-    """Here several callers meet, and errors are returned. A sanitiser cannot follow a fork."""
+    """Run the suites of concurrent callers and errors, but for fork, which upsets sanitisers."""
     with closing(HostProcess(image, PATIENCE_SECONDS)) as process:
         firmware = Firmware(DirectLink(process))
         for row in Contract(component, firmware, thorough=False, can_fork=False).rows(names):
@@ -80,7 +83,7 @@ def _agree(
                 keys = ((argument.name, argument.size_bytes) for argument in entry.arguments)
                 real = {key[0]: known[key] for key in keys if key in known}
                 for repeat in range(_REPEATS):
-                    # One call in turn has inputs of noise, which fail any check on them.
+                    # One call of a round gets random inputs, to take the path that refuses them.
                     inputs = {} if repeat == number else real
                     seed = _REPEATS * number + repeat
                     wanted, found = (
@@ -93,7 +96,10 @@ def _agree(
 
 
 def _works(flags: tuple[str, ...]) -> bool:
-    """A compiler may lack a sanitiser's library, and a kernel may refuse its memory layout."""
+    """Return whether a program with these flags builds and runs on this host.
+
+    A compiler may lack a sanitiser's library, and the system may refuse its memory layout.
+    """
     if _STALLS in flags:
         return True
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:

@@ -19,7 +19,7 @@ class RunningTask:
     def marked(
         cls, task: Footprint, frames: range, read: Callable[[int, int], bytes], pointer_bytes: int
     ) -> "RunningTask":
-        """From the list of its pointers, which lies just above its frames."""
+        """Read the task's pointers from the list that its mark left just above its frames."""
         count = sum(isinstance(argument, Span) for argument in task.arguments)
         places = range(frames.stop, frames.stop + count * pointer_bytes, pointer_bytes)
         pointers = [int.from_bytes(read(place, pointer_bytes), "little") for place in places]
@@ -27,7 +27,7 @@ class RunningTask:
 
     @property
     def slices(self) -> list[tuple[int, Span, range]]:
-        """Each with its number among the kernel's parameters, from 1, and with its addresses."""
+        """Each slice, with its position among the parameters (from 1) and its addresses."""
         spans = ((n, a) for n, a in enumerate(self.task.arguments, 1) if isinstance(a, Span))
         return [
             (number, span, range(pointer, pointer + span.size_bytes))
@@ -39,7 +39,11 @@ class RunningTask:
         return f"the task {self.task.name!r} ({self.task.kernel})"
 
     def guard(self, ram: range, not_static: Iterable[range], constants: range = range(0)) -> Guard:
-        """`not_static` is the RAM that no kernel can call its own state."""
+        """Return the guard that allows just what this task may load and store.
+
+        `not_static` is the RAM, such as stacks and the workspace, in which no kernel may keep
+        state.
+        """
         guard = Guard(ram)
         if self.task.keeps_state:
             guard.allow(ram, Right.LOAD | Right.STORE)
@@ -66,7 +70,7 @@ class RunningTask:
         data: Callable[[int], str],
         not_static: Iterable[range],
     ) -> str:
-        """`data` describes an address in RAM."""
+        """Describe a forbidden access. `data` turns an address in RAM into words."""
         (addresses, stores), size = trespass.access, len(trespass.access.addresses)
         what = f"{'stores' if stores else 'loads'} {_bytes(size)} at {data(addresses.start)}"
         why = self._why(trespass.refused, stores, not_static)

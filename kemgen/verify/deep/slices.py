@@ -58,7 +58,7 @@ class _Watcher:
         probe.board.on_engine = self._on_engine
 
     def run(self, call: Call) -> tuple[Mapping[str, bytes], str | None]:
-        """The outputs, and the first fault."""
+        """Make the call, and return its outputs and the first fault, if there is one."""
         self._parameters, self._faults = self._probe.addresses(call), []
         try:
             _, outputs = self._probe.call(call)
@@ -141,7 +141,7 @@ def on_simulator(
 def _build(
     driver: Driver, route: Route, texts: Mapping[Path, str], defines: tuple[str, ...]
 ) -> Path:
-    """With `texts` in place of those sources. No kernel is wrapped, so each runs as it ships."""
+    """Build the driver with `texts` in place of those sources, and with no kernel wrapped."""
     own = driver.program
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         copies = {source: Path(folder, f"marked_{source.name}") for source in texts}
