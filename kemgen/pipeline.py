@@ -17,6 +17,7 @@ from kemgen.check.scheme import check_budget
 from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.folder import EDITED, Files, stale_files, write_component
+from kemgen.emit.formats import SDK_FORMAT
 from kemgen.emit.manifest import read_manifest
 from kemgen.errors import CheckError, InputError
 from kemgen.graph.model import Scheme
@@ -67,7 +68,7 @@ class Planned:
 @dataclass(frozen=True)
 class Output:
     folder: Path
-    for_arduino: bool = False
+    format_name: str = SDK_FORMAT
     force: bool = False  # replace files that kemgen did not write
 
 
@@ -171,7 +172,7 @@ def _files(planned: Planned, output: Output) -> Files:
     check_budget(plans, planned.job.request.ram_bytes)
     command = _command_line(planned.job, output)
     files = component_files(
-        plans, target, command, choices=planned.build, for_arduino=output.for_arduino
+        plans, target, command, choices=planned.build, format_name=output.format_name
     )
     if not target.sdk.is_package:
         return files
@@ -186,7 +187,7 @@ def _command_line(job: Job, output: Output) -> str:
     names = [scheme.source.name if scheme.source else scheme.name for scheme in schemes]
     strategy = None if job.use_stored else job.request.strategy
     words = job.request.as_options(job.target.name, strategy)
-    words += ["--format", "arduino"] if output.for_arduino else []
+    words += [] if output.format_name == SDK_FORMAT else ["--format", output.format_name]
     return shlex.join(["kemgen", "schedule", *names, *words])
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from kemgen.cli import completion
+from kemgen.emit.formats import SDK_FORMAT
 from kemgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,8 +81,10 @@ def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-def usual_folder(target_name: str, for_arduino: bool) -> Path:
-    return GENERATED / (f"{target_name}-arduino" if for_arduino else target_name)
+def usual_folder(target_name: str, format_name: str = SDK_FORMAT) -> Path:
+    return GENERATED / (
+        target_name if format_name == SDK_FORMAT else f"{target_name}-{format_name}"
+    )
 
 
 def place(target_name: str, device: str | None, no_flash: bool) -> "Target":

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kemgen.emit.formats import SDK_FORMAT
 from kemgen.errors import InputError, unknown
 from kemgen.files import MEGABYTE, read_text
 
@@ -111,4 +112,4 @@ def _component(choices: dict[str, Any]) -> Path | None:
     if choices.keys().isdisjoint({"target", "format"}):
         return None
     target = load_target(choices.get("target", DEFAULT_TARGET))
-    return usual_folder(target.name, choices.get("format", "").lower() == "arduino")
+    return usual_folder(target.name, choices.get("format", SDK_FORMAT).lower())

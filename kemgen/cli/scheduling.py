@@ -16,6 +16,9 @@ from kemgen.cli.requests import (
     searches_in,
     what_to_build,
 )
+from kemgen.emit.formats import SDK_FORMAT, format_for, offers
+
+_OTHER_FORMATS = [f"{one.summary} in generated/TARGET-{name}" for name, one in offers().items()]
 
 
 @click.command()
@@ -34,10 +37,10 @@ from kemgen.cli.requests import (
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["component", "arduino"], case_sensitive=False),
-    default="component",
+    type=click.Choice([SDK_FORMAT, *offers()], case_sensitive=False),
+    default=SDK_FORMAT,
     show_default=True,
-    help="For the chip's SDK, or an Arduino and PlatformIO library in generated/TARGET-arduino.",
+    help=", or ".join(["For the chip's SDK", *_OTHER_FORMATS]) + ".",
 )
 @options.out
 @options.force
@@ -70,7 +73,6 @@ def schedule(
       kemgen schedule tasks.dot --cores 4     (also .stg and .json; writes nothing)
     """
     from kemgen import pipeline
-    from kemgen.emit.arduino import require_supported
     from kemgen.graph.catalogue import load_schemes
     from kemgen.report.plans import plan_rows, show_explanations, show_plans, show_stages
     from kemgen.targets.description import load_target
@@ -79,18 +81,17 @@ def schedule(
     extras = [flag for flag, given in (("--check", check), ("--explain", explain)) if given]
     if plain_graphs(names, target, choices, [strategy], as_json, extras):
         return
-    if for_arduino := format_name == "arduino":
-        require_supported(target)
+    format_for(target, format_name)  # to refuse an unsuitable format before the planning
     schemes = load_schemes(names)
     request = request_for(target, choices, strategy, searches_in(schemes))
-    folder = out or options.usual_folder(target.name, for_arduino)
+    folder = out or options.usual_folder(target.name, format_name)
     finish = pipeline.require_up_to_date if check else pipeline.write
     with working("Planning"):
         job = pipeline.settle(
             schemes, target, request, tell, use_stored=strategy is None, store=not check
         )
         planned = pipeline.plan(job, tell)
-        finish(planned, pipeline.Output(folder, for_arduino, force), tell)
+        finish(planned, pipeline.Output(folder, format_name, force), tell)
     plans = planned.plans
     if as_json:
         print_json(row for plan in plans for row in plan_rows(plan, request, explain))

@@ -73,7 +73,7 @@ def tune(
         tell("Stopped. Every finished round is saved, and the same command will go on from there.")
         raise SystemExit(_INTERRUPTED) from None
 
-    folder = out or options.usual_folder(target.name, for_arduino=False)
+    folder = out or options.usual_folder(target.name)
     pipeline.write(loop.tuned_plans(job, tuners), pipeline.Output(folder, force=force), tell)
     if as_json:
         print_json(row for tuner in tuners for row in tuning_rows(tuner))

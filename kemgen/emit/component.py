@@ -1,12 +1,14 @@
 """The files of a component, as text. Python makes every decision; templates only arrange them."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from kemgen.check.scheme import check_room, check_scheme
-from kemgen.emit import arduino, attempts, manifest, npm, psram
+from kemgen.emit import attempts, manifest, psram
 from kemgen.emit.choices import BuildChoices
-from kemgen.emit.contents import copied_files, kernel_files, rendered_files
+from kemgen.emit.contents import Contents, copied_files, kernel_files, rendered_headers
 from kemgen.emit.describe import describe
+from kemgen.emit.formats import SDK_FORMAT, Format, format_for
 from kemgen.emit.self_tests import known_answers
 from kemgen.emit.shares import Signals
 from kemgen.emit.text import render
@@ -34,7 +36,7 @@ def component_files(
     command: str,
     *,
     choices: BuildChoices | None = None,
-    for_arduino: bool = False,
+    format_name: str = SDK_FORMAT,
     traced: bool = False,
     least_cores: int = 1,
 ) -> dict[str, str]:
@@ -63,10 +65,7 @@ def component_files(
     flags = (*choices.flags, "-fno-strict-aliasing")
     assembly = [one for one in assembly_for(kernels, target.isa) if one.stem not in choices.c_twins]
     files = copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
-    sources = [*(name for name in files if name.endswith((".c", ".S")))]
-    sources += ["src/self_tests.c"] if answers else []
     guarded = psram.guarded_files(target, assembly, kernels)
-    sources += [psram.FILE_NAME] if guarded else []
     example = _example(examples)
     context = {
         "allowances": _ALLOWANCES,
@@ -89,29 +88,32 @@ def component_files(
         "ram_bytes": ram_bytes,
         "schemes": schemes,
         "signal_count": len(signals),
-        "sources": sorted([*sources, *(f"src/{scheme.file_name}" for scheme in schemes)]),
         "sources_of_costs": " and ".join(sorted({plan.profile.source for plan in plans})),
         "target": target,
         "titles": ", ".join(scheme.title for scheme in schemes),
         "traced": traced,
         "version": __version__,
     }
-    packaging = "arduino" if for_arduino else target.sdk.format
-    for name, template in rendered_files(packaging, with_example=bool(examples)):
-        files[name] = render(*template.split("/", 1), c=context)
-    if packaging == "npm":
-        files |= npm.package_files(plans, (example or schemes[0]).plan, context)
+    files |= rendered_headers(context)
     if guarded:
         files[psram.FILE_NAME] = render("runtime", "psram_workaround.S.j2", c=context)
     if answers:
         files["src/self_tests.c"] = render("runtime", "self_tests.c.j2", c=context)
     for scheme in schemes:
         files[f"src/{scheme.file_name}"] = render("runtime", "scheme.c.j2", c=context, s=scheme)
-    files = dict(sorted(files.items()))
-    described = describe(plans, target, flags, files)
-    if for_arduino:
-        files, described = arduino.library(files, described, target)
-    return files | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
+    contents = Contents(files, flags, target, plans, example.plan if example else None, context)
+    contents = _with_format(contents, format_for(target, format_name))
+    described = describe(plans, target, contents.flags, contents.files)
+    return dict(contents.files) | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
+
+
+def _with_format(contents: Contents, output_format: Format) -> Contents:
+    """A format is added last, because its build files list the sources."""
+    if not output_format.writer:
+        return contents.with_folder(output_format.folder)
+    writer = import_module(f"{__package__}.{output_format.writer}")
+    written: Contents = writer.add_files(contents, output_format.folder)
+    return written
 
 
 def _example(kems: list[SchemeView]) -> SchemeView | None:

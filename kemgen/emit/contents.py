@@ -1,42 +1,51 @@
-"""Which files a component has: those that are copied, and those that are rendered for its SDK."""
+"""Which files a component has: the runtime, the kernels, and those of its format."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kemgen.emit import arduino, attempts
+from kemgen.emit import attempts
+from kemgen.emit.text import render
 from kemgen.errors import InputError
 from kemgen.files import read_source
 from kemgen.locations import COMMON_KERNELS, TEMPLATES
 from kemgen.plan.model import SchemePlan
+from kemgen.targets.description import Target
 from kemgen.targets.twins import headers_beside
 
-# The files that each SDK needs, and their templates.
-_PACKAGING = {
-    "esp-idf": {
-        "CMakeLists.txt": "esp-idf/CMakeLists.txt.j2",
-        "Kconfig": "esp-idf/Kconfig.j2",
-        "README.md": "README.md.j2",
-        "idf_component.yml": "esp-idf/idf_component.yml.j2",
-        "linker.lf.in": "esp-idf/linker.lf.in.j2",
-        "examples/round_trip/CMakeLists.txt": "esp-idf/example/CMakeLists.txt.j2",
-        "examples/round_trip/main/CMakeLists.txt": "esp-idf/example/main_CMakeLists.txt.j2",
-        "examples/round_trip/main/main.c": "esp-idf/example/main.c.j2",
-        "examples/round_trip/sdkconfig.defaults": "esp-idf/example/sdkconfig.defaults.j2",
-    },
-    "pico": {
-        "CMakeLists.txt": "pico/CMakeLists.txt.j2",
-        "README.md": "pico/README.md.j2",
-        "examples/round_trip/CMakeLists.txt": "pico/example_CMakeLists.txt.j2",
-        "examples/round_trip/main.c": "pico/example_main.c.j2",
-    },
-    "avr-libc": {
-        "Makefile": "avr-libc/Makefile.j2",
-        "README.md": "avr-libc/README.md.j2",
-        "examples/round_trip/main.c": "avr-libc/example_main.c.j2",
-    },
-    "npm": {},  # its files depend on the schemes
-    "arduino": arduino.PACKAGING,
-}
+
+@dataclass(frozen=True)
+class Contents:
+    """A component that is being put together."""
+
+    files: Mapping[str, str]  # by path within the component
+    flags: tuple[str, ...]  # those that kemgen's own builds of it use
+    target: Target
+    plans: Sequence[SchemePlan]
+    example: SchemePlan | None  # the scheme that examples use, if any is suitable
+    context: Mapping[str, object]  # what templates know as `c`
+
+    def with_files(self, files: Mapping[str, str]) -> "Contents":
+        return replace(self, files=dict(sorted({**self.files, **files}.items())))
+
+    def with_folder(self, folder: Path, **values: object) -> "Contents":
+        """Adds each file of a folder of templates, at the same path within the component.
+
+        A file whose name ends in .j2 is rendered, and any other is copied. One whose name starts
+        with an underscore is only there for others to include. Templates get `values`, and `c`, in
+        which `c.sources` lists the C and assembly files that the component held before this call.
+        """
+        sources = sorted(name for name in self.files if name.endswith((".c", ".S")))
+        context, added = {**self.context, "sources": sources}, {}
+        for path in folder.rglob("[!_.]*"):
+            name = path.relative_to(folder).as_posix()
+            if path.is_file() and (self.example or not name.startswith("examples/")):
+                added[name.removesuffix(".j2")] = (
+                    render(folder, name, c=context, **values)
+                    if path.suffix == ".j2"
+                    else read_source(path)
+                )
+        return self.with_files(added)
 
 
 def kernel_files(plan: SchemePlan) -> set[Path]:
@@ -50,12 +59,9 @@ def kernel_files(plan: SchemePlan) -> set[Path]:
     return files
 
 
-def rendered_files(packaging: str, with_example: bool) -> Iterator[tuple[str, str]]:
-    for name in ("include/kemgen.h", "include/kemgen_config.h", "src/kemgen_arch.h"):
-        yield name, f"runtime/{Path(name).name}.j2"
-    for name, template in _PACKAGING[packaging].items():
-        if with_example or not name.startswith("examples/"):
-            yield name, f"formats/{template}"
+def rendered_headers(context: Mapping[str, object]) -> dict[str, str]:
+    names = ("include/kemgen.h", "include/kemgen_config.h", "src/kemgen_arch.h")
+    return {name: render("runtime", f"{Path(name).name}.j2", c=context) for name in names}
 
 
 def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:

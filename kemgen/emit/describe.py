@@ -1,6 +1,6 @@
 """The manifest of a component, from its plans."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kemgen.emit import api, footprints, manifest
 from kemgen.graph.model import ELEMENT_BYTES
@@ -9,7 +9,7 @@ from kemgen.targets.description import Target
 
 
 def describe(
-    plans: Sequence[SchemePlan], target: Target, flags: tuple[str, ...], files: dict[str, str]
+    plans: Sequence[SchemePlan], target: Target, flags: tuple[str, ...], files: Mapping[str, str]
 ) -> manifest.Manifest:
     def entry(plan: SchemePlan, planned: OperationPlan) -> manifest.OperationEntry:
         operation = planned.operation

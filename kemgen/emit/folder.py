@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from kemgen.emit.formats import FORMATS
 from kemgen.emit.manifest import FILE_NAME, JOURNAL_NAME, file_digest, read_manifest
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, as_bytes, holds, read_bytes, read_source
@@ -28,16 +29,6 @@ EDITED = "was edited, or is not kemgen's"
 _NAMES_SHOWN = 5
 _JOURNAL_FORMAT = 1
 
-_HALF_WRITTEN = '"kemgen was stopped while it wrote this folder. Run `kemgen schedule` again."'
-_REFUSING_MODULE = f"export const loadScheme = null;\nthrow new Error({_HALF_WRITTEN});\n"
-# What each gate holds while it is closed. They close in this order, and open in the reverse.
-_GATES = {
-    "lib/runtime.js": _REFUSING_MODULE,
-    "lib/embedded/runtime.js": _REFUSING_MODULE,
-    "lib/commonjs/runtime.js": f"throw new Error({_HALF_WRITTEN});\n",
-    "include/kemgen_config.h": f"#error {_HALF_WRITTEN}\n",
-    "src/kemgen_config.h": f"#error {_HALF_WRITTEN}\n",  # in an Arduino library
-}
 
 Files = Mapping[str, str | bytes]
 Versions = dict[str, set[str]]  # by file, the digests that kemgen may have left there
@@ -127,7 +118,10 @@ def _replace(folder: Path, files: Files, ours: Versions) -> None:
     dropped = sorted(ours.keys() - files.keys())
     if not changed and not dropped and not (folder / JOURNAL_NAME).exists():
         return
-    closed = {name: text for name, text in _GATES.items() if name in files or name in ours}
+    # Those of every format, since the folder may hold a component of another. They close in this
+    # order, and open in the reverse.
+    gates = (gate for one in FORMATS.values() for gate in one.gates)
+    closed = {name: text for name, text in gates if name in files or name in ours}
     versions = _with_versions_of(files, _with_versions_of(closed, ours))
     journal = _Journal({name: tuple(sorted(versions[name])) for name in sorted(versions)})
     steps: list[tuple[str, str | bytes | None]] = [  # None removes the file

@@ -6,15 +6,14 @@ themselves are built by kemgen/run/package.py.
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kemgen.emit import api
+from kemgen.emit.contents import Contents
 from kemgen.emit.text import call, render
 from kemgen.errors import InputError
-from kemgen.files import read_source
 from kemgen.graph.model import Operation, Role, Scheme
-from kemgen.locations import TEMPLATES
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.workspace import round_up
 from kemgen.targets.sdks import OLDEST_NODE
@@ -22,7 +21,6 @@ from kemgen.targets.sdks import OLDEST_NODE
 NAME = "kemgen-wasm"
 
 _VECTOR_BYTES = 16
-_COPIED = ("errors.d.ts", "errors.js", "runtime.d.ts", "runtime.js")
 _TAKEN = ("name", "simd", "sizes", "then")  # `await` would call a method named then
 _RESERVED = re.compile(  # in JavaScript, and not in C as well
     "await|debugger|eval|extends|finally|function|implements|import|in|instanceof|interface|let"
@@ -77,28 +75,25 @@ def module_file(scheme_stem: str, build: str) -> str:
     return f"lib/schemes/{scheme_stem}.{build}.wasm"
 
 
-def package_files(
-    plans: Sequence[SchemePlan], example: SchemePlan, context: Mapping[str, object]
-) -> dict[str, str]:
-    modules = list(map(_module_view, plans))
+def add_files(contents: Contents, folder: Path) -> Contents:
+    """Adds the files of the whole package, and then three for each scheme."""
+    modules = list(map(_module_view, contents.plans))
     package = {
-        "example": _module_view(example),
+        "example": _module_view(contents.example or contents.plans[0]),
         "modules": modules,
         "name": NAME,
         "oldest_node": OLDEST_NODE,
     }
-
-    def rendered(template: str, module: _ModuleView | None = None) -> str:
-        return render("formats", f"npm/{template}.j2", c=context, p=package, m=module)
-
-    files = {f"lib/{name}": read_source(TEMPLATES / "formats" / "npm" / name) for name in _COPIED}
-    files |= {name: rendered(name) for name in ("README.md", "package.json")}
-    files |= {f"lib/{name}": rendered(name) for name in ("index.d.ts", "index.js")}
-    for module in modules:
-        files[f"lib/schemes/{module.stem}.js"] = rendered("scheme.js", module)
-        files[f"lib/schemes/{module.stem}.d.ts"] = rendered("scheme.d.ts", module)
-        files[exports_source(module.stem)] = rendered("exports.c", module)
-    return files
+    of_schemes = {
+        name: render(folder, template, c=contents.context, p=package, m=module)
+        for module in modules
+        for name, template in (
+            (f"lib/schemes/{module.stem}.js", "_scheme.js.j2"),
+            (f"lib/schemes/{module.stem}.d.ts", "_scheme.d.ts.j2"),
+            (exports_source(module.stem), "_exports.c.j2"),
+        )
+    }
+    return contents.with_folder(folder, p=package).with_files(of_schemes)
 
 
 def method_name(operation: str) -> str:

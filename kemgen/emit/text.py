@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -61,9 +62,9 @@ def annotated(rows: Iterable[tuple[str, str]], width: int = WIDTH - 4) -> list[s
 
 
 @cache
-def _environment(folder: str) -> Environment:
+def _environment(folder: str | Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(TEMPLATES / folder),
+        loader=FileSystemLoader([TEMPLATES / folder, TEMPLATES]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -78,5 +79,6 @@ def _environment(folder: str) -> Environment:
     return environment
 
 
-def render(folder: str, template: str, **values: object) -> str:
+def render(folder: str | Path, template: str, **values: object) -> str:
+    """The template may include those of its own folder, or any by its path in templates/."""
     return _environment(folder).get_template(template).render(values)

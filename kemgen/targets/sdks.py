@@ -15,7 +15,7 @@ class ArduinoCore:
     architecture: str  # in library.properties
     platform: str  # in PlatformIO's library.json
     frameworks: tuple[str, ...]  # likewise
-    sketch: str  # the example's template, below templates/formats
+    sketch: str  # the example's template, by its path in templates/
     notes: str = ""  # a template of more text for the README, likewise
 
 
@@ -56,7 +56,9 @@ ESP_IDF = Sdk(
         "CONFIG_FREERTOS_NUMBER_OF_CORES={cores}",
         "CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ={mhz}",
     ),
-    arduino=ArduinoCore("esp32", "espressif32", ("arduino", "espidf"), "arduino/_esp32.ino.j2"),
+    arduino=ArduinoCore(
+        "esp32", "espressif32", ("arduino", "espidf"), "formats/arduino/_esp32.ino.j2"
+    ),
     has_board_firmware=True,
     has_boot_entropy=True,
 )
@@ -73,7 +75,11 @@ AVR_LIBC = Sdk(
     rtoses=(rtoses.NONE,),
     flags=("-std=gnu11",),
     arduino=ArduinoCore(
-        "avr", "atmelavr", ("arduino",), "arduino/_avr.ino.j2", "avr-libc/_notes.md.j2"
+        "avr",
+        "atmelavr",
+        ("arduino",),
+        "formats/arduino/_avr.ino.j2",
+        "formats/avr-libc/_notes.md.j2",
     ),
 )
 NPM = Sdk("npm", format="npm", rtoses=(rtoses.NONE,), flags=("-std=gnu11",), is_package=True)

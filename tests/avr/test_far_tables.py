@@ -67,7 +67,9 @@ def cutting(table):
 )
 def test_tables_are_read_rightly_wherever_they_are_linked(mega, name, flags, tables_cut):
     plan = planned(name, mega)
-    with emitted(plan, mega, for_arduino="-flto" in flags) as component:
+    with emitted(
+        plan, mega, format_name="arduino" if "-flto" in flags else "component"
+    ) as component:
         program = Program(component, plan.scheme, *flags)
         expected = program.run(0)
         assert expected.startswith("status 0 ")

@@ -164,7 +164,7 @@ def test_the_sketch_runs_on_arduinos_core(mega):
     if not ARDUINO.is_dir():
         missing_tool("arduino-core-avr is not installed")
     core = ARDUINO / "cores/arduino"
-    with emitted(planned("ml-kem-768", mega), mega, for_arduino=True) as component:
+    with emitted(planned("ml-kem-768", mega), mega, format_name="arduino") as component:
         folder = component.folder
         (folder / "sketch.cpp").write_text(
             '#include <Arduino.h>\n#include "examples/RoundTrip/RoundTrip.ino"\n'

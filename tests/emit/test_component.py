@@ -72,7 +72,7 @@ def test_a_caveat_stands_wherever_a_scheme_is_offered():
     files = component_files([marked], target, "kemgen schedule")
     assert all(caveat in files[name] for name in ("include/kemgen.h", "README.md", "Kconfig"))
     assert "FIPS" not in files["include/kemgen.h"]
-    library = component_files([marked], target, "kemgen schedule", for_arduino=True)
+    library = component_files([marked], target, "kemgen schedule", format_name="arduino")
     assert "FIPS" not in library["library.properties"]
 
 

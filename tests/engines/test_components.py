@@ -92,7 +92,9 @@ def test_kyber_90s_passes_the_built_in_suites_on_mbed_tls(library, tmp_path, mon
 @pytest.mark.full
 @pytest.mark.parametrize("arduino", [False, True])
 def test_a_host_needs_no_library(tmp_path, arduino):
-    with temporary_component(kyber_files(for_arduino=arduino)) as component:
+    with temporary_component(
+        kyber_files(format_name="arduino" if arduino else "component")
+    ) as component:
         include = component.folder / ("src" if arduino else "include")
         sources = component.folder.glob("src/*.c")
         command = [tool("cc"), *STRICT, f"-I{include}", *sources, "-pthread", "-shared", "-fPIC"]
