@@ -1,50 +1,79 @@
 """Reading text as people save it, and writing it so that a failure loses nothing."""
 
-import codecs
 import io
 import json
+import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from kemgen.errors import InputError
 from kemgen.scratch import remove_abandoned, scratch_folder
 
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
+
 MEGABYTE = 1 << 20
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SAMPLE_BYTES = 1 << 16
 
 
-def _encoding(start: bytes) -> str:
-    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), "utf-8-sig")
+def _decoded(raw: bytes, likely: Sequence[str]) -> "UnicodeDammit":
+    """The library tries a byte-order mark, then the `likely` encodings, then chardet's guess."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and most commands do not need it
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
+    return UnicodeDammit(raw, user_encodings=likely)
 
 
-def decode_text(raw: bytes, errors: str = "replace") -> str:
-    """Text with LF line ends, whatever editor or shell saved it."""
-    return raw.decode(_encoding(raw), errors).replace("\r\n", "\n").replace("\r", "\n")
+def _boundary_near(line_end: int) -> int:
+    """Return where to cut a sample so that no character of UTF-16 or UTF-32 is split."""
+    return max(line_end, 0) // 4 * 4
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_text(raw: bytes) -> str:
+    """Return the text with LF line ends, whichever editor or shell saved it."""
+    return _with_lf(_decoded(raw, ["utf-8"]).unicode_markup or "")
+
+
+def decode_log(raw: bytes) -> str:
+    """Return the text of a serial log, which may hold any bytes between its lines.
+
+    The later lines decide the encoding, since a boot's noise can look like a byte-order mark.
+    """
+    sample = raw[_boundary_near(raw.find(b"\n", len(raw) // 3)) :]
+    return raw.decode(str(_decoded(sample, []).original_encoding), "replace")
 
 
 @contextmanager
-def opened_text(path: Path) -> Iterator[TextIO]:
-    """As `decode_text`, for a file that is too long to hold."""
+def opened_table(path: Path) -> Iterator[TextIO]:
+    """Open a CSV file that is too long to hold in memory. Its first rows decide the encoding."""
     try:
-        with path.open("rb") as file:
-            yield io.TextIOWrapper(file, _encoding(file.peek(4)), "replace")
+        with io.BufferedReader(io.FileIO(path), _SAMPLE_BYTES) as file:
+            start = file.peek()
+            sample = start[: _boundary_near(start.rfind(b"\n")) or None]
+            # Digits are no evidence for a guess, and Windows' code pages agree on the micro sign.
+            encoding = _decoded(sample, ["utf-8", "cp1252"]).original_encoding
+            yield io.TextIOWrapper(file, encoding, "replace")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error
 
 
 def read_source(path: Path) -> str:
-    """Code that is copied. Bytes that are not UTF-8 survive, to come out of `encode_text` again."""
-    return decode_text(read_bytes(path, 16 * MEGABYTE), "surrogateescape")
+    """Read code that is to be copied, without guessing at a code page.
+
+    Converting it would change its string literals, so `encode_text` gives back each byte that is
+    not UTF-8. Only UTF-16 and UTF-32, which compilers refuse, are converted. The standard library
+    tells those apart in its json module.
+    """
+    raw = read_bytes(path, 16 * MEGABYTE)
+    return _with_lf(raw.decode(json.detect_encoding(raw), "surrogateescape"))
 
 
 def encode_text(text: str) -> bytes:
@@ -52,7 +81,7 @@ def encode_text(text: str) -> bytes:
 
 
 def read_bytes(path: Path | None, limit_bytes: int) -> bytes:
-    """With no path, standard input."""
+    """Read a file, or standard input if there is no path."""
     name = path or "the input"
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
@@ -65,13 +94,20 @@ def read_bytes(path: Path | None, limit_bytes: int) -> bytes:
 
 
 def read_text(path: Path, limit_bytes: int) -> str:
-    return decode_text(read_bytes(path, limit_bytes))
+    """Like `decode_text`, but refuse to lose a byte, since two names could then become one."""
+    found = _decoded(read_bytes(path, limit_bytes), ["utf-8"])
+    if found.unicode_markup and found.contains_replacement_characters:
+        raise InputError(f"{path} is not text in any one encoding. Save it as UTF-8.")
+    return _with_lf(found.unicode_markup or "")
 
 
-def parse_json(text: str, path: Path) -> Any:
+def parse_json(text: str | bytes, path: Path, *, any_case: bool = False) -> Any:
+    """With `any_case`, keys come back in lower case and without spaces around them."""
+
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        for key, value in pairs:
+        for spelling, value in pairs:
+            key = spelling.strip().lower() if any_case else spelling
             if key in found and found[key] != value:
                 raise InputError(f"{path} gives two different values for the key {key!r}.")
             found[key] = value
@@ -83,12 +119,15 @@ def parse_json(text: str, path: Path) -> Any:
         raise InputError(
             f"{path} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno})."
         ) from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not valid JSON: byte {error.start} is not text.") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path} holds JSON that is nested too deep or too long.") from error
 
 
 def read_json(path: Path, limit_bytes: int) -> Any:
-    return parse_json(read_text(path, limit_bytes), path)
+    """Read JSON that a program wrote, which is in one of Unicode's encodings."""
+    return parse_json(read_bytes(path, limit_bytes), path)
 
 
 def as_bytes(content: str | bytes) -> bytes:
@@ -100,7 +139,7 @@ def holds(path: Path, content: str | bytes) -> bool:
 
 
 def write_files(files: Mapping[Path, str | bytes]) -> None:
-    """Write every file beside its place first, so that a failure there changes none of them."""
+    """Write all files to scratch folders and then rename them, so a full disk changes none."""
     scratch: dict[Path, Path] = {}
     staged: dict[Path, Path] = {}
     try:

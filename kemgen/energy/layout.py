@@ -1,17 +1,21 @@
 """The layout of a PPK2 export: its columns, and how a spreadsheet may have spelt their cells."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
 
 PINS = 8
 
 _DELIMITERS = ",;\t|"
-_MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3}
-_MILLIAMPERES = {"a": 1e3, "ma": 1.0, "ua": 1e-3, "na": 1e-6}
-_MICRO = re.compile("[\u00b5\u03bc\ufffd]")  # the last is what a legacy code page's becomes
+_MICRO = "\N{GREEK SMALL LETTER MU}"  # casefold() turns the micro sign into this too
+_MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, f"{_MICRO}s": 1e-3}
+_MILLIAMPERES = {"a": 1e3, "ma": 1.0, "ua": 1e-3, f"{_MICRO}a": 1e-3, "na": 1e-6}
+_THOUSANDS_SPACES = "\u00a0\u202f\u2019' "  # a point or a comma may stand there too
 
 
 class Level(IntEnum):
@@ -38,7 +42,7 @@ class Layout:
     current: Quantity
 
     def pin_column(self, pin: int) -> int | None:
-        """A pin's own column comes first, since a spreadsheet cannot have shifted that."""
+        """Prefer the pin's own column to D0-D7, whose digits a spreadsheet may have changed."""
         found = (self.names.index(name) for name in (f"d{pin}", "d0-d7") if name in self.names)
         return next(found, None)
 
@@ -46,17 +50,24 @@ class Layout:
         return _cells(line, self.delimiter)
 
 
+def read_rows(text: str, delimiter: str, **options: Any) -> pd.DataFrame:
+    """Parse CSV. The header and the samples both come through here, so they split alike."""
+    return pd.read_csv(BytesIO(text.encode()), sep=delimiter, skipinitialspace=True, **options)
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
-    if '"' not in line:
-        return line.split(delimiter)
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    """Split one line. It has no cells if it is empty, or leaves a quote open."""
+    try:
+        row = read_rows(line, delimiter, header=None, dtype=str, na_filter=False)
+    except (pd.errors.EmptyDataError, pd.errors.ParserError):
+        return []
+    return list(row.iloc[0])
 
 
 def layout_of(line: str) -> Layout | None:
-    """If this line is the header."""
+    """Return the layout that this line gives, or None if it is not the header."""
     for delimiter in _DELIMITERS:
-        cells = _cells(_MICRO.sub("u", line).lower(), delimiter)
-        names = tuple(re.sub(r"[\s\ufeff]", "", cell) for cell in cells)
+        names = tuple("".join(cell.split()) for cell in _cells(line.casefold(), delimiter))
         if current := _quantity(names, "current", _MILLIAMPERES):
             time = _quantity(names, "time(?:stamp)?", _MILLISECONDS)
             return Layout(delimiter, names, time, current)
@@ -70,19 +81,18 @@ def _quantity(names: Sequence[str], word: str, units: dict[str, float]) -> Quant
     return None
 
 
-def decimal_mark(lines: Iterable[str], layout: Layout) -> str | None:
-    """None if these lines have no fractions. Raises ValueError with a cell that may be either."""
-    columns = [one.column for one in (layout.time, layout.current) if one]
+def decimal_mark(cells: Iterable[str], layout: Layout) -> str | None:
+    """Return the decimal mark that these numbers use, or None if they have no fractions.
+
+    Raises ValueError with a cell such as "41,234" if only a guess could tell what its mark means.
+    """
     doubtful: dict[str, str] = {}
-    sign = '"' if layout.delimiter == "," else ","  # of a comma within a cell
-    for line in (one for one in lines if "." in one or sign in one):
-        cells = layout.cells(line)
-        for cell in (cells[column].strip() for column in columns if column < len(cells)):
-            if not (marks := re.findall("[.,]", cell)) or marks.count(marks[-1]) > 1:
-                continue
-            if not re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell):
-                return str(marks[-1])
-            doubtful.setdefault(marks[-1], cell)
+    for cell in map(str.strip, cells):
+        if not (marks := re.findall("[.,]", cell)) or marks.count(marks[-1]) > 1:
+            continue
+        if not re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell):
+            return str(marks[-1])
+        doubtful.setdefault(marks[-1], cell)
     # The PPK2 writes three decimals after a point, and semicolons go with decimal commas.
     unusual = "." if layout.delimiter == ";" else ","
     if unusual in doubtful:
@@ -90,9 +100,22 @@ def decimal_mark(lines: Iterable[str], layout: Layout) -> str | None:
     return next(iter(doubtful), None)
 
 
+def plain_numbers(text: str, mark: str | None) -> str:
+    """Remove thousands separators, and write decimal points.
+
+    The `thousands` option of pandas would remove a separator from any place, and so read a stray
+    "1.5" among decimal commas as 15. Here that cell becomes "1?5", which is no number.
+    """
+    for separator in ("." if mark == "," else ",") + _THOUSANDS_SPACES:
+        if separator in text:
+            sign = re.escape(separator)
+            text = re.sub(rf"{sign}(?<=\d{sign})(?<!\d{{4}}{sign})(?=\d{{3}}(?!\d))", "", text)
+    return text.replace(".", "?").replace(",", ".") if mark == "," else text
+
+
 def level_in(cell: str, position: int | None) -> Level:
-    """Of a pin's own cell, or of one `position` in the string of all. Raises ValueError."""
-    text = cell.strip(" '=").upper()
+    """Read a pin's own cell, or its `position` in a cell of D0-D7. Raises ValueError."""
+    text = cell.strip(" \t'\"=").upper()
     if not text:
         return Level.UNKNOWN
     width = 1 if position is None else PINS

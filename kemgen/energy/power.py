@@ -57,8 +57,10 @@ def power_of(trace: Trace, pulses: Sequence[Stretch]) -> Power:
     running_ma = max(LEAST_RUNNING_MA, leaking_ma)
     outline = trace.outline
     edges = np.flatnonzero(np.diff(outline.most_ma < running_ma, prepend=False, append=False))
-    times_ms = np.append(outline.time_ms, trace.stretches[-1].last_ms + trace.period_ms)
-    starts_ms, ends_ms = times_ms[edges[::2]], times_ms[edges[1::2]]
+    end_ms = trace.stretches[-1].last_ms + trace.period_ms
+    is_inside = edges < len(outline.time_ms)
+    edges_ms = np.where(is_inside, outline.time_ms.take(edges, mode="clip"), end_ms)
+    starts_ms, ends_ms = edges_ms[::2], edges_ms[1::2]
     lasting = ends_ms - starts_ms >= lag_ms
     return Power(running_ma, lag_ms, starts_ms[lasting].tolist(), ends_ms[lasting].tolist())
 

@@ -1,26 +1,33 @@
 """Reading a PPK2 export a block at a time, so that its length costs no memory."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from kemgen.energy.layout import Layout, Level, decimal_mark, layout_of, level_in
+from kemgen.energy.layout import (
+    Layout,
+    Level,
+    decimal_mark,
+    layout_of,
+    level_in,
+    plain_numbers,
+    read_rows,
+)
 from kemgen.errors import InputError
-from kemgen.files import opened_text
+from kemgen.files import opened_table
 
-BLOCK_CHARACTERS = 1 << 21
+BLOCK_CHARACTERS = 1 << 19
 LONGEST_LINE = 10_000
 HEADER_WITHIN_LINES = 100
 LARGEST_VALUE = 1e15
 
-_CELL_BYTES = 16
-_SPACES = "\u00a0\u202f\u2019' "  # what may stand between thousands, beside a point or a comma
+_NO_LEVEL = -1
+_LOST_SAMPLE = ("NaN", "nan", "NAN")
 _EXPORT_AGAIN = "Export it again from the Power Profiler, as CSV"
 
 
@@ -41,7 +48,7 @@ class Samples:
 
 
 def read_samples(path: Path, reading: Reading) -> Iterator[Samples]:
-    with opened_text(path) as file:
+    with opened_table(path) as file:
         layout, line_number = _header(file, path)
         parser = _Parser(path, layout, reading)
         for text in _blocks(file, path, layout):
@@ -51,14 +58,14 @@ def read_samples(path: Path, reading: Reading) -> Iterator[Samples]:
 
 
 def _header(file: TextIO, path: Path) -> tuple[Layout, int]:
-    """The layout, and the number of the line after it."""
+    """Return the layout that the header gives, and the number of the line after it."""
     for number in range(1, HEADER_WITHIN_LINES + 1):
         line = file.readline(LONGEST_LINE)
         if "\0" in line or line.startswith("PK\x03\x04"):
             raise InputError(
                 f"{path} is not text. A saved session or a workbook will not do. {_EXPORT_AGAIN}."
             )
-        if layout := layout_of(line.rstrip("\n")):
+        if layout := layout_of(line):
             return layout, number + 1
     raise InputError(
         f"{path} has no header with the column Current(uA) in its first {HEADER_WITHIN_LINES} "
@@ -67,7 +74,7 @@ def _header(file: TextIO, path: Path) -> tuple[Layout, int]:
 
 
 def _blocks(file: TextIO, path: Path, layout: Layout) -> Iterator[str]:
-    """Whole lines, without a last one that breaks off: a short pin string would read as low."""
+    """Yield whole lines. A last row that breaks off is left out, or its pins would read as low."""
     previous = rest = ""
     while text := file.read(BLOCK_CHARACTERS):
         whole, end, rest = (rest + text).rpartition("\n")
@@ -76,21 +83,21 @@ def _blocks(file: TextIO, path: Path, layout: Layout) -> Iterator[str]:
         if end:
             previous = whole.rpartition("\n")[2]
             yield whole + end
-    last, before = layout.cells(rest), layout.cells(previous)
-    is_shortened = last[-1] != before[-1] and before[-1].startswith(last[-1])
-    if len(last) >= len(before) and not is_shortened:
+    last, before = layout.cells(rest), layout.cells(previous) or [""]
+    if len(last) >= len(before) and (last[-1] == before[-1] or not before[-1].startswith(last[-1])):
         yield rest + "\n"
 
 
 class _Parser:
-    """NumPy parses a block of regular rows. Only a block that it refuses is gone through here."""
+    """Turns blocks of lines into samples. pandas splits the rows, which keep their line numbers."""
 
     def __init__(self, path: Path, layout: Layout, reading: Reading) -> None:
         self._path, self._layout, self._reading = path, layout, reading
         self._time = None if reading.rate_hz else layout.time
-        self._columns = {"current": layout.current.column}
-        if self._time:
-            self._columns["time"] = self._time.column
+        self._numbers = {"time": self._time.column} if self._time else {}
+        self._numbers["current"] = layout.current.column
+        # A row has too many cells if it has one in the column after the header's last.
+        self._columns = self._numbers | {"excess": len(layout.names)}
         self._position: int | None = None
         if reading.threshold_ma is None:
             self._columns["pin"] = column = self._pin_column()
@@ -109,24 +116,69 @@ class _Parser:
         return column
 
     def samples(self, text: str, first_line: int) -> Samples | None:
-        if not text.strip(f'{self._layout.delimiter}"\n\t '):
+        self._mark = self._mark or self._decimal_mark(text, first_line)
+        rows = self._rows(text, first_line)
+        if rows["current"].hasnans:
+            rows = rows.dropna(how="all")
+        if rows.empty:
             return None
-        self._mark = self._mark or self._decimal_mark(text)
-        try:
-            samples = self._parse(text)
-        except ValueError:
-            samples = self._parse_irregular(text, first_line)
-        if samples.time_ms is not None:
-            self._check_order(samples.time_ms, text, first_line)
-        kept = ~np.isnan(samples.current_ma)  # the exporter itself leaves these out
-        if self._time and not kept.all():
-            assert samples.time_ms is not None
-            samples = Samples(samples.time_ms[kept], samples.current_ma[kept], samples.level[kept])
-        return samples if kept.any() else None
+        current = self._values(rows["current"]) * self._layout.current.scale
+        time = self._values(rows["time"]) * self._time.scale if self._time else None
+        level = self._levels(rows, current)
+        kept = np.abs(current) < LARGEST_VALUE
+        faults = {"excess": rows["excess"].notna().to_numpy()}
+        if time is not None:
+            faults["time"] = ~(np.abs(time) < LARGEST_VALUE)
+        faults["current"] = ~kept
+        if time is not None and not kept.all():  # only timestamps let us leave a sample out
+            faults["current"] &= ~rows["current"].isin(_LOST_SAMPLE).to_numpy()
+        faults["pin"] = level == _NO_LEVEL
+        if found := [(int(wrong.argmax()), name) for name, wrong in faults.items() if wrong.any()]:
+            row, name = min(found, key=lambda fault: fault[0])
+            number = rows.index[row]
+            raise self._error(number, self._fault(name, text.split("\n")[number - first_line]))
+        if time is not None:
+            self._check_order(time, rows.index)
+            time = time[kept]
+        return Samples(time, current[kept], level[kept]) if kept.any() else None
 
-    def _decimal_mark(self, text: str) -> str | None:
+    def _rows(self, text: str, first_line: int, *, as_text: bool = False) -> pd.DataFrame:
+        """Return the columns that we use, by line number. An empty or absent cell is NaN."""
+        names = {column: name for name, column in self._columns.items()}
+        header = (names.get(column, str(column)) for column in range(max(names) + 1))
         try:
-            return decimal_mark(text.split("\n"), self._layout)
+            rows = read_rows(
+                f"{self._layout.delimiter.join(header)}\n{text}",
+                self._layout.delimiter,
+                decimal=self._mark or ".",
+                usecols=list(self._columns),
+                index_col=False,
+                dtype=object if as_text else {"pin": object},
+                na_values=[""],
+                keep_default_na=False,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except pd.errors.ParserError:
+            rows = pd.DataFrame()
+        # pandas would end a cell at a NUL, and let an open quote swallow the rows after it.
+        if "\0" in text or len(rows) != text.count("\n"):
+            lines = enumerate(text.split("\n"), first_line)
+            broken = (number for number, line in lines if "\0" in line or line.count('"') % 2)
+            raise self._error(
+                next(broken, first_line),
+                f"a quote is not closed, or the file is damaged. {_EXPORT_AGAIN}.",
+            )
+        rows.index += first_line
+        return rows
+
+    def _decimal_mark(self, text: str, first_line: int) -> str | None:
+        sign_of_comma = '"' if self._layout.delimiter == "," else ","
+        if "." not in text and sign_of_comma not in text:
+            return None
+        cells = self._rows(text, first_line, as_text=True)[list(self._numbers)].to_numpy().flat
+        try:
+            return decimal_mark((cell for cell in cells if isinstance(cell, str)), self._layout)
         except ValueError as cell:
             mark = "comma" if "," in str(cell) else "point"
             raise InputError(
@@ -135,110 +187,55 @@ class _Parser:
                 "points, or with semicolons and decimal commas."
             ) from None
 
-    def _parse(self, text: str) -> Samples:
-        text, delimiter = self._plain(text)
-        lines = text.split("\n")
-        kinds = [(name, f"S{_CELL_BYTES}" if name == "pin" else "f8") for name in self._columns]
-        usecols = list(self._columns.values())
-        rows = np.loadtxt(
-            lines, kinds, comments=None, delimiter=delimiter, usecols=usecols, ndmin=1
-        )
-        if text.count(delimiter) != len(rows) * (len(self._layout.names) - 1):
-            raise ValueError("the rows do not match the header")
-        current = rows["current"] * self._layout.current.scale
-        time = rows["time"] * self._time.scale if self._time else None
-        # Without a time, a sample that has no current could not be left out.
-        sound = np.abs(current if time is None else time) < LARGEST_VALUE
-        if not sound.all() or (np.abs(current) >= LARGEST_VALUE).any():
-            raise ValueError("a number is not finite")
-        return Samples(time, current, self._levels(rows, current))
+    def _values(self, cells: pd.Series) -> NDArray[np.float64]:
+        """Return a column as numbers, with NaN for each cell that is not one."""
+        if cells.dtype.kind not in "fi":  # pandas has met a thousands separator, or a fault
+            text = plain_numbers("\n".join(map(str, cells.tolist())), self._mark)
+            cells = pd.to_numeric(text.split("\n"), errors="coerce")
+        return np.asarray(cells, np.float64)
 
-    def _plain(self, text: str) -> tuple[str, str]:
-        """Without quotes or thousands separators, and with decimal points; and its delimiter."""
-        delimiter = self._layout.delimiter
-        if '"' in text:
-            text, delimiter = _unquoted(text, delimiter), "\x1f"
-        grouping = "." if self._mark == "," else "," if delimiter != "," else ""
-        for separator in (one for one in grouping + _SPACES if one in text):
-            mark = re.escape(separator)
-            text = re.sub(rf"{mark}(?<=\d{mark})(?<!\d{{4}}{mark})(?=\d{{3}}(?!\d))", "", text)
-        if self._mark == "," and delimiter != ",":
-            text = text.replace(".", "?").replace(",", ".")  # a point that is left is a fault
-        return text, delimiter
-
-    def _levels(self, rows: NDArray[Any], current_ma: NDArray[np.float64]) -> NDArray[np.int8]:
+    def _levels(self, rows: pd.DataFrame, current_ma: NDArray[np.float64]) -> NDArray[np.int8]:
         if self._reading.threshold_ma is not None:
             high = current_ma > self._reading.threshold_ma
             return np.where(high, Level.HIGH, Level.LOW).astype(np.int8)
-        cells = rows["pin"]
-        starts = np.flatnonzero(np.concatenate(([True], cells[1:] != cells[:-1])))
-        spellings, which = np.unique(cells[starts], return_inverse=True)
-        levels = [level_in(cell.decode("latin-1"), self._position) for cell in spellings]
-        return np.repeat(np.array(levels, np.int8)[which], np.diff(starts, append=len(cells)))
+        codes, spellings = pd.factorize(rows["pin"])
+        levels = [*map(self._level, spellings), Level.UNKNOWN]  # an empty cell's code is -1
+        return np.array(levels, np.int8)[np.asarray(codes)]
 
-    def _rows(self, text: str, first_line: int) -> Iterator[tuple[int, str]]:
-        blank = f'{self._layout.delimiter}"\t '
-        lines = enumerate(text.split("\n"), first_line)
-        return ((number, line) for number, line in lines if line.strip(blank))
+    def _level(self, cell: str) -> int:
+        try:
+            return level_in(plain_numbers(cell, self._mark), self._position)
+        except ValueError:
+            return _NO_LEVEL
 
-    def _parse_irregular(self, text: str, first_line: int) -> Samples:
-        """Empty rows go, and the others get the header's number of cells."""
-        delimiter, width = self._layout.delimiter, len(self._layout.names)
-        rows = []
-        for number, line in self._rows(text, first_line):
-            line = line.rstrip(f"{delimiter} ")
-            count = len(self._layout.cells(line))
-            rows.append((number, line + delimiter * (width - count)))
-        with suppress(ValueError):
-            return self._parse("\n".join(line for _, line in rows))
-        while len(rows) > 1:
-            half = len(rows) // 2
-            try:
-                self._parse("\n".join(line for _, line in rows[:half]))
-                rows = rows[half:]
-            except ValueError:
-                rows = rows[:half]
-        number, line = rows[0]
-        raise InputError(f"{self._path}, line {number}: {self._fault(line)}")
-
-    def _fault(self, line: str) -> str:
+    def _fault(self, name: str, line: str) -> str:
         cells, width = self._layout.cells(line), len(self._layout.names)
-        if len(cells) > width:
+        if name == "excess":
             return (
                 f"{line[:60]!r} has {len(cells)} cells, and the header {width}. "
                 "Decimal commas need semicolons between the cells, or quotes."
             )
-        for name in (name for name in ("time", "current") if name in self._columns):
-            cell = cells[self._columns[name]]
-            with suppress(ValueError):
-                if abs(float(self._plain(f'"{cell}"')[0].encode())) < LARGEST_VALUE:
-                    continue
-            mark = "comma" if self._mark == "," else "point"
+        cell = [*cells, *[""] * width][self._columns[name]][:30]
+        if name == "pin":
             return (
-                f"the {name} {cell[:30]!r} is not a number with a decimal {mark}. "
-                "Remove that row; if a spreadsheet changed the numbers, use the original export."
+                f"{cell!r} does not give the level of D{self._reading.pin}. "
+                "Levels are 0, 1, X or -, and a spreadsheet must not round them."
             )
-        if "pin" not in self._columns:
-            return f"{line[:60]!r} is not a row of samples."
+        mark = "comma" if self._mark == "," else "point"
         return (
-            f"{cells[self._columns['pin']][:30]!r} does not give the level of "
-            f"D{self._reading.pin}. Levels are 0, 1, X or -, and a spreadsheet must not round them."
+            f"the {name} {cell!r} is not a number with a decimal {mark}. "
+            "Remove that row; if a spreadsheet changed the numbers, use the original export."
         )
 
-    def _check_order(self, time_ms: NDArray[np.float64], text: str, first_line: int) -> None:
+    def _check_order(self, time_ms: NDArray[np.float64], line_numbers: pd.Index) -> None:
         back = np.flatnonzero(np.diff(time_ms, prepend=self._last_ms) < 0)
         if len(back):
-            number, _ = list(self._rows(text, first_line))[back[0]]
-            raise InputError(
-                f"{self._path}, line {number}: time goes back, to {time_ms[back[0]]:g} ms. "
-                "Give one recording, with its rows in their first order."
+            raise self._error(
+                line_numbers[back[0]],
+                f"time goes back, to {time_ms[back[0]]:g} ms. "
+                "Give one recording, with its rows in their first order.",
             )
         self._last_ms = time_ms[-1]
 
-
-def _unquoted(text: str, delimiter: str) -> str:
-    """With the unit separator in the place of each delimiter that is outside quotes."""
-    codes = np.frombuffer(text.encode(), np.uint8).copy()
-    is_quote = codes == ord('"')
-    codes[(codes == ord(delimiter)) & ~np.logical_xor.accumulate(is_quote)] = 0x1F
-    return bytes(codes[~is_quote]).decode()
+    def _error(self, line_number: int, problem: str) -> InputError:
+        return InputError(f"{self._path}, line {line_number}: {problem}")

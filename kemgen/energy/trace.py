@@ -1,4 +1,8 @@
-"""What is kept of a recording as it streams past: each stretch of one level, and an outline."""
+"""Summarises a recording while it is read, since its samples may not fit in memory.
+
+A stretch is a run of samples in which the marker pin keeps one level. The outline is a thinned copy
+of the current, for plots.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,8 +19,10 @@ from kemgen.errors import InputError
 USUAL_RATE_HZ = 100_000
 MOST_STRETCHES = 400_000
 OUTLINE_POINTS = 1 << 20
+_POINTS_AT_ONCE = 1 << 16
 
-# Noise crosses a threshold, so with one a stretch that is shorter is part of the one before it.
+# Noise can cross a threshold. When a threshold stands in for the pin, a stretch of fewer samples
+# than this is joined to the stretch before it.
 _STEADY_SAMPLES = 10
 _MOST_REPEATED_TIMES = 0.01
 
@@ -41,11 +47,6 @@ class Outline:
     least_ma: NDArray[np.float64]
     most_ma: NDArray[np.float64]
 
-    @classmethod
-    def joined(cls, parts: list["Outline"]) -> "Outline":
-        columns = zip(*((one.time_ms, one.least_ma, one.most_ma) for one in parts), strict=True)
-        return cls(*(np.concatenate(column) for column in columns))
-
     def grouped(self, starts: NDArray[np.intp]) -> "Outline":
         return Outline(
             self.time_ms[starts],
@@ -62,6 +63,31 @@ class Outline:
         return Outline(self.time_ms[part], self.least_ma[part], self.most_ma[part])
 
 
+class _Outliner:
+    """Builds an outline in one fixed array, and halves its detail whenever that is full."""
+
+    def __init__(self) -> None:
+        self._points = np.empty((3, OUTLINE_POINTS))
+        self._count, self._samples_a_point = 0, 1
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(*self._points[:, : self._count])
+
+    def add(self, time_ms: NDArray[np.float64], current_ma: NDArray[np.float64]) -> None:
+        while self._count + len(time_ms) / self._samples_a_point > OUTLINE_POINTS:
+            full = self._points[:, : self._count]
+            self._count, self._samples_a_point = 0, 2 * self._samples_a_point
+            for start in range(0, full.shape[1], _POINTS_AT_ONCE):  # in pieces, to spare memory
+                self._append(Outline(*full[:, start : start + _POINTS_AT_ONCE]).thinned(2))
+        self._append(Outline(time_ms, current_ma, current_ma).thinned(self._samples_a_point))
+
+    def _append(self, part: Outline) -> None:
+        start, self._count = self._count, self._count + len(part.time_ms)
+        for row, values in enumerate((part.time_ms, part.least_ma, part.most_ma)):
+            self._points[row, start : self._count] = values
+
+
 @dataclass(frozen=True)
 class Trace:
     path: Path
@@ -74,9 +100,9 @@ class Trace:
 
 def read_trace(path: Path, reading: Reading) -> Trace:
     stretches: list[Stretch] = []
-    outlines: list[Outline] = []
+    outliner = _Outliner()
     periods: list[float] = []
-    count, factor, timed = 0, 1, False
+    count, timed = 0, False
     nominal_ms = 1000 / (reading.rate_hz or USUAL_RATE_HZ)
     for samples in read_samples(path, reading):
         time_ms = samples.time_ms
@@ -92,16 +118,14 @@ def read_trace(path: Path, reading: Reading) -> Trace:
                 f"{path}: the marker changes more than {MOST_STRETCHES:,} times, which is the "
                 "limit. Is that the right pin or threshold? If so, export a shorter range."
             )
-        outlines.append(Outline(time_ms, samples.current_ma, samples.current_ma).thinned(factor))
-        if sum(len(one.time_ms) for one in outlines) > OUTLINE_POINTS:
-            outlines, factor = [Outline.joined(outlines).thinned(2)], 2 * factor
+        outliner.add(time_ms, samples.current_ma)
     if count < 2:
-        raise InputError(f"{path} has a header, but no samples to speak of.")
+        raise InputError(f"{path} has a header, but no samples, or only one.")
     _settle(stretches, reading)
     # Six digits, since differences of large timestamps are not exact.
     period_ms = float(f"{np.median(periods):.6g}") if periods else nominal_ms
     assumed = not timed and reading.rate_hz is None
-    return Trace(path, reading, stretches, Outline.joined(outlines), period_ms, assumed)
+    return Trace(path, reading, stretches, outliner.outline, period_ms, assumed)
 
 
 def _period(path: Path, time_ms: NDArray[np.float64]) -> list[float]:
@@ -109,7 +133,7 @@ def _period(path: Path, time_ms: NDArray[np.float64]) -> list[float]:
     if np.count_nonzero(steps == 0) > max(1, _MOST_REPEATED_TIMES * len(steps)):
         raise InputError(
             f"{path}: the timestamps repeat from {time_ms[np.argmin(steps)]:g} ms on, so they have "
-            "been rounded. Use the original export, or give the samples a second with --rate."
+            "been rounded. Use the original export, or give the sampling rate with --rate."
         )
     return [float(np.median(steps[steps > 0]))] if steps.any() else []
 
@@ -137,7 +161,7 @@ def _extend(stretches: list[Stretch], more: Iterable[Stretch], reading: Reading)
 
 
 def _settle(stretches: list[Stretch], reading: Reading) -> None:
-    """The last stretch has ended."""
+    """Join the last stretch, which has just ended, to the one before it if it is only noise."""
     is_noise = reading.threshold_ma is not None and stretches[-1].samples < _STEADY_SAMPLES
     if is_noise and len(stretches) > 1:
         stretches[-2:] = [stretches[-2].joined(stretches[-1])]

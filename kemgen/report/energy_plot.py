@@ -97,8 +97,9 @@ def _current(
 ) -> Iterator[str]:
     """Draw the current. Each column of pixels spans from its least sample to its greatest."""
     outline = trace.outline.between(*span_ms)
-    columns = np.floor(np.interp(outline.time_ms, span_ms, (_LEFT, _RIGHT)))
-    outline = outline.grouped(np.flatnonzero(np.diff(columns, prepend=-1)))
+    edges_ms = np.linspace(*span_ms, _RIGHT - _LEFT + 1)[1:]
+    starts = np.searchsorted(outline.time_ms, edges_ms)
+    outline = outline.grouped(np.unique([0, *starts[starts < len(outline.time_ms)]]))
     most_ma = max(float(outline.most_ma.max()), energy.idle_ma)
     panel = _Panel.at(index, span_ms, float(outline.least_ma.min()), most_ma)
     yield _bands(panel, "run", energy.runs)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kemgen.errors import CheckError, InputError, LinkError
-from kemgen.files import MEGABYTE, read_text
+from kemgen.files import read_source
 from kemgen.locations import FIRMWARE
 from kemgen.run.firmware import RECORD, Firmware, frame
 from kemgen.targets.description import Port, Target
@@ -74,7 +74,7 @@ def project_files(
 def _texts(folder: Path, left_out: Sequence[str]) -> dict[str, str]:
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     return {
-        path.as_posix(): read_text(folder / path, 16 * MEGABYTE)
+        path.as_posix(): read_source(folder / path)
         for path in paths
         if not any(map(path.is_relative_to, left_out)) and not path.parts[0].startswith(".")
     }

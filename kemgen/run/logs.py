@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from kemgen.errors import CheckError, InputError, KemgenError
-from kemgen.files import MEGABYTE
+from kemgen.files import MEGABYTE, decode_log
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Scheme
 from kemgen.kinds.kem.references import SCHEMES
@@ -100,9 +100,8 @@ def _profile(survey: _Survey, given: dict[str, Scheme]) -> tuple[Scheme, Profile
 
 
 def _plain_text(raw: bytes) -> str:
-    """Records are ASCII, so dropping NULs reads UTF-16 too. Noise can mimic a byte order mark."""
-    text = raw.replace(b"\0", b"").decode(errors="replace")
-    return _ESCAPES.sub("", text).replace("\N{NO-BREAK SPACE}", " ")  # as a web terminal copies
+    """Remove what a terminal adds: colours, and the no-break spaces of a copy from a web page."""
+    return _ESCAPES.sub("", decode_log(raw)).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _surveys(text: str) -> Iterator[_Survey]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from kemgen.emit.manifest import file_digest
 from kemgen.emit.text import render
 from kemgen.errors import InputError, ToolError
-from kemgen.files import MEGABYTE, read_source, read_text, write_files
+from kemgen.files import read_source, write_files
 from kemgen.locations import FIRMWARE
 from kemgen.run.board import project_files
 from kemgen.run.build import platform_source
@@ -178,7 +178,7 @@ def _project(
         for name, text in project_files(folder, target, (), ()).items()
         if name in kept or not re.fullmatch(r"main/\w+\.c", name)
     }
-    files |= {f"main/generated/{path.name}": read_text(path, MEGABYTE) for path in _OWN.iterdir()}
+    files |= {f"main/generated/{path.name}": read_source(path) for path in _OWN.iterdir()}
     files["sdkconfig.defaults"] = _BOARD_SETTINGS + files["sdkconfig.defaults"]
     fingerprint = file_digest(repr(sorted(files.items())))
     return files | {"main/generated/firmware_config.h": _config(fingerprint)}, fingerprint
