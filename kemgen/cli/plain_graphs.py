@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kemgen.cli.options import print_json
+from kemgen.cli.options import print_json, tell
 from kemgen.cli.requests import Choices, request_for
 from kemgen.errors import InputError
 
@@ -41,6 +41,8 @@ def plain_graphs(
     if choices.accelerators == "force":
         raise InputError("a plain task graph has resources but no engines, so none can be forced.")
     graphs = [graph for name in names for graph in read_graphs(Path(name))]
+    for note in (note for graph in graphs for note in graph.notes):
+        tell(note)
     requests = [request_for(target, choices, strategy, len(graphs)) for strategy in strategies]
     plans = [plan_plain(graph, request) for graph in graphs for request in requests]
     if as_json:

@@ -1,4 +1,4 @@
-"""Plain task graphs: costs and edges from a file, for scheduling only."""
+"""Reads task graphs that have weights and edges but no code, and so can only be scheduled."""
 
 from pathlib import Path
 

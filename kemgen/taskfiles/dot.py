@@ -1,4 +1,4 @@
-"""Graphviz DOT. A place is an offset into the text.
+"""Reads Graphviz's DOT. A position (`place`) is an offset into the text.
 
 Parser libraries build a tree of the whole file, which is too slow and too large for a dense graph.
 Here a list of attributes is a single token, and edges go straight to the collector.
@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from kemgen.errors import InputError
+from kemgen.taskfiles.keys import Keys
 from kemgen.taskfiles.model import MAX_TASKS, UNNAMED, Collector, PlainGraph, Source, shown
 
 _COMMENT = r"//[^\n]*+|\#[^\n]*+|/\*.*?\*/"
@@ -27,6 +28,22 @@ _LONE_EDGE = re.compile(
 _LIST_END = re.compile(rf"{_SPACE}\]", re.S)
 _KEYWORDS = {"digraph", "edge", "graph", "node", "strict", "subgraph"}
 _DEEPEST = 100
+
+# Graphviz's own attributes of nodes and edges, which only change the drawing.
+_DRAWING = frozenset(
+    """
+    area arrowhead arrowsize arrowtail class color colorscheme comment constraint decorate dir
+    distortion fillcolor fixedsize fontcolor fontname fontsize gradientangle group head_lp headclip
+    headlabel headport height href id image imagescale label labelangle labeldistance labelfloat
+    labelfontcolor labelfontname labelfontsize labelloc layer len lhead lp ltail margin minlen
+    nojustify ordering orientation penwidth peripheries pin pos rects regular samehead sametail
+    shape sides skew style tail_lp tailclip taillabel tailport target tooltip url width xlabel xlp
+    """.split()  # noqa: SIM905 - a list would take a line for each word
+)
+_STORED_SCHEDULE = {"processor", "start time", "finish time"}
+# daggen and SimGrid call a weight "size".
+_TASK = Keys("task", ("weight", "size"), ("stage", "resource"), _DRAWING | _STORED_SCHEDULE)
+_EDGE = Keys("edge", ("weight", "size", "delay"), (), _DRAWING)
 
 _Attributes = Mapping[str, str]
 
@@ -48,7 +65,7 @@ def _unquoted(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _attributes(text: str) -> _Attributes | None:
-    """None if the list is malformed."""
+    """Parse a list in brackets, or return None if it is malformed."""
     found, offset = {}, 1
     while pair := _ATTRIBUTE.match(text, offset):
         found[_unquoted(pair[1]).lower()] = _unquoted(pair[2])
@@ -113,9 +130,10 @@ class _Digraph:
         operation = tokens.name() if tokens.kind == "name" else ""
         self._block({}, {}, 0)
         for name, (place, found) in self._nodes.items():
-            if name in self._declared or "weight" in found:
+            if name in self._declared or _TASK.weight_key(found):
+                weight = _TASK.weight(self._source, place, found)
                 stage, resource = found.get("stage"), found.get("resource")
-                self._graph.task(place, name, found.get("weight"), stage, resource)
+                self._graph.task(place, name, weight, stage, resource)
         return self._graph.finish(start, self._source.path.stem, operation or UNNAMED)
 
     def _block(self, node: _Attributes, edge: _Attributes, depth: int) -> list[str]:
@@ -144,12 +162,13 @@ class _Digraph:
     def _lone_edges(self, edge: _Attributes) -> bool:
         """A fast path for the bulk of a large file: single edges between nodes already seen."""
         start = place = self._tokens.place
-        known, default = self._spellings, edge.get("weight", 0)
+        known = self._spellings
         while match := _LONE_EDGE.match(self._source.text, place):
             earlier, later, listed = match.groups("[]")
             if earlier not in known or later not in known or (given := _attributes(listed)) is None:
                 break
-            self._graph.edge(place, known[earlier], known[later], given.get("weight", default))
+            delay = _EDGE.weight(self._source, place, {**edge, **given} if edge else given)
+            self._graph.edge(place, known[earlier], known[later], delay)
             place = match.end()
         self._tokens.seek(place)
         return place > start
@@ -162,7 +181,8 @@ class _Digraph:
             while tokens.text == "->":
                 tokens.advance()
                 chain.append(self._ends(node, edge, depth))
-            delay = tokens.attributes(edge, named[0] if named else "edge").get("weight", 0)
+            given = tokens.attributes(edge, named[0] if named else "edge")
+            delay = _EDGE.weight(self._source, place, given)
             for sources, targets in pairwise(chain):
                 for earlier, later in product(sources, targets):
                     self._graph.edge(place, earlier, later, delay)
@@ -173,13 +193,13 @@ class _Digraph:
             given = tokens.attributes({}, named[0] if named else "subgraph")
             for name in named:
                 first, known = self._nodes[name]
-                is_best_place = "weight" in given or name not in self._declared
+                is_best_place = _TASK.weight_key(given) or name not in self._declared
                 self._nodes[name] = place if is_best_place else first, {**known, **given}
         self._declared.update(named)
         return named
 
     def _ends(self, node: _Attributes, edge: _Attributes, depth: int) -> list[str]:
-        """The nodes of a subgraph, or of a list with commas. A graph's own attribute has none."""
+        """Read one end of an edge and return its nodes. A line like `rankdir=LR` has none."""
         tokens = self._tokens
         if tokens.text == "{" or tokens.skip("subgraph"):
             if tokens.kind == "name":

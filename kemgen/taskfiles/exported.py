@@ -1,4 +1,7 @@
-"""The JSON that `kemgen graph --format json` writes. A place is the `id` of a parsed object."""
+"""Reads the JSON that `kemgen graph --format json` writes.
+
+A position (`place`) is the `id` of a parsed object.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +10,22 @@ from typing import Any
 
 from kemgen.errors import InputError
 from kemgen.files import parse_json
+from kemgen.taskfiles.keys import Keys
 from kemgen.taskfiles.model import UNNAMED, Collector, PlainGraph, Source, shown
 
 _SCHEMA = 1
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]++|\\.)*+"|\{')
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # an escape in JSON can spell one
+
+_EXPORTED_ONLY = frozenset({"kernel", "engine", "on_engine", "reads", "writes"})
+_TASK = Keys("task", ("cycles",), ("name", "stage", "resource"), _EXPORTED_ONLY)
+_EDGE = Keys("edge", ("delay",), ("from", "to"), frozenset({"buffers"}))
 
 _Object = dict[str, Any]
 
 
 def read_exported(source: Source) -> Iterator[PlainGraph]:
-    document = parse_json(source.text, source.path)
+    document = parse_json(source.text, source.path, any_case=True)
     if not isinstance(document, dict) or "results" not in document:
         raise InputError(f"{source.path} is not the JSON that `kemgen graph --format json` writes.")
     source.line_of = lambda place: _line_of(source.text, document, place)
@@ -31,17 +40,19 @@ def read_exported(source: Source) -> Iterator[PlainGraph]:
 
     def text(holder: _Object, key: str, default: str | None = None) -> str:
         found = default if holder.get(key) is None else holder[key]
-        if type(found) not in (str, int):
+        if type(found) not in (str, int) or _HALF_A_CHARACTER.search(str(found)):
             raise source.error(id(holder), f"{key!r} must be a name, not {shown(found)}")
-        return str(found).encode(errors="replace").decode()  # JSON allows half a surrogate pair
+        return str(found)
 
     for row in objects(document, "results"):
         graph = Collector(source)
         for task in objects(row, "tasks"):
             stage, resource = text(task, "stage", ""), text(task, "resource", "")
-            graph.task(id(task), text(task, "name"), task.get("cycles"), stage, resource)
+            cycles = _TASK.weight(source, id(task), task)
+            graph.task(id(task), text(task, "name"), cycles, stage, resource)
         for edge in objects(row, "edges"):
-            graph.edge(id(edge), text(edge, "from"), text(edge, "to"), edge.get("delay", 0))
+            earlier, later = text(edge, "from"), text(edge, "to")
+            graph.edge(id(edge), earlier, later, _EDGE.weight(source, id(edge), edge))
         name, operation = text(row, "scheme", source.path.stem), text(row, "operation", UNNAMED)
         yield graph.finish(id(row), name, operation)
 

@@ -12,19 +12,20 @@ from kemgen.files import MEGABYTE
 from kemgen.schedule.problem import Edge, Problem, without_implied
 
 MAX_BYTES = 32 * MEGABYTE
-MAX_TASKS = 5_000  # this and the next are for a whole file
+MAX_TASKS = 5_000  # this limit and the next apply to all graphs of a file together
 MAX_EDGES = 1_000_000
 MAX_WEIGHT = 10**12  # so that the longest path is exact as a float
 
 UNNAMED = "graph"
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _LONGEST_CYCLE_SHOWN = 12
+_MOST_NOTES = 20
 
 
 @dataclass(frozen=True)
 class PlainGraph:
-    """Tasks are in the file's order, as far as the edges allow."""
+    """A graph of weights, with no code. Tasks keep the file's order where the edges allow it."""
 
     name: str
     operation: str
@@ -33,6 +34,7 @@ class PlainGraph:
     edges: tuple[Edge, ...]
     stages: tuple[str, ...]
     resources: tuple[str | None, ...]
+    notes: tuple[str, ...] = ()  # tells the user what the reader ignored
 
     def problem(self, cores: int) -> Problem:
         edges = without_implied(len(self.names), self.edges)
@@ -45,12 +47,28 @@ def shown(value: object) -> str:
 
 
 class Source:
-    """A file being read. A `place` in it is a line, unless a reader replaces `line_of`."""
+    """A file that is being read.
+
+    A `place` is any number by which a reader marks a position. `line_of` turns it into a line
+    number, which may be slow, so that happens only for a message.
+    """
 
     def __init__(self, path: Path, text: str) -> None:
         self.path, self.text = path, text
         self.line_of: Callable[[int], int] = int
         self.tasks = self.edges = 0
+        self.notes: list[str] = []  # for the graph that is being read
+        self._ignored: set[tuple[str, str]] = set()
+
+    def note_ignored(self, place: int, owner: str, key: str) -> None:
+        """Note, once in a file, that this key of a task or an edge is not read."""
+        if (owner, key) in self._ignored or len(self._ignored) > _MOST_NOTES:
+            return
+        self._ignored.add((owner, key))
+        what = f"the key {shown(key)} is ignored, on this and any other {owner}"
+        if len(self._ignored) > _MOST_NOTES:
+            what = "more unknown keys follow, and are ignored too"
+        self.notes.append(f"{self.path}, line {self.line_of(place)}: {what}.")
 
     def error(self, place: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {self.line_of(place)}: {problem}.")
@@ -92,12 +110,12 @@ class Collector:
             raise self.source.error(place, f"task {shown(name)} is already on line {first}")
         self._tasks[name] = _Task(place, self._whole(place, weight, name), stage, resource or None)
 
-    def edge(self, place: int, earlier: str, later: str, weight: object = 0) -> None:
-        """Of two edges between the same tasks, the slower counts."""
+    def edge(self, place: int, earlier: str, later: str, weight: object = None) -> None:
+        """Add an edge. If two edges join the same tasks, the longer delay counts."""
         self.source.edges += 1
         if self.source.edges > MAX_EDGES:
             raise self.source.too_many("edges", MAX_EDGES)
-        delay = self._whole(place, weight, earlier, later) if weight != 0 else 0
+        delay = self._whole(place, weight, earlier, later) if weight is not None else 0
         if later not in self._inputs:
             self._inputs[later] = {}
             self._mentions.setdefault(later, place)
@@ -112,7 +130,7 @@ class Collector:
         owner = ("task " if len(tasks) == 1 else "the edge ") + " -> ".join(map(shown, tasks))
         if weight is None:
             raise self.source.error(place, f"{owner} has no weight")
-        if not _NUMBER.fullmatch(text):
+        if not NUMBER.fullmatch(text):
             fault = "is not a number"
         elif (number := Decimal(text)) < 0:
             fault = "is negative"
@@ -136,7 +154,8 @@ class Collector:
         for task in self._in_order():
             levels[task] = 1 + max(map(levels.__getitem__, self._inputs.get(task, ())), default=0)
         number = {task: index for index, task in enumerate(levels)}
-        tasks = self._tasks
+        tasks, notes = self._tasks, tuple(self.source.notes)
+        self.source.notes.clear()
         return PlainGraph(
             name,
             operation,
@@ -149,6 +168,7 @@ class Collector:
             ),
             stages=tuple(tasks[task].stage or f"level_{level}" for task, level in levels.items()),
             resources=tuple(tasks[task].resource for task in levels),
+            notes=notes,
         )
 
     def _in_order(self) -> Iterator[str]:
@@ -170,7 +190,7 @@ class Collector:
             raise self._cycle(list(users))
 
     def _cycle(self, stuck: list[str]) -> InputError:
-        """Every stuck task waits for another, so walking backwards must come round."""
+        """Name one cycle. Each stuck task waits for another, so a walk backwards must repeat."""
         waiting, task = set(stuck), stuck[0]
         walked: dict[str, int] = {}
         while task not in walked:

@@ -71,6 +71,7 @@ def test_reads_what_kemgen_graph_writes(read, name, write):
     graphs = [operation.variants[0] for operation in scheme.operations]
     written = [Weighted(scheme.name, graph, range(len(graph.tasks))) for graph in graphs]
     for one, plain in zip(written, read(name, write(written)), strict=True):
+        assert not plain.notes
         assert plain.operation == one.graph.operation
         assert plain.problem(2) == Problem.of(one.graph, one.cycles, 2, None)
 
@@ -81,9 +82,74 @@ def test_json_has_resources_and_delays_in_any_order(read):
     assert (graph.names, graph.resources, graph.edges) == (("a", "b"), (None, "sha"), ((0, 1, 3),))
 
 
+TWO = [{"name": "a", "cycles": 1}, {"name": "b", "cycles": 2}]
+
+
+def joined(**keys):
+    return exported(TWO, [{"from": "a", "to": "b", **keys}])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["приём", "обмен", "вывод"]),
+        ("cp866", ["приём", "обмен", "вывод"]),
+        ("cp1252", ["été", "ètè", "êtê"]),
+        ("shift_jis", ["入力", "計算", "出力"]),
+    ],
+)
+def test_names_in_a_code_page_stay_apart(read, encoding, names):
+    tasks = "".join(f'"{name}" [Weight={n}];\n' for n, name in enumerate(names))
+    (graph,) = read("g.dot", f"digraph {{\n{tasks}}}", encoding)
+    assert (graph.cycles, len(set(graph.names))) == ((0, 1, 2), 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.json", joined(Delay=3)),
+        ("g.json", joined(delay=3).upper()),
+        ("g.dot", 'digraph { a [size="1"] b [size=2] a -> b [size ="3"] }'),
+        ("g.dot", "digraph { node [size=1] a -> b [delay=3, penwidth=2] b [size=2] }"),
+    ],
+)
+def test_other_spellings_of_weights_and_delays(read, name, text):
+    (graph,) = read(name, text)
+    assert (graph.cycles, graph.edges, graph.notes) == ((1, 2), ((0, 1, 3),), ())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "key"),
+    [
+        ("g.json", joined(why="data"), "why"),
+        ("g.json", joined(delay=3, weight=9), "weight"),
+        ("g.json", exported([task | {"state": 1} for task in TWO]), "state"),
+        ("g.dot", "digraph { a [Weight=1, size=9] }", "size"),
+        ("g.dot", "digraph { node [Weight=1, alpha=0.1] a -> b }", "alpha"),
+        ("g.dot", "digraph { node [Weight=1] a -> b [label=5] }", "label"),
+    ],
+)
+def test_a_key_that_is_ignored_is_noted_once(read, name, text, key):
+    ((note,),) = (graph.notes for graph in read(name, text))
+    assert f"the key {key!r} is ignored" in note
+
+
+def test_the_command_shows_the_notes(kemgen, tmp_path):
+    (tmp_path / "g.json").write_text(joined(why="data"))
+    assert "the key 'why' is ignored" in kemgen("schedule", tmp_path / "g.json").stderr
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
+        ("g.json", joined(weight=3), "line 15: .* key 'weight'. If it is the delay, call it"),
+        ("g.json", joined(dealy="3"), "unknown key 'dealy'"),
+        ("g.json", joined(delay=3, Delay=4), "two different values for the key 'delay'"),
+        ("g.json", exported([TWO[0] | {"resourse": "dma"}]), "If you mean 'resource'"),
+        ("g.json", exported([{"name": "\ud800", "cycles": 1}]), "'name' must be a name"),
+        ("g.dot", "digraph { node [Weight=1] a b\na -> b [cost=3] }", "line 2: .* key 'cost'"),
+        ("g.dot", "digraph { node [Weight=1] edge [Wieght=3] a -> b }", "unknown key 'wieght'"),
+        ("g.dot", "digraph { node [Weight=1]\na [stge=x] }", "line 2: .* If you mean 'stage'"),
         ("g.dot", "digraph {\nnode [Weight=1]\na->b->c->a }", "line 3: .*'a' -> 'b' -> 'c' -> 'a'"),
         ("g.dot", "digraph { a [Weight=1]\na -> a }", "line 1: task 'a' is part of a cycle"),
         ("g.dot", "digraph { a [Weight=1]\na -> b }", "line 2: an edge names the task 'b'"),
