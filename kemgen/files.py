@@ -21,11 +21,14 @@ _SAMPLE_BYTES = 1 << 16
 
 
 def _decoded(raw: bytes, likely: Sequence[str]) -> "UnicodeDammit":
-    """The library tries a byte-order mark, then the `likely` encodings, then chardet's guess."""
+    """The library tries a byte-order mark, then the `likely` encodings, then chardet's guess.
+
+    ASCII is ruled out in favour of UTF-8, because `raw` may be only a sample of the file.
+    """
     from bs4.dammit import UnicodeDammit  # slow to import, and most commands do not need it
 
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
-    return UnicodeDammit(raw, user_encodings=likely)
+    return UnicodeDammit(raw, user_encodings=likely, exclude_encodings=["ascii"])
 
 
 def _boundary_near(line_end: int) -> int:

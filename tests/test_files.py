@@ -58,3 +58,8 @@ def test_a_log_reads_after_noise(noise):
     assert decode_log(NOISE[noise] + LOG.encode()).endswith(LOG)
     through_powershell = (NOISE[noise].decode("cp437") + LOG).encode("utf-16")
     assert decode_log(through_powershell).endswith(LOG)
+
+
+def test_a_log_may_leave_ascii_only_in_its_first_lines():
+    log = "a\N{NO-BREAK SPACE}b\n" + "plain\n" * 100
+    assert decode_log(log.encode()) == log

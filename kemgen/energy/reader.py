@@ -200,7 +200,7 @@ class _Parser:
             return np.where(high, Level.HIGH, Level.LOW).astype(np.int8)
         codes, spellings = pd.factorize(rows["pin"])
         levels = [*map(self._level, spellings), Level.UNKNOWN]  # an empty cell's code is -1
-        return np.array(levels, np.int8)[np.asarray(codes)]
+        return np.asarray(np.take(levels, codes), np.int8)
 
     def _level(self, cell: str) -> int:
         try:

@@ -40,6 +40,8 @@ def read_exported(source: Source) -> Iterator[PlainGraph]:
 
     def text(holder: _Object, key: str, default: str | None = None) -> str:
         found = default if holder.get(key) is None else holder[key]
+        if found is None:
+            raise source.error(id(holder), f"{key!r} is missing")
         if type(found) not in (str, int) or _HALF_A_CHARACTER.search(str(found)):
             raise source.error(id(holder), f"{key!r} must be a name, not {shown(found)}")
         return str(found)

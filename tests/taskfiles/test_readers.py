@@ -181,7 +181,7 @@ def test_the_command_shows_the_notes(kemgen, tmp_path):
             "line 9: task 'b' has no",
         ),
         ("g.json", exported([{"name": "a", "cycles": True}]), "task 'a' .* is not a number"),
-        ("g.json", exported([{"cycles": 1}]), "'name' must be a name"),
+        ("g.json", exported([{"cycles": 1}]), "'name' is missing"),
         ("g.json", exported([3]), "'tasks' must be a list of objects"),
     ],
     ids=lambda value: value[:30],
