@@ -1,5 +1,6 @@
 """The command line. Commands only parse and report, and import their work when they run."""
 
+import gc
 from typing import Any
 
 import click
@@ -21,10 +22,13 @@ from kemgen.errors import KemgenError, unknown
 from kemgen.version import __version__
 
 _NO_CONFIG = "--no-config"
+# Graphs are many small objects that live to the end, so Python's default of 700 wastes time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         with guarded_output():
             return super().main(*arguments, **settings)
 

@@ -298,7 +298,8 @@ class TaskGraph:
     @property
     def files(self) -> tuple[Path, ...]:
         """The C sources and headers of every kernel that it calls."""
-        libraries = {task.kernel.files for task in self.tasks}
+        # Paths are slow to hash, and the kernels of a library share one tuple of them.
+        libraries = {id(task.kernel.files): task.kernel.files for task in self.tasks}.values()
         return tuple(sorted({path for files in libraries for path in files}))
 
     def offset_of(self, part: Buffer) -> int:
@@ -359,7 +360,7 @@ class Scheme:
     def graphs(self) -> tuple[TaskGraph, ...]:
         return tuple(graph for operation in self.operations for graph in operation.variants)
 
-    @property
+    @cached_property
     def files(self) -> tuple[Path, ...]:
         """The C sources and headers of every kernel that it may call."""
         every = (one.on_engines(range(len(one.tasks))) for one in self.graphs)
