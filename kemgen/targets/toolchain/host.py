@@ -59,7 +59,7 @@ def host_compiler() -> Compiler:
     if not os.environ.get("CC") and not shutil.which("cc") and (fallback := zig.host_compiler()):
         return fallback
     try:
-        command = shlex.split(os.environ.get("CC", ""), posix=os.name == "posix") or ["cc"]
+        command = shlex.split(os.environ.get("CC", ""), posix=sys.platform != "win32") or ["cc"]
     except ValueError as error:
         raise ToolError(f"CC is not a command: {error}.") from error
     if not shutil.which(command[0]):
