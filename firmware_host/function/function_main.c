@@ -7,7 +7,7 @@
 #include "protocol.h"
 #include "stack.h"
 
-/* The cycle counter wraps within seconds, and a call may take longer. This tells how often. */
+/* The cycle counter wraps within seconds, and a call may take longer. This clock counts wraps. */
 #if defined(KEMGEN_SIMULATOR) || defined(__AVR__)
 #define milliseconds() UINT32_C(0) /* a simulator gives up before then */
 #elif defined(ESP_PLATFORM)
@@ -30,7 +30,7 @@ static uint32_t milliseconds(void)
 }
 #endif
 
-/* As in main.c, with nothing to say of a context. */
+/* As in main.c, but there is no context to describe. */
 static void identify_command(void)
 {
     reply_begin();

@@ -6,7 +6,7 @@
 #include "survey.h"
 #include "trace.h"
 
-/* Outputs start as this, and so does the gap after every argument, which must stay so. */
+/* Outputs start with this value. So does the gap after each argument, which no call may change. */
 #define FILLER 0xCC
 #define GAP_BYTES 8
 
@@ -16,7 +16,7 @@ static size_t random_length, random_used;
 
 call_t call_last;
 
-/* The request's bytes, in as many draws as the function makes. A rerun gets them again. */
+/* Hands out the request's random bytes, in any number of draws. A rerun gets them again. */
 int call_random(void *arg, uint8_t *out, size_t length)
 {
     (void)arg;
@@ -175,7 +175,7 @@ void call_command(kemgen_t *kg)
     call->function = function;
     call->derandomised = (options & CALL_DERANDOMISED) != 0;
 #ifdef __wasm__
-    /* Node has run since the last call, and has taken the caches that so short a call needs. */
+    /* Node has run since the last call and emptied the caches, which would slow so short a call. */
     trace_begin(NULL);
     function->invoke(kg, call);
 #endif

@@ -9,7 +9,7 @@
 #include "platform.h"
 #include "stack.h"
 
-/* The last is random bytes that are too many for the chip's RAM, and that the platform keeps. */
+/* ROLE_STREAM is for random bytes that do not fit the chip's RAM, so the platform keeps them. */
 typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_RANDOM, ROLE_STREAM } role_t;
 
 typedef struct {
@@ -56,7 +56,7 @@ extern const size_t function_count;
 
 /* The context's generator, which returns the random argument of the call under way. */
 int call_random(void *arg, uint8_t *out, size_t length);
-/* Makes it start again, after a call that did not draw all of them. */
+/* Makes call_random start from the first byte again, after a call that did not draw them all. */
 void call_rewind_random(void);
 
 /* The next pseudo-random byte from a state that is not 0. */

@@ -13,7 +13,7 @@
 
 static kemgen_t kg;
 
-/* What the first worker's stack has, and the most of it that has been used. */
+/* Replies with the size of the first worker's stack, and the most of it that has been used. */
 static void reply_worker_stack(void)
 {
 #if KEMGEN_CORES > 1 && !defined(KEMGEN_PORT_POSIX)

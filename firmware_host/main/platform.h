@@ -7,11 +7,11 @@
 #include <stdint.h>
 
 #ifdef __AVR__
-#define IN_FLASH __flash /* or a constant would be copied to RAM */
+#define IN_FLASH __flash /* without it, a constant is copied to RAM */
 #define PLATFORM_CHUNK_BYTES 1
 #else
 #define IN_FLASH
-#ifdef KEMGEN_SIMULATOR /* for which each read or write is a costly stop */
+#ifdef KEMGEN_SIMULATOR /* there, each read or write stops the simulator, which is slow */
 #define PLATFORM_CHUNK_BYTES 4096
 #else
 #define PLATFORM_CHUNK_BYTES 128
@@ -22,7 +22,8 @@
 size_t platform_read(char *buffer, size_t capacity);
 void platform_write(const char *text, size_t length);
 
-/* Whether that long, and at least a tick, passed with no input. Only a board is ever left alone. */
+/* Waits for input for that long, and at least a tick. Returns true if none came, which happens
+ * only on a board. */
 bool platform_left_alone(uint32_t milliseconds);
 
 /* The calling core's own counter, which wraps: use only differences taken on one core. On a host
@@ -30,12 +31,12 @@ bool platform_left_alone(uint32_t milliseconds);
 uint32_t platform_cycles(void);
 uint32_t platform_clock_hz(void);
 
-/* Of all cores together. It stays 0 where they cannot be counted. */
+/* The instructions run by all cores together. It stays 0 where they cannot be counted. */
 uint32_t platform_instructions(void);
 
 #ifdef __AVR__
 /* Numbers that the simulator keeps, since there is no RAM for a trace or for a long random
- * argument. The first starts at index 0. */
+ * argument. A trace starts at index 0. */
 #define PLATFORM_STREAM_INDEX 0x4000u
 void platform_store(size_t index, uint32_t number);
 uint32_t platform_load(size_t index);

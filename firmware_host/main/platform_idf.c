@@ -163,7 +163,7 @@ void platform_marker(bool high)
     gpio_set_level(FIRMWARE_MARKER_GPIO, high);
 }
 
-/* The idle task then halts the core. The first tick may come at once, so there is one more. */
+/* Sleeps, so that the idle task halts the core. It adds a tick, as the first may come at once. */
 void platform_rest(uint32_t milliseconds)
 {
     vTaskDelay(pdMS_TO_TICKS(milliseconds) + 1);

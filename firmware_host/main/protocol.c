@@ -10,7 +10,7 @@
 static const char digits[] = "0123456789abcdef";
 
 static enum { IN_WORDS, AT_CRC, INTACT, DAMAGED } progress;
-static const char *own_request; /* what is left of it; NULL while a request comes from the input */
+static const char *own_request; /* its unread part, or NULL for a request from the input */
 static bool input_ended;
 static uint32_t sequence, request_crc;
 

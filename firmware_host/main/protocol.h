@@ -17,10 +17,10 @@
  * not act or reply until request_end has found it intact. */
 bool request_receive(void);
 
-/* A request of the firmware's own. Its reply has "log" before the sequence number. */
+/* Starts a request from the firmware to itself. The reply has "log" before its sequence number. */
 void request_make(uint32_t number, const char *text);
 
-/* The request's next word, which the one after overwrites, or "" after the last. */
+/* The request's next word, or "" after the last. The next call overwrites it. */
 const char *request_word(void);
 uint32_t request_number(void);
 
@@ -31,7 +31,7 @@ bool request_has(char prefix);
 enum { REQUEST_NO_MORE = -1, REQUEST_NO_BYTE = -2 };
 int request_byte(void);
 
-/* False if the word is not whole bytes. Those beyond `capacity` are dropped. */
+/* Reads a word of hexadecimal bytes, and drops those beyond `capacity`. False if it is not one. */
 bool request_bytes(uint8_t *out, size_t capacity, size_t *length);
 
 /* Skips the words that are left. False if the request was damaged, and has been refused. */
@@ -43,7 +43,7 @@ void reply_number(uint32_t number);
 void reply_bytes(const uint8_t *bytes, size_t length);
 void reply_end(void);
 
-/* A whole reply, which also ends the request. */
+/* Sends a whole error reply, and ends the request. */
 void reply_error(const char *reason);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 extern const char survey_title[];
 extern const survey_step_t survey_steps[];
 
-/* Makes the next request. False for good after the last, or once there is input. */
+/* Makes the next request. Returns false after the last, and from the first input on. */
 bool survey_next(void);
 
 /* What to add to each "@SEED", so that every run of a step has other inputs. */

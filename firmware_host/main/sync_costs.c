@@ -9,7 +9,7 @@ enum { CALL, WIPE, GIVE, TAKE, GIVE_WAKING, ROUND_TRIP, FORK_JOIN, ALONE, TOGETH
 static uint32_t figures[FIGURES];
 static uint32_t reading_cycles; /* what reading the counter twice costs */
 
-#ifdef __AVR__ /* which has no kilobyte to spare */
+#ifdef __AVR__ /* an AVR has no kilobyte of RAM to spare */
 #define WIPED kg->workspace
 #else
 static uint32_t scratch[KEMGEN_CORES][256];

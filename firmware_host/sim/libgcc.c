@@ -1,5 +1,5 @@
-/* The arithmetic that compilers call for. Debian's libgcc lacks some of it, and has the rest only
- * for the unwindowed ABI. Zig's takes long to build. */
+/* The arithmetic helpers that compiled code calls. Debian's libgcc lacks some, and has the rest
+ * only for the unwindowed ABI. Zig's takes long to build. */
 #include <stdint.h>
 
 #ifdef __XTENSA__

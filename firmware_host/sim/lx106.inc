@@ -17,11 +17,11 @@
     .endif
 .endm
 
-/* Calls and returns are assembled as their unwindowed twins. The label tells kemgen which bits to
+/* Calls and returns are assembled as their unwindowed forms. The label tells kemgen which bits to
  * set after linking. */
-.macro windowed bits, twin:vararg
+.macro windowed bits, plain:vararg
 windowed.\bits\().\@:
-    \twin
+    \plain
 .endm
 
 .macro define_calls size, bits

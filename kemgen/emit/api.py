@@ -1,4 +1,4 @@
-"""The C functions of an operation: their parameters, and the checks at their door."""
+"""The C functions of an operation: their parameters, and the checks of their arguments."""
 
 from dataclasses import dataclass
 
@@ -12,14 +12,14 @@ from kemgen.graph.model import Buffer, Operation, Role, Scheme, TaskGraph
 class Function:
     declaration: str
     summary: str
-    forwards: str = ""  # the call that is its whole body, if it is not the entry itself
+    forwards: str = ""  # if it only calls the Entry, that call
 
 
 @dataclass(frozen=True)
 class CheckedBuffer:
     """A row of the table by which the runtime finds overlaps and zeroes outputs."""
 
-    field: str  # of the arguments
+    field: str  # its field in the struct of arguments
     is_output: bool
     size: str
 
@@ -61,7 +61,7 @@ def passed_buffers(operation: Operation) -> list[Buffer]:
 def functions(
     scheme: Scheme, operation: Operation, chosen: TaskGraph | None = None
 ) -> tuple[Entry, list[Function]]:
-    """Only the entry's body depends on which variant is `chosen`."""
+    """The operation's entry and its public functions. Only the entry depends on `chosen`."""
     graph = chosen or operation.variants[0]
     name, random = function_name(scheme, operation), random_buffer(operation)
     buffers = callers_buffers(operation)

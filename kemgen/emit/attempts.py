@@ -5,12 +5,12 @@ from kemgen.graph.model import Buffer, Task, TaskGraph
 from kemgen.locations import COMMON_KERNELS
 
 HEADER = COMMON_KERNELS / "kemgen_attempt.h"
-FIELD = "kemgen_attempt"  # of the arguments, and so a name that no buffer can have
+FIELD = "kemgen_attempt"  # in the struct of arguments; no buffer can have this name
 MOST_RUNS = 32
 
 
 def asks_for_rerun(graph: TaskGraph, task: Task) -> bool:
-    """Where there is nothing to draw again, the request is a failed check like any other."""
+    """A graph that draws no random bytes cannot run again, so there the task simply fails."""
     return task.kernel.reruns and bool(graph.random_buffers)
 
 

@@ -1,4 +1,4 @@
-"""How a component's kernels are built. Its schemes share the kernels, and so these choices."""
+"""How a component's kernels are built. Its schemes share the kernels and these choices."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from kemgen.targets.description import Target
 @dataclass(frozen=True)
 class BuildChoices:
     flags: tuple[str, ...]
-    c_twins: tuple[str, ...] = ()  # assembly kernels, by the stem of their file, to leave in C
+    c_twins: tuple[str, ...] = ()  # the stems of the assembly files whose C twins to use instead
     iram: bool = False  # run from instruction RAM, and not from flash
 
     @classmethod

@@ -40,7 +40,7 @@ def component_files(
     traced: bool = False,
     least_cores: int = 1,
 ) -> dict[str, str]:
-    """By path within the component.
+    """The text of each file, by its path within the component.
 
     For the firmware's measurements, `traced` adds its hook after every step, and `least_cores`
     starts workers that no plan uses.
@@ -127,7 +127,7 @@ def _is_kem(plan: SchemePlan) -> bool:
 
 
 def _signals(plans: Sequence[SchemePlan], least_cores: int) -> Signals:
-    """The runtime numbers those between the caller and each worker; any others follow."""
+    """Name each semaphore. The runtime numbers those between the caller and each worker first."""
     signals = {}
     for worker in range(1, max(least_cores, *(plan.cores for plan in plans))):
         signals[0, worker] = f"KEMGEN_SIGNAL_TO_WORKER({worker})"

@@ -49,7 +49,7 @@ class Contents:
 
 
 def kernel_files(plan: SchemePlan) -> set[Path]:
-    """Of the kernels that were chosen, so that an unused engine leaves no dependency behind."""
+    """The files of only the chosen kernels, so that an unused engine adds no dependency."""
     plans = [planned.plan for planned in plan.operations]
     files = {path for one in plans for path in one.graph.files}
     if any(attempts.has_attempts(one.graph) for one in plans):

@@ -42,11 +42,11 @@ class _Journal:
 def write_component(
     folder: Path, files: Files, *, force: bool = False, originals: Collection[Path] = ()
 ) -> None:
-    """Replaces what an earlier run wrote and nobody changed. Anything else needs `force`.
+    """Replace the files that kemgen wrote and nobody edited. Replacing others needs `force`.
 
     The `originals` of copied files must lie elsewhere, or a later run would take them for copies.
     """
-    with exclusive(folder):  # or two runs would leave some files of each
+    with exclusive(folder):  # two runs at once would leave a mix of their files
         try:
             remove_abandoned(folder)
             ours = _written_before(folder, force)
@@ -62,7 +62,7 @@ def write_component(
 
 
 def stale_files(folder: Path, files: Files) -> dict[str, str]:
-    """What writing these would change, and how."""
+    """Each file that writing the component would change, with the reason."""
     found: dict[str, str] = {}
     if (folder / JOURNAL_NAME).exists():
         found[JOURNAL_NAME] = "shows that a run was stopped while it wrote this folder"
@@ -79,7 +79,7 @@ def stale_files(folder: Path, files: Files) -> dict[str, str]:
 
 
 def content_on_disk(path: Path) -> str | bytes:
-    """An editor or git may change the line ends of text, and those do not count."""
+    """Read a file. Text gets uniform line ends, since an editor or git may have changed them."""
     return read_bytes(path, 16 * MEGABYTE) if path.suffix == ".wasm" else read_source(path)
 
 
@@ -170,7 +170,7 @@ def _digest_on_disk(path: Path) -> str:
 
 
 def _written_before(folder: Path, force: bool) -> Versions:
-    """What the manifest lists, and what the journal of a run that was stopped adds to that."""
+    """The files that kemgen wrote here, from the manifest and from any stopped run's journal."""
     listed: Versions = {}
     for path in (folder / FILE_NAME, folder / JOURNAL_NAME):
         try:

@@ -4,7 +4,8 @@
 
 The line has the task's core, its kernel and each argument. A slice is read, written or updated. It
 has a place, an offset and a size in bytes. The place is a parameter of the operation, or nothing
-for the workspace, or `ek@12` for the first word boundary from byte 12 of an output that is lent.
+for the workspace. Where an output serves as scratch space, the place is written as `ek@12`: the
+first word boundary at or after byte 12 of `ek`.
 The last word is `static` if the kernel declares a resource or an engine, and so may keep state.
 """
 
@@ -26,7 +27,7 @@ _VERBS = {"r": "reads", "w": "writes", "u": "updates"}
 @dataclass(frozen=True)
 class Span:
     verb: str  # reads, writes or updates
-    parameter: str | None  # or else the workspace
+    parameter: str | None  # None for the workspace
     lent_from: int | None
     offset: int
     size_bytes: int
@@ -42,7 +43,7 @@ class Footprint:
 
 
 def lines_of(plan: Plan) -> dict[str, str]:
-    """By the task's name, in the order of the one-core fallback, which keeps each core's order."""
+    """Each task's line by its name, in the one-core fallback's order, which keeps each core's."""
     cores = {step: core for core, share in enumerate(plan.schedule.shares) for step in share}
     tasks = ((plan.graph.tasks[n], cores[n]) for n in plan.alone.shares[0] if isinstance(n, int))
     return {task.name: _line(plan, task, core) for task, core in tasks}

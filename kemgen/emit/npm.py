@@ -63,7 +63,7 @@ class _ModuleView:
 
 
 def stem(name: str, symbol: str) -> str:
-    """What a scheme's files are called. A user's graph may have any name."""
+    """The stem of a scheme's file names: its name if that is safe in a path, or its symbol."""
     return name if re.fullmatch(r"[a-z0-9][a-z0-9-]*", name) else symbol.lower()
 
 

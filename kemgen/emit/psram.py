@@ -24,13 +24,13 @@ _ARGUMENT_REGISTERS = [f"a{number}" for number in range(10, 16)]  # as CALL8 pas
 @dataclass(frozen=True)
 class GuardedFile:
     name: str  # as the workaround's own file includes it
-    functions: dict[str, list[str]]  # each with the registers of the pointers that it writes to
+    functions: dict[str, list[str]]  # for each, the registers that hold pointers to its outputs
 
 
 def guarded_files(
     target: Target, assembly: Sequence[Path], kernels: Sequence[Path]
 ) -> list[GuardedFile]:
-    """Every Xtensa component has them, since one that is planned for an S3 builds for an ESP32."""
+    """Every Xtensa component gets the workaround, as one for an S3 may be built for an ESP32."""
     if not target.isa.needs_psram_workaround:
         return []
     headers = " ".join(read_source(path) for path in kernels if path.suffix == ".h")

@@ -1,4 +1,4 @@
-"""One core's steps as the body of a straight C function."""
+"""Writes a core's share, which is its ordered steps, as the body of one C function."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def shares(plan: Plan, schedule: Schedule, signals: Signals, traced: bool) -> li
 
 
 def _reasons(plan: Plan, schedule: Schedule) -> dict[tuple[int, int], str]:
-    """For the give and the take of each sync, by (core, position): what it hands over."""
+    """What each sync hands over, by the (core, position) of its give and of its take."""
     return {
         place: named(plan.graph, sync.needed)
         for sync in syncs(plan.graph, schedule)
@@ -119,7 +119,7 @@ def _locals(
 
 
 def _statement(task: Task, lane: int | None = None, flag: str = "failed") -> str:
-    """`flag` collects the result of a kernel that has one."""
+    """The C that runs a task. If its kernel can fail, the result is or-ed into `flag`."""
     if in_lanes(task):
         begun = (_statement(part, number) for number, part in enumerate(task.parts))
         return "\n".join([*begun, f"{task.kernel.function}(lanes);"])

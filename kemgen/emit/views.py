@@ -19,7 +19,8 @@ class _OperationView:
     name: str
     overview: list[str]
     fields: list[str]
-    arrangements: list[tuple[str, list[Share]]]  # each under its preprocessor line, if any
+    # For all cores and for one, each after its #if or #else.
+    arrangements: list[tuple[str, list[Share]]]
     secrets: str
     random: str
     failure: str
@@ -41,7 +42,7 @@ class SchemeView:
 
     @property
     def file_name(self) -> str:
-        """A user's kernels are often in a file that is named after their graph."""
+        """A user's scheme gets a suffix, as its kernels' file often has the graph's name."""
         return f"{self.symbol}_schedule.c" if self.plan.scheme.source else f"{self.symbol}.c"
 
 

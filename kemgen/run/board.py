@@ -47,7 +47,7 @@ def require_unused(folder: Path) -> None:
 
 
 def on_board(target: Target, port: Port) -> Target:
-    """The target as a board. Whatever is missing shows now, and not after a long build."""
+    """The target as a board. A missing port or idf.py is reported here, before a long build."""
     require_esp_idf(target)
     SerialPort(port.device).close()
     if port.flash:
@@ -58,7 +58,7 @@ def on_board(target: Target, port: Port) -> Target:
 def project_files(
     component: Path, target: Target, defines: Sequence[str], flags: Sequence[str]
 ) -> dict[str, str]:
-    """An ESP-IDF project that hosts the component, but for its generated tables."""
+    """The files of an ESP-IDF project that hosts the component, without its generated tables."""
     if not (component / "CMakeLists.txt").is_file():
         raise InputError(f"{component} is not an ESP-IDF component: it has no CMakeLists.txt.")
     platforms = (f"main/{isa.platform_file}" for isa in ISAS.values())
@@ -102,7 +102,7 @@ def flashed(image: Path, chip: str, port: Port, call_seconds: float = 0) -> Iter
 
 
 class RetryingLink:
-    """Any request may be made twice. Each try has its own number, so a late reply is ignored."""
+    """Repeats a request until it is answered. Tries are numbered, to ignore late replies."""
 
     def __init__(self, line: SerialPort, device: str, call_seconds: float = 0) -> None:
         self._line, self._device, self._call_seconds = line, device, call_seconds
@@ -118,7 +118,7 @@ class RetryingLink:
             if attempt and is_trace and self._last_call and self._try(self._last_call) is None:
                 continue
             reply = self._try(request)
-            if reply:  # every reply has words, but for a trace that a reset has emptied
+            if reply:  # only a trace that a reset has emptied gives an empty reply
                 self._last_call = request if request.startswith("call") else self._last_call
                 self._has_answered = True
                 self._has_asked_for_reset = False
@@ -166,7 +166,7 @@ class RetryingLink:
         return None
 
     def _ask_for_reset(self, reason: str) -> None:
-        """The tries go on meanwhile, since a new run would flash, and need download mode again."""
+        """Ask once, and keep trying: a new run would flash, and so need download mode again."""
         if not self._has_asked_for_reset:
             self._has_asked_for_reset = True
             advice = "The board on %s %s. Please press RESET on it, without holding BOOT."

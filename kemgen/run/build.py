@@ -46,13 +46,13 @@ class Component:
         return self.folder / "include", self.folder / "src"
 
     def defines_for(self, wanted: Sequence[str]) -> tuple[str, ...]:
-        """They leave the other schemes out of a build."""
+        """The defines that leave every scheme out of a build, apart from those wanted."""
         chosen = self.scheme_names(wanted)
         unused = (one.macro for name, one in self.manifest.schemes.items() if name not in chosen)
         return tuple(f"KEMGEN_WITH_{macro}=0" for macro in unused)
 
     def scheme_names(self, wanted: Sequence[str]) -> list[str]:
-        """Those wanted, or else all."""
+        """The wanted schemes, which the component must hold, or all if none is wanted."""
         for name in wanted:
             if name not in self.manifest.schemes:
                 held = ", ".join(self.manifest.schemes)
@@ -74,7 +74,7 @@ class Build:
     include_dirs: tuple[Path, ...] = ()
     left_out: tuple[str, ...] = ()  # the names of the component's files that `sources` include
     survey_title: str = ""
-    survey: tuple[Step, ...] = ()  # what it does when it is left alone
+    survey: tuple[Step, ...] = ()  # what the firmware runs by itself if no request comes
 
 
 @contextmanager
@@ -127,7 +127,10 @@ def board_project(component: Component, target: Target, build: Build) -> tuple[d
 def started(
     image: Path, target: Target, call_seconds: float = 0, call_cycles: int = 0
 ) -> Iterator[Firmware]:
-    """The longest that a call may take, if that is not the usual, is in cycles on a simulator."""
+    """Run the image. A call's time limit is `call_cycles` on a simulator, else `call_seconds`.
+
+    Zero leaves the usual limit.
+    """
     if target.port:
         with flashed(image, target.name, target.port, call_seconds) as firmware:
             yield firmware
@@ -141,7 +144,7 @@ def _defines(component: Component, build: Build) -> tuple[str, ...]:
 
 
 def _hosted(operation: OperationEntry, target: Target) -> OperationEntry:
-    """A small chip cannot hold many random bytes at once, so there they only pass the generator."""
+    """A small chip cannot hold a long random argument, so its generator streams the bytes."""
     arguments = tuple(
         replace(one, role="stream")
         if target.ram_bytes and one.role == "random" and one.size_bytes > MOST_HELD_RANDOM_BYTES

@@ -66,12 +66,12 @@ def built_module(component: Component, plan: SchemePlan, target: Target, build: 
 
 
 def is_package(component: Component, target: Target) -> bool:
-    """Another target's component runs as WebAssembly too, but in the firmware."""
+    """False for another target's component, which runs as WebAssembly inside the firmware."""
     return target.sdk.is_package and component.manifest.target == target.name
 
 
 def require_true_copies(component: Component) -> None:
-    """The suites run lib/, so what esbuild and `require` load must be derived from those files."""
+    """Check that the copies for esbuild and `require` match lib/, which is what the suites run."""
     names = [name for name in component.manifest.files if name.startswith("lib/")]
     found = {name: content_on_disk(component.folder / name) for name in names}
     for name, text in copies_of(found).items():
@@ -97,7 +97,7 @@ def _module_file(component: Component, name: str, build: str) -> str:
 def loaded(
     component: Component, names: Sequence[str], build: str, *, timed: bool = False
 ) -> Iterator[Firmware]:
-    """The package as it lies on disk, behind the firmware's `call` and `identify`."""
+    """Load the package on disk into Node, and offer it as firmware with `call` and `identify`."""
     for name in names:
         module_path(component, name, build)
     functions = {

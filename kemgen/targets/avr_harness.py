@@ -15,8 +15,10 @@ _CALL_SAVED = (*range(2, 18), 28, 29)
 
 
 class AvrHarness:
-    """Like a Harness, with RAM at all 64 KB of addresses. Allocations wrap round, so only the
-    latest stay valid."""
+    """The simulated chip has RAM at all 64 KB of its addresses.
+
+    When the heap is full, allocation wraps round to its start, so only recent data stays valid.
+    """
 
     _HEAP = range(0x4000, 0xE000)
     _RAM_END = 0xFEFF

@@ -26,7 +26,10 @@ def digest(*parts: str | bytes) -> str:
 
 
 def cached(kind: str, key: str, name: str, make: Callable[[Path], None]) -> Path:
-    """The file `name` for `key`. Unless it is intact, `make` writes it, and may add others."""
+    """The cached file `name` for `key`. If it is absent or damaged, `make` writes it first.
+
+    `make` may write other files beside it, which are then cached too.
+    """
     folder = cache_folder() / kind / key
     if is_intact(folder):
         return folder / name
@@ -73,7 +76,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _seal_of(folder: Path, names: Sequence[str]) -> bytes:
-    """It covers the folder's name too, so that one product cannot stand in for another."""
+    """The seal covers the folder's name too, so that one product cannot stand in for another."""
     parts: list[str | bytes] = [folder.name]
     for name in names:
         path = folder / name

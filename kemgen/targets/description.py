@@ -41,27 +41,27 @@ class Timing:
 class SyncCosts:
     """What the simulated RTOS charges for a semaphore."""
 
-    give_cycles: int = 0  # nobody is waiting
-    take_cycles: int = 0  # it succeeds at once
-    waking_give_cycles: int = 0  # paid by the giver
+    give_cycles: int = 0  # when no task is waiting
+    take_cycles: int = 0  # when the take succeeds at once
+    waking_give_cycles: int = 0  # what the giver pays when its give wakes a task
     wake_latency_cycles: int = 0  # from the start of that give until the woken task runs
-    critical_section_cycles: int = 0  # to enter one and to leave it
+    critical_section_cycles: int = 0  # to enter a critical section and leave it again
 
 
 @dataclass(frozen=True)
 class SystemRam:
     """The RAM that the chip and its operating system need beside the tasks, in bytes."""
 
-    interrupt_bytes: int = 0  # what an interrupt saves on the stack that it finds
+    interrupt_bytes: int = 0  # what an interrupt saves on the stack of the interrupted task
     worker_stack_bytes: int = 0  # the coprocessors' save area, and the scheduler's frames
     static_bytes: int = 0  # the port's own variables
-    macro: str = ""  # every build for this chip defines it
+    macro: str = ""  # a macro that every build for this chip defines
 
 
 @dataclass(frozen=True)
 class Port:
     device: str
-    flash: bool = True  # if not, the right firmware must be there already
+    flash: bool = True  # if False, the board must already hold the right firmware
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,15 @@ class Target:
     clock_hz: int
     source: Literal["simulated", "host", "board"]
     flags: tuple[str, ...]  # the optimisation flags that the emitted component sets
-    other_flags: tuple[tuple[str, ...], ...]  # what tuning tries in their place
+    other_flags: tuple[tuple[str, ...], ...]  # the sets that tuning tries in place of `flags`
     extensions: tuple[str, ...]  # instructions beyond the ISA's usual set
     timing: Timing
     sync: SyncCosts
     system: SystemRam
-    engines: tuple[tuple[str, str], ...] = ()  # each with the lock that guards it
-    bignum_bits: int = 0  # the longest product of the big-number engine
-    lanes: int = 1  # Keccak states that one vector holds
-    ram_bytes: int = 0  # stated only if it is so little that every plan must mind it
+    engines: tuple[tuple[str, str], ...] = ()  # each engine's name, and that of its lock
+    bignum_bits: int = 0  # the longest product that the big-number engine can make
+    lanes: int = 1  # how many Keccak states fit side by side in a vector register
+    ram_bytes: int = 0  # given only for a chip so small that every plan must be made to fit
     slow: bool = False  # an operation takes so long that measurements and suites use few
     port: Port | None = None  # where a board is plugged in
 
@@ -105,7 +105,7 @@ def target_names() -> list[str]:
 
 
 def _may_be_misspelt(typed: str, known: str) -> bool:
-    """Whether the names have much the same first letters, and then the same model, such as 32c3.
+    """Whether two names start with similar letters, and end in the same model, such as 32c3.
 
     Chips whose names differ by one character, as esp32s3 and esp32c3 do, may share no instruction.
     So the model's characters may be out of order, but none may be another.

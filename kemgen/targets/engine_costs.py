@@ -37,7 +37,7 @@ def read_cycles(words: int) -> int:
 
 
 def assumed(engines: Iterable[str], source: str) -> tuple[str, ...]:
-    """Those of the engines whose costs, in figures from `source`, rest on an assumption."""
+    """The engines whose costs are assumed and not measured, in figures from `source`."""
     return tuple(sorted(_ASSUMED.keys() & engines)) if source == "simulated" else ()
 
 

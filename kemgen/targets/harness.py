@@ -35,7 +35,7 @@ class Harness:
         self._free = _HEAP.start
 
     def allocate(self, data: bytes, misalign: int = 0) -> int:
-        """The address of a copy of `data`, `misalign` bytes past a multiple of 16."""
+        """Copy `data` to the chip, `misalign` bytes past a multiple of 16. Return its address."""
         address = self._free + -self._free % _ALIGNMENT + misalign
         if address + len(data) > _HEAP.stop:
             raise InputError(f"the harness has only {len(_HEAP):,} bytes to allocate.")

@@ -14,7 +14,7 @@
  * share returns, the worker wipes its stack and gives once more to core 0. */
 typedef int kemgen_share_t(kemgen_t *kg, const void *arguments);
 
-/* Bytes of the workspace. */
+/* A range of bytes in the workspace. */
 typedef struct {
     uint32_t offset, length;
 } kemgen_range_t;
@@ -35,7 +35,7 @@ typedef struct kemgen_job {
     size_t buffer_count;
     int failure;                                /* the error for a failed check */
     kemgen_range_t random;                      /* filled before any task runs */
-    const KEMGEN_TABLE kemgen_range_t *secrets; /* wiped after the last; multiples of 16 */
+    const KEMGEN_TABLE kemgen_range_t *secrets; /* wiped at the end; multiples of 16 */
     size_t secret_ranges;
 } kemgen_job_t;
 
@@ -63,9 +63,9 @@ KEMGEN_INLINE void *kemgen_at(kemgen_t *kg, size_t offset)
 bool kemgen_enter(kemgen_t *kg);
 void kemgen_leave(kemgen_t *kg);
 
-/* Makes the lock and the semaphores, and starts the workers. On an error it leaves nothing. */
+/* Makes the lock and the semaphores, and starts the workers. An error undoes all of that. */
 int kemgen_port_open(kemgen_t *kg, const kemgen_config_t *config);
-/* Undoes that, once the workers have been told to leave and every caller has left. */
+/* Undoes kemgen_port_open, once the workers have been dismissed and every caller has left. */
 void kemgen_port_close(kemgen_t *kg);
 
 /* Returns false in place of waiting for ever: if the caller is already inside a call on this
@@ -107,9 +107,9 @@ uint32_t kemgen_port_forks(void);
 void kemgen_give(kemgen_t *kg, unsigned signal);
 void kemgen_take(kemgen_t *kg, unsigned signal);
 
-/* A worker's whole life. Returns when the context is closing. */
+/* A worker's main loop. Returns when the context is closing. */
 void kemgen_serve(kemgen_worker_t *worker);
-/* Tells the first `count` workers that it is closing. */
+/* Tells the first `count` workers that the context is closing. */
 void kemgen_dismiss(kemgen_t *kg, size_t count);
 #endif
 

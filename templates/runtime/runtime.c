@@ -26,7 +26,7 @@ static KEMGEN_NOINLINE void wipe_stack(void)
 {
     uint32_t below[KEMGEN_STACK_WIPE_BYTES / 4];
 
-    /* With a count that it knows, clang unrolls the whole loop and spills into a larger frame. */
+    /* The count is hidden, or clang would unroll the whole loop and spill into a larger frame. */
     kemgen_wipe_quads(below, kemgen_opaque(sizeof below / 16));
 }
 

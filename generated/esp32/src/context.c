@@ -1,4 +1,4 @@
-/* A context's life, and who may use it when.
+/* Opens and closes a context, and decides which callers may use it.
  *
  * The lock is made by kemgen_init and destroyed by kemgen_deinit, so it cannot protect either of
  * them. The gate does, under the port's guard. It is sealed from the start of kemgen_init to the
@@ -65,7 +65,7 @@ static void remove_from_list(const kemgen_t *kg)
 #define remove_from_list(kg) ((void)0)
 #endif
 
-/* No copy of a context has this, whether it was moved or came with a fork. */
+/* The seal differs for any copy of a context, whether it was moved or came with a fork. */
 KEMGEN_INLINE uintptr_t seal_for(const kemgen_t *kg)
 {
     return (uintptr_t)kg ^ kemgen_port_forks();

@@ -115,7 +115,7 @@ static int start_workers(kemgen_t *kg)
 }
 #endif
 
-/* It refuses its own holder, which is how a generator that calls back in is found. */
+/* The mutex refuses its own holder, which detects a generator that calls back in. */
 static bool make_lock(pthread_mutex_t *lock)
 {
     pthread_mutexattr_t kind;

@@ -16,7 +16,8 @@
 #define KEY_BYTES 32
 #define STEP_FRAME_BYTES 352
 
-/* Not 1, which stray memory might hold. The child of a fork has to seed its copy again. */
+/* Marks a seeded generator. Stray memory is unlikely to hold this value. It changes in the child
+ * of a fork, which therefore has to seed its copy again. */
 #define SEEDED (UINT32_C(0x44524247) ^ kemgen_port_forks())
 
 enum { FOR_SEED, FOR_OUTPUT };

@@ -1,4 +1,4 @@
-"""What a basic block costs, worked out once, so that running it needs only two additions."""
+"""The cost of a basic block. It is worked out once, so each run needs only two additions."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ from kemgen.targets.description import Target
 @dataclass(frozen=True)
 class Instruction:
     size: int
-    cycles: int = 1  # with any stall that it causes the next one
-    taken_cycles: int = 0  # more, if it is a conditional branch and is taken
-    pushed_bytes: int | None = 0  # how far it lowers the stack pointer; None if a register says
+    cycles: int = 1  # including any stall that it causes in the next instruction
+    taken_cycles: int = 0  # added if it is a conditional branch and is taken
+    # How far it lowers the stack pointer; None if a register gives the amount.
+    pushed_bytes: int | None = 0
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class UnicornCore:
     general: tuple[int, ...]  # every general register, by its number
     mode_bit: int  # set in every address that is jumped to
     stack_alignment: int
-    # From eight bytes of code, the first instruction. None if the target does not have it.
+    # Decodes the first instruction in eight bytes of code. Gives None if the target lacks it.
     decode: Callable[[int, Target], Instruction | None]
 
 
@@ -37,7 +38,7 @@ class Block:
     end: int = 0
     instructions: int = 0
     cycles: int = 0
-    taken_cycles: int = 0  # more, if the next block does not start at `end`
+    taken_cycles: int = 0  # added if the next block does not start at `end`
     depth_bytes: int = 0  # how far it takes the stack pointer below its first value
     sets_stack: bool = False  # it also moves the stack pointer by an amount that is not known
 

@@ -1,4 +1,4 @@
-"""A whole simulated board, as a transport: firmware runs while a line is awaited from it."""
+"""A whole simulated board. It is a transport, and its firmware runs only during `receive`."""
 
 from collections.abc import Callable, Generator
 from inspect import signature
@@ -16,8 +16,8 @@ from kemgen.targets.toolchain.image import read_image
 _QUANTUM_CYCLES = 20_000  # how far one core's stores may run ahead of another's loads
 _MAIN_PRIORITY = 1
 
-# A stop costs us as much as this many cycles do, and counts so towards the limit. Otherwise a loop
-# that only reads the clock would run for an hour.
+# Serving one stop takes about as long as simulating this many cycles, so it counts as that many
+# towards the limit. Otherwise a loop that only reads the clock would run for an hour.
 _STOP_CYCLES = 1000
 
 LIMIT_CYCLES = 4 * 10**9  # the usual longest wait for one answer
@@ -37,7 +37,7 @@ class SimulatedBoard:
         self.processor = processor = processor_for(target, image, self._memory)
         self._system = system_for(target, self._clock, processor, self._memory)
         self.engines = Engines(target, self._clock, self._memory)
-        # Unless None, it is told the memory that each step of an engine's service has touched.
+        # If set, this is called with the memory that each step of an engine's service touched.
         self.on_engine: Callable[[Task, list[Access]], None] | None = None
         self._services: dict[str, Service] = {
             **(self._system.services if self._system else {}),
@@ -143,7 +143,7 @@ class SimulatedBoard:
             raise CheckError("the simulator has no such service")
         arguments = thread.arguments(self.argument_counts[name])
         if thread.trace is not None and name in self.engines.services:
-            # These decide the addresses that the real call would touch.
+            # The arguments are traced, as they decide the addresses that the real call touches.
             thread.trace.extend(one << 32 | self.image.address(name) for one in arguments)
         return self._services[name](task, *arguments)
 
@@ -188,5 +188,5 @@ class SimulatedBoard:
 
 
 def _arity(service: Service) -> int:
-    """The number of its C arguments, which follow the calling task."""
+    """The number of the service's C arguments, which follow the calling task."""
     return len(signature(service).parameters) - 1

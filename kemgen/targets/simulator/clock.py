@@ -28,10 +28,10 @@ class Task:
     core: int
     priority: int
     ready_at: float  # until then it is blocked or still waking, and its core is not busy with it
-    work_cycles: float = 0  # left to do before its next stop is served
+    work_cycles: float = 0  # the work that is left before its next stop is served
     stretch: Stretch | None = None  # the code that was run ahead, if any
     polls_until: float = 0  # its core is busy until then, however slowly it runs
-    steps: Steps | None = None  # the rest of the service that it is in
+    steps: Steps | None = None  # the remaining steps of the service that it has called
 
 
 class Clock:
@@ -45,7 +45,7 @@ class Clock:
         return self._running[task.core] is task
 
     def block(self, task: Task, until: float = NEVER) -> None:
-        """Take a task off its core, and put it behind its equals."""
+        """Take a task off its core, and queue it behind the other tasks of its priority."""
         self.remove(task)
         task.ready_at = until
         self.tasks.append(task)
@@ -56,7 +56,7 @@ class Clock:
             self._running[task.core] = None
 
     def advance(self) -> Task | None:
-        """Go on to when a running task has done its work. None if no task will ever run."""
+        """Advance until a task has done its work, and return it, or None if none will ever run."""
         while True:
             busy = self._fill_cores()
             slowdown = self._slowdown if len(busy) > 1 else 1

@@ -21,7 +21,7 @@ typedef struct {
     uint32_t code_start, code_bytes, sp_id, pc_id;
     uint32_t stack_start, lowest_sp;
     uint32_t cycles, instructions, quantum_cycles;
-    uint32_t pc, size; /* of the block that it stopped before */
+    uint32_t pc, size; /* of the block at which the engine stopped */
     block_t last;
 } counter_t;
 

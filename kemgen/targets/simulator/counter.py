@@ -47,7 +47,7 @@ class Counter(ctypes.Structure):
             raise UcError(status)
 
     def learn(self, block: Block) -> None:
-        """The cost of the block that it stopped before."""
+        """Give the counter the cost of the unknown block at which it stopped."""
         self._blocks[(self.pc - self.code_start) // 2] = _Block(self.size + 1, *astuple(block))
 
     def begin(

@@ -74,7 +74,7 @@ class EmulatedProcessor:
         return thread
 
     def switch_to(self, thread: "EmulatedThread") -> Uc:
-        """The engine, holding that thread's registers."""
+        """Load the thread's registers into the engine, and return the engine."""
         if thread is not self._thread:
             if self._thread:
                 self._thread.context = self.engine.context_save()
@@ -92,7 +92,7 @@ class EmulatedProcessor:
             self.engine.ctl_remove_cache(self._code_range.start, self._code_range.stop)
 
     def run_from(self, pc: int) -> int:
-        """Runs to a service or to the end of the quantum, and returns where that is."""
+        """Run to a service or to the end of the quantum, and return the address reached."""
         counter = self.counter
         while True:
             self._bad_access = None
@@ -156,11 +156,12 @@ class EmulatedThread:
         self._stack = stack
         self._lowest_sp = stack.stop
         self._service: str | None = None
-        self.pc = pc  # where it goes on
+        self.pc = pc  # the address at which it resumes
         self.trace: array[int] | None = None
         self.guard: Guard | None = None
-        self.context: UcContext | None = None  # while another thread has the engine
-        self._set_stack = False  # whether the last block moved it by an amount that is not known
+        self.context: UcContext | None = None  # its registers, while another thread runs
+        # Whether the last block moved the stack pointer by an unknown amount.
+        self._set_stack = False
 
     def run(self, quantum_cycles: int) -> Stretch:
         if self.trace is not None or self.guard is not None:
@@ -195,7 +196,7 @@ class EmulatedThread:
         return self._service
 
     def arguments(self, count: int) -> list[int]:
-        """No service has more than fit in registers."""
+        """Every service takes so few arguments that they all fit in registers."""
         engine = self._processor.switch_to(self)
         return [engine.reg_read(register) for register in self._processor.isa.arguments[:count]]
 

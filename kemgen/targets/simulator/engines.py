@@ -114,7 +114,7 @@ class _ShaAndAes:
         return 0
 
     def _occupy(self, caller: Task, engine: str, cycles: int) -> Steps:
-        """The cycles include the lock's, if nobody else wants it."""
+        """Keep the caller busy for a call. Its cycles include the cost of an uncontended lock."""
         self._locks.take(caller, engine)
         yield
         caller.work_cycles = max(0, cycles - self._lock_cycles)
@@ -135,8 +135,8 @@ class _BigNumbers:
         self._locks = locks
         self._clock = clock
         self._memory = memory
-        self._product: _Product | None = None  # until it is read
-        self.content = b""  # taken to last until the engine is next enabled
+        self._product: _Product | None = None  # kept until the firmware reads it
+        self.content = b""  # assumed to stay in the engine until the engine is next enabled
         self.services: dict[str, Service] = {
             "esp_mpi_enable_hardware_hw_op": self._enable,
             "esp_mpi_disable_hardware_hw_op": self._disable,

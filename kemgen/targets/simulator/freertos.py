@@ -144,7 +144,7 @@ class SimulatedSystem:
         self._task(caller, handle).priority = _checked(priority)
 
     def _task(self, caller: Task, handle: int) -> Task:
-        """The task that a call is about, NULL being the caller, who pays for the call."""
+        """Find the task that a handle names, and charge the caller. NULL names the caller."""
         if handle and handle not in self._tasks:
             raise CheckError(f"{handle:#010x} is not a task")
         caller.work_cycles = self._costs.take_cycles

@@ -21,7 +21,7 @@ class Trespass(NamedTuple):
 
 
 class Guard(ctypes.Structure):
-    """It starts with no rights. A refused access still happens, and only the first is kept."""
+    """A guard starts with no rights. A refused access still happens; the first is recorded."""
 
     size: int
     _fields_ = (
@@ -35,7 +35,7 @@ class Guard(ctypes.Structure):
         super().__init__(ctypes.addressof(self._rights), ram.start, len(ram))
 
     def allow(self, addresses: range, right: Right) -> None:
-        """Replaces the rights to those of the addresses that are in RAM."""
+        """Set the rights to these addresses. Any that are outside RAM are ignored."""
         start = max(addresses.start - self.ram_start, 0)
         stop = min(addresses.stop - self.ram_start, self.ram_bytes)
         ctypes.memset(self.rights + start, right, max(stop - start, 0))

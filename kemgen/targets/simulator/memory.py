@@ -15,7 +15,8 @@ PAGE_BYTES = 4096
 @dataclass(frozen=True)
 class Region:
     address: int
-    content: ctypes.Array[ctypes.c_char]  # shared with the processor; it starts whole pages
+    # Shared with the processor; it lies at the start of whole pages.
+    content: ctypes.Array[ctypes.c_char]
     writable: bool
     executable: bool
 
@@ -32,7 +33,7 @@ class Memory:
             for s in image.segments
         ]
         self.regions += [Region(r.start, _buffer(b"", len(r)), True, False) for r in extra_ram]
-        self.log: list[Access] | None = None  # receives each read and write, unless None
+        self.log: list[Access] | None = None  # if set, it records each read and write
 
     @property
     def ram(self) -> range:

@@ -11,7 +11,7 @@ from kemgen.targets.toolchain.host import host_compiler
 
 @cache
 def native_library(name: str, pattern: str, libraries: tuple[str, ...] = ()) -> ctypes.CDLL:
-    """From the sources beside this file that match `pattern`."""
+    """Build and load a shared library from the sources beside this file that match `pattern`."""
     compiler = host_compiler()
     sources = tuple(sorted(Path(__file__).parent.glob(pattern)))
     objects = compiler.compile(Program(sources, flags=("-std=c11", "-O2", "-fPIC")))

@@ -13,7 +13,7 @@ from kemgen.targets.simulator.guard import Guard
 
 
 class Stop(Enum):
-    QUANTUM = auto()  # it can simply go on
+    QUANTUM = auto()  # the thread has run its allotted cycles, and can simply resume
     CLOCK = auto()  # it reads the cycle counter, and needs an answer
     SERVICE = auto()  # it calls the RTOS, and needs an answer
     RETURN = auto()  # its function has returned
@@ -26,20 +26,20 @@ class Stretch(NamedTuple):
 
 
 class Thread(Protocol):
-    trace: "array[int] | None"  # receives its events, unless None: see `tracing`
-    guard: Guard | None  # checks its loads and stores, unless None
+    trace: "array[int] | None"  # if set, it records the thread's events: see `tracing`
+    guard: Guard | None  # if set, it checks the thread's loads and stores
 
     def registers(self) -> dict[str, int]:
-        """All that can hold data, in use or not."""
+        """The value of every register that can hold data, whether it is in use or not."""
 
     def run(self, quantum_cycles: int) -> Stretch:
         """Run to the next stop. A fault is a CheckError."""
 
     def service(self) -> str:
-        """The name of the function that it stopped in."""
+        """The name of the service at which the thread stopped."""
 
     def arguments(self, count: int) -> list[int]:
-        """That function's arguments."""
+        """The arguments of the service at which the thread stopped."""
 
     def answer(self, value: int) -> None:
         """Set the result of the service call, or of the clock reading."""
@@ -54,10 +54,10 @@ class Thread(Protocol):
         """The lowest address of its stack."""
 
     def return_address(self) -> int:
-        """Where the service that it stopped in returns to."""
+        """The address to which the current service returns."""
 
     def place(self) -> str:
-        """Where in the program it is, for a message."""
+        """Where in the program the thread is, for a message."""
 
 
 class Processor(Protocol):

@@ -35,7 +35,7 @@ class Semaphores:
         return self._add(caller, buffer, _Semaphore(1, 1, is_mutex=True))
 
     def system_mutex(self) -> int:
-        """One that exists from the start, outside the firmware's memory."""
+        """Create a mutex that belongs to the SDK, and so lies outside the firmware's memory."""
         handle = len(self._all)
         self._all[handle] = _Semaphore(1, 1, is_mutex=True)
         return handle
@@ -60,7 +60,7 @@ class Semaphores:
             self._clock.block(caller, deadline)
         else:
             caller.work_cycles = self._costs.take_cycles
-        return False  # unless a give changes the answer
+        return False  # a later give replaces this answer
 
     def give(self, caller: Task, handle: int) -> bool:
         semaphore = self._find(handle)
@@ -119,6 +119,6 @@ class Semaphores:
         return self._all[handle]
 
     def _waiters(self, semaphore: _Semaphore) -> list[tuple[Task, float]]:
-        """Those that have not timed out."""
+        """The tasks that wait for the semaphore and have not timed out."""
         semaphore.waiters = [w for w in semaphore.waiters if w[1] > self._clock.now]
         return semaphore.waiters

@@ -25,7 +25,7 @@ typedef struct {
     const uint8_t *input;
     struct guard *guard; /* unless NULL, it checks loads and stores */
     uint32_t input_length, output_length;
-    uint32_t pc, breakpoint; /* in bytes; the second is 0 if there is none */
+    uint32_t pc, breakpoint; /* in bytes; the breakpoint is 0 if there is none */
     uint32_t stack_limit, lowest_sp;
     uint8_t output[4096];
     char fault[160];
@@ -243,7 +243,7 @@ int chip_run(chip_t *chip, uint32_t cycles)
             chip->stop = AT_BREAKPOINT;
         }
     }
-    if (chip->stop < AT_RESET) { /* or it stays at the instruction to blame */
+    if (chip->stop < AT_RESET) { /* after a fault, pc stays at the instruction to blame */
         shared->pc = avr->pc;
     }
     shared->cycles = avr->cycle;

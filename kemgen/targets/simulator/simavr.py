@@ -20,8 +20,8 @@ from kemgen.targets.toolchain.image import read_image
 
 INSTALL = "sudo apt-get install simavr libsimavr-dev"
 
-_SLICE_CYCLES = 10**7  # between two chances for Ctrl-C
-_PATIENCE_CYCLES = 2**32  # the firmware's counter would wrap
+_SLICE_CYCLES = 10**7  # C code runs this long at a time, so that Ctrl-C is noticed
+_PATIENCE_CYCLES = 2**32  # beyond this, the firmware's cycle counter would wrap
 STACK_POINTER = 0x5D
 ARGUMENT_REGISTERS = range(8, 26)
 
@@ -85,7 +85,7 @@ class Chip:
         ctypes.memmove(self.state.data + address, data, len(data))
 
     def run(self, limit_cycles: int) -> _Stop:
-        """Until it stops for a reason that is no fault."""
+        """Run until the chip stops, and return the reason. A fault raises a CheckError."""
         end, stop = self.state.cycles + limit_cycles, _Stop.RUNNING
         while stop is _Stop.RUNNING and self.state.cycles < end:
             stop = _Stop(library().chip_run(self._handle, min(_SLICE_CYCLES, limit_cycles)))
@@ -107,7 +107,7 @@ class Chip:
 
 
 class SimavrBoard:
-    """It runs only while a line is awaited."""
+    """A transport whose firmware runs only during `receive`."""
 
     def __init__(self, target: Target, image: Path) -> None:
         self._chip = Chip(target, image, avr.RAM_START + target.ram_bytes - 1)

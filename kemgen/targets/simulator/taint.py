@@ -38,7 +38,7 @@ class Taint(ctypes.Structure):
         self._view(range(address, address + len(secret_bits)))[:] = secret_bits
 
     def secret_bits(self, addresses: range) -> bytes:
-        """Empty for addresses outside RAM."""
+        """The shadow of these bytes, which is empty for addresses outside RAM."""
         return bytes(self._view(addresses))
 
     def pass_on(self, accesses: Iterable[Access], secret: bool) -> bool:

@@ -102,7 +102,7 @@ class XtensaProcessor:
         self.library = _interpreter()
         self.entry = image.address("sim_start")
         self.exit = image.address("sim_returned")
-        self.services: dict[int, str] = {}  # by address, as they are met
+        self.services: dict[int, str] = {}  # by address; each is added at its first call
         # The interpreter searches in order, and most accesses go to RAM.
         regions = [
             _Region(
@@ -144,7 +144,7 @@ class XtensaProcessor:
         return XtensaThread(self, state)
 
     def follow_secrets(self) -> Taint:
-        """From here on, in every thread. Nothing is secret until the caller marks it."""
+        """Start to track secrets in every thread. Nothing is secret until the caller marks it."""
         self._taint = taint = Taint(self.memory.ram)
         self.chip.regions[0].secret = ctypes.addressof(taint.shadow)
         self.chip.leaks = ctypes.addressof(taint)

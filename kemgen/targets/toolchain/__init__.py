@@ -11,7 +11,7 @@ class Program:
     sources: tuple[Path, ...]  # .c and .S
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
-    flags: tuple[str, ...] = ()  # these follow the target's, so they win
+    flags: tuple[str, ...] = ()  # these come after the target's flags, and so override them
     wrapped: tuple[str, ...] = ()  # calls to each NAME from other files go to __wrap_NAME
     libraries: tuple[str | Path, ...] = ()  # -lNAME, or a file
 
@@ -22,7 +22,7 @@ class Toolchain(Protocol):
         """The compiler's name and version, with no path."""
 
     def build(self, program: Program) -> Path:
-        """The linked executable, in the cache."""
+        """Build the program, and return the path of its executable in the cache."""
 
 
 class CrossToolchain(Toolchain, Protocol):

@@ -16,14 +16,14 @@ INSTALL = "sudo apt-get install gcc-avr avr-libc"
 DATA_SPACE = 0x80_0000  # where an ELF file has address 0 of the RAM
 RAM_START = 0x200  # after the registers
 
-# So that it is `build` that reports data which do not fit, and not the linker.
+# Let the linker accept any amount of data, so that `build` can refuse too much more clearly.
 _ALL_OF_THE_DATA_SPACE = "-Wl,--defsym=__DATA_REGION_LENGTH__=0xFE00"
 
 
 @dataclass(frozen=True)
 class Memories:
     flash: bytes
-    data_end: int  # the first address after static data, and so the last that the stack may use
+    data_end: int  # the first address after static data, and so the stack's lowest
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,10 @@ class Compiler:
         return f"{Path(name).name} {version}".strip()
 
     def compile(self, program: Program, also: Sequence[str | Path] = ()) -> list[Path]:
-        """An object for each source. A Path in `also` is an argument whose content counts."""
+        """Compile each source, with the options in `also` before the program's own.
+
+        The content of any Path among those options is part of the cache key.
+        """
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(partial(self._object, program, also), program.sources))
 
@@ -54,7 +57,7 @@ class Compiler:
         map_option: Sequence[str] = (),
         finish: Callable[[Path], None] | None = None,
     ) -> Path:
-        """The linked file, after `finish` has amended it. `map_option` writes a .map beside it."""
+        """Link the objects, and let `finish` amend the result. `map_option` writes a .map file."""
 
         def make(image: Path) -> None:
             mapping = (
@@ -92,7 +95,7 @@ def wrapping(program: Program) -> list[str]:
 
 
 def object_name(source: Path) -> str:
-    """Tells a source's object from its namesakes in a link map, wherever the source lies."""
+    """A name that tells this source's object from others of the same file name in a link map."""
     try:
         return f"{source.name}.{digest(source.read_bytes())[:8]}.o"
     except OSError as error:

@@ -46,7 +46,8 @@ def footprint(image: Path, sources: Iterable[Path]) -> Footprint:
     sizes = [
         (p["kind"] or "text", int(p["size"], 16)) for p in placed if Path(p["path"]).name in objects
     ]
-    in_ram = _IN_RAM | {"rodata"} if "elf32-avr" in kept else _IN_RAM  # it copies its constants
+    # An AVR copies its constants to RAM.
+    in_ram = _IN_RAM | {"rodata"} if "elf32-avr" in kept else _IN_RAM
     return Footprint(
         flash_bytes=sum(size for kind, size in sizes if kind in _IN_FLASH),
         static_ram_bytes=sum(size for kind, size in sizes if kind in in_ram),

@@ -78,7 +78,7 @@ def bare_gcc(target: Target, command: str) -> GccToolchain | None:
 
 
 def installed_by_esp_idf(name: str) -> str | None:
-    """The newest one that ESP-IDF's installer left, even if its export script has not been run."""
+    """The newest such compiler that ESP-IDF installed, even if it is not on PATH."""
     for root in filter(None, [os.environ.get("IDF_TOOLS_PATH"), Path.home() / ".espressif"]):
         folders = Path(root).glob("tools/*-elf/*/*/bin")
         for folder in sorted(folders, key=_release, reverse=True):

@@ -23,9 +23,9 @@ class HostToolchain:
         return self.compiler.description
 
     def build(self, program: Program) -> Path:
-        twins = tuple(source for source in program.sources if source.suffix != ".S")
+        in_c = tuple(source for source in program.sources if source.suffix != ".S")
         flags = (*self.target.sdk.flags, *stand_ins.SECTIONS, *self.target.flags)
-        objects = self.compiler.compile(replace(program, sources=twins), flags)
+        objects = self.compiler.compile(replace(program, sources=in_c), flags)
         gnu_linker = sys.platform == "linux" and not zig.drives(self.compiler)
         options = ["-pthread", *program.flags, *(["-Wl,--gc-sections"] if gnu_linker else [])]
         options += wrapping(program)
@@ -55,7 +55,7 @@ def how_to_install(target: Target) -> str:
 
 
 def host_compiler() -> Compiler:
-    """$CC, or else cc, or else zig."""
+    """The compiler that $CC names, or else cc, or else zig."""
     if not os.environ.get("CC") and not shutil.which("cc") and (fallback := zig.host_compiler()):
         return fallback
     try:

@@ -42,7 +42,7 @@ def idf_command() -> list[str]:
 
 
 def stage(files: Mapping[str, str], fingerprint: str) -> Path:
-    """The image of a project, which is named after its fingerprint."""
+    """Write a project's files to the cache, under its fingerprint, and return that image."""
     image = cache_folder() / "boards" / fingerprint / "firmware"
     with exclusive(image):
         if not is_intact(image.parent):
@@ -57,7 +57,7 @@ def build(image: Path, chip: str, port: Port) -> None:
     if complaint := _idf(project, chip, "build"):
         raise ToolError(f"idf.py could not build {project}:\n{complaint}")
     link_map = project / "build" / "firmware.map"
-    if link_map.exists():  # only a footprint needs it, and that will say so
+    if link_map.exists():  # only `footprint` needs the map, and it reports a missing one
         with exclusive(image):
             write_files({image.with_suffix(".map"): link_map.read_bytes()})
             seal(image.parent)
@@ -69,6 +69,7 @@ def flash(image: Path, chip: str, port: Port) -> None:
 
 
 def _checked_out(image: Path, chip: str, port: Port) -> Path:
+    """Copy the image's files into the board's working project, and return that project."""
     project = cache_folder() / "idf" / f"{chip}-{digest(port.device, *idf_command())[:8]}"
     if not is_intact(project):  # idf.py goes by dates, and would flash a damaged object
         discard(project)
@@ -81,7 +82,7 @@ def _checked_out(image: Path, chip: str, port: Port) -> Path:
     stale = present - files.keys()
     for path in (project / name for name in _SETTINGS):
         if path.is_file() and path.read_text(encoding="utf-8") != files.get(path):
-            stale.add(project / "sdkconfig")  # or it would win over the new defaults
+            stale.add(project / "sdkconfig")  # an old sdkconfig would override the new defaults
     for path in stale:
         path.unlink(missing_ok=True)
     write_files(files)
@@ -89,7 +90,7 @@ def _checked_out(image: Path, chip: str, port: Port) -> Path:
 
 
 def _idf(project: Path, chip: str, *arguments: str) -> str | None:
-    """The end of what it printed, if it failed."""
+    """Run idf.py. Return the end of its output if it failed, and otherwise None."""
     command = idf_command()
     environment = {**os.environ, "IDF_TARGET": chip}
     environment.pop("SDKCONFIG_DEFAULTS", None)  # it would take the place of the project's file

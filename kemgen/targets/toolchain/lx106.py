@@ -1,8 +1,8 @@
 """Builds ESP32 code with Debian's Xtensa tools, which were configured for the smaller lx106 core.
 
 Their GCC can emit the windowed ABI, and firmware_host/sim/lx106.inc teaches their assembler the
-missing instructions. Windowed calls and returns are assembled and linked as their unwindowed
-twins, so that the tools resolve and align them as usual. A symbol marks each, and the two bits
+missing instructions. Windowed calls and returns are assembled and linked in their unwindowed
+forms, so that the tools resolve and align them as usual. A symbol marks each, and the two bits
 that differ are set here, in the linked image.
 """
 

@@ -32,7 +32,7 @@ _NAMES_SHOWN = 3
 
 
 def firmware_settings(own: str, chip: str) -> str:
-    """The text of sdkconfig.defaults: `own`, and then what KEMGEN_SDKCONFIG may change."""
+    """The text of sdkconfig.defaults: `own`, then the allowed lines of KEMGEN_SDKCONFIG."""
     own += f'\nCONFIG_IDF_TARGET="{chip}"\n'
     path = os.environ.get("KEMGEN_SDKCONFIG")
     return own + _allowed(read_text(Path(path), MEGABYTE), own) if path else own

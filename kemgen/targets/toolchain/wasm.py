@@ -12,7 +12,7 @@ _ROOMY_STACK_BYTES = 1 << 18
 
 
 def scalar(target: Target) -> Target:
-    """The same without SIMD: WebAssembly 1.0, which every engine runs."""
+    """The target without SIMD. That is WebAssembly 1.0, which every engine runs."""
     return replace(target, extensions=())
 
 

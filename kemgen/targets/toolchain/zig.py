@@ -37,7 +37,7 @@ class Clang:
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """They leave it only its own headers, such as stdint.h."""
+        """The flags that limit clang to its own headers, such as stdint.h."""
         headers = Path(self.compiler.command[0]).parent / "lib" / "include"
         return (*_CLANG_FLAGS, f"-isystem{headers}")
 
@@ -111,7 +111,7 @@ def drives(compiler: Compiler) -> bool:
 
 
 def _executable() -> str | None:
-    """What `python -m ziglang` would run."""
+    """The path of the program that `python -m ziglang` would run."""
     package = find_spec("ziglang")
     if not package or not package.origin:
         return None

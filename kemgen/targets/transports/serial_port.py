@@ -45,11 +45,12 @@ class SerialPort:
             raise LinkError(f"cannot open the port {device}: {_why_not(error)}") from error
 
     def send(self, line: str, work_seconds: float = 0) -> None:
-        """The answer's time runs from here, so that a board which only babbles is silent too."""
+        """The answer's deadline is set here, so that other output cannot put it off for ever."""
         from serial import SerialTimeoutException
 
         try:
-            self._port.write(f"\n{line}\n".encode())  # the first ends any half-received line
+            # The first newline ends any half-received line.
+            self._port.write(f"\n{line}\n".encode())
         except SerialTimeoutException as error:
             raise LinkError(
                 f"the port {self._device} takes no data. Press the board's RESET button, and run "
@@ -79,7 +80,7 @@ class SerialPort:
         self._port.close()
 
     def _reopen(self) -> None:
-        """Whatever was on its way is lost, so the request in hand is then met with Silence."""
+        """Any answer that was on its way is lost, so the next `receive` raises Silence."""
         self._unread.clear()
         self._deadline = 0.0
         try:
@@ -90,7 +91,7 @@ class SerialPort:
             ) from error
 
     def _open_when_present(self) -> None:
-        """Every failure may pass: a new port gets its permissions late, and others probe it."""
+        """Retry every failure: a new port gets its permissions late, and programs probe it."""
         give_up = time.monotonic() + 2 * PATIENCE_SECONDS
         while True:
             try:
@@ -103,7 +104,7 @@ class SerialPort:
             time.sleep(_POLL_SECONDS)
 
     def _open(self) -> None:
-        """A board is in reset while RTS is asserted and DTR is not, so that must never be.
+        """Open the port without a reset, which asserting RTS without DTR would cause.
 
         The system asserts both on opening. Asked to open with neither, pyserial would release DTR
         first. So it opens with both, and RTS is released first, as ESP-IDF's monitor does.

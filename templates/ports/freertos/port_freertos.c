@@ -93,7 +93,7 @@ static void delete_workers(kemgen_t *kg, size_t count)
     }
 }
 
-/* A static semaphore that nobody waits for is only memory, so a failure has none to undo. */
+/* A static semaphore that nobody waits for is only memory, so a failure need not delete it. */
 static int start_workers(kemgen_t *kg, const kemgen_config_t *config)
 {
     BaseType_t core = config->worker_core;

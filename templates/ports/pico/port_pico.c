@@ -31,7 +31,7 @@ void kemgen_port_unguard(void)
 
 bool kemgen_port_pause(void)
 {
-    return true; /* whoever is awaited runs on the other core */
+    return true; /* the caller that is awaited runs on the other core */
 }
 
 #ifdef KEMGEN_PICO_WATCH_CORE1

@@ -78,7 +78,7 @@ struct leaks {
 
 struct chip {
     const struct region *regions; /* exactly one is executable */
-    struct instruction *decoded;  /* one for each byte of that one, zeroed at first */
+    struct instruction *decoded;  /* one for each byte of code, zeroed at first */
     struct leaks *leaks;          /* secrets are followed unless this is NULL */
     uint32_t region_count, vectors, has_salt;
     uint32_t load_use_cycles, taken_branch_cycles, straddled_target_cycles;
