@@ -30,12 +30,6 @@ ORDER = (
 )
 STAGES = ("graph", "profile", "schedule", "plan", "check", "emit", "run", "stored", "tune")
 GIVEN_THEIR_TARGET = ("profile", "schedule", "plan", "check", "stored", "pipeline", "tune")
-# These still take a scheme's reference from verify/, and are to get it through the scheme.
-EXCEPTIONS = (
-    "emit/self_tests.py",
-    "run/logs.py",
-    "run/survey.py",
-)
 
 
 def sources(part):
@@ -66,13 +60,12 @@ def test_every_part_has_a_place():
 @pytest.mark.parametrize("part", ORDER)
 def test_imports_run_one_way(part):
     for path in sources(part):
-        allowed = {"verify"} if path.as_posix().endswith(EXCEPTIONS) else set()
-        assert imported_from_above(part, path.read_text("utf-8")) <= allowed, path
+        assert not imported_from_above(part, path.read_text("utf-8")), path
 
 
 def test_no_package_has_a_circle_of_imports():
     circles = import_circles(ROOT, ["kemgen", "graphs", "benchmarks"])
-    assert [one for one in circles if "kemgen.verify" not in one] == []  # those are yet to go
+    assert circles == []
 
 
 @pytest.mark.parametrize(

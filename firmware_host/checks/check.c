@@ -8,18 +8,16 @@
 #define STACK_SEARCH_BYTES 8192
 #define SECRET_BYTES 16
 
+/* The build defines MORE_CHECKS, with a CHECK(name) for each check that a scheme brings. */
+#define CHECK(name) check_t check_##name;
+MORE_CHECKS
+#undef CHECK
+
 static const struct {
     const char *name;
     check_t *run;
 } checks[] = {
     {"bytes", check_bytes},
-#ifdef CHECK_MLKEM
-    {"mlkem", check_mlkem},
-#endif
-#ifdef CHECK_SELF_TESTS
-    {"self_test", check_self_test},
-    {"pairwise", check_pairwise},
-#endif
     {"draws", check_draws},
     {"no_draws", check_no_draws},
     {"null", check_null},
@@ -38,6 +36,9 @@ static const struct {
     {"sources", check_sources},
     {"drbg_misuse", check_drbg_misuse},
     {"drbg_shared", check_drbg_shared},
+#define CHECK(name) {#name, check_##name},
+    MORE_CHECKS
+#undef CHECK
 };
 
 uint32_t check_detail;

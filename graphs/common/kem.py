@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kemgen import Graph
 from kemgen.graph.model import Operation, Scheme
+from kemgen.kinds.kem.record import FAILURE
 
 from .key_forms import with_key_forms
 
@@ -14,7 +15,7 @@ DECAPS_SUMMARY = f"{FORGERIES} {REFUSES_BLANK_DK}"
 
 
 def operation(graphs: Iterable[Graph], summary: str) -> Operation:
-    return Operation(tuple(graph.finish() for graph in graphs), summary, "KEMGEN_ERR_KEY")
+    return Operation(tuple(graph.finish() for graph in graphs), summary, FAILURE)
 
 
 def diffie_hellman(

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from kemgen.graph.key_checks import trusting
-from kemgen.graph.model import KEM_OPERATIONS, Operation, Scheme, TaskGraph
+from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.graph.prepared import OPTION, SEED_OPTION, prepared_operations
 from kemgen.graph.rewrite import chain, share_work, skip_copies, trim
+from kemgen.kinds.kem.record import KEM
 
 _KEY_PAIR = ("ek", "dk")
 
@@ -18,7 +19,7 @@ def _fast_to_small(operation: Operation) -> list[TaskGraph]:
 
 def with_prepared_keys(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
     saving = ", without expanding the matrix twice" * shares_matrix
-    keygen, encaps, decaps = map(scheme.operation, KEM_OPERATIONS)
+    keygen, encaps, decaps = map(scheme.operation, KEM.operations)
     prepare_dk, decaps_prepared = prepared_operations(scheme.symbol, decaps)
     both = share_work(chain("keygen_prepared", keygen.variants[0], prepare_dk.variants[0]))
     keygen_prepared = replace(

@@ -1,6 +1,6 @@
 """What `kemgen verify` needs beside the reference: digests of long runs, and damaged keys."""
 
-from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.record import flip_bit
 from kemgen.verify.kem.altered_keys import Altered, Refuser, blanked
 
 from .reference import Kyber, Q, coefficients, with_coefficient

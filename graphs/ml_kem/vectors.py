@@ -35,3 +35,4 @@ def read_keys(text: str, path: Path) -> list[Case]:
 
 
 TEXT_LAYOUTS = [(SIGN, read_keys)]
+ALGORITHMS = ["ML-KEM"]

@@ -142,16 +142,19 @@ def verify(
     """
     from kemgen.report.measurements import show_verification
     from kemgen.verify.deep.checks import verify_deeply
+    from kemgen.verify.kem.scheme import own_kems
     from kemgen.verify.places import verify_at
+    from kemgen.verify.suites import suites_of
     from kemgen.verify.vectors import read_vectors
 
     if (port or no_flash) and not target_name:
         target_name = found_component(folder, DEFAULT_TARGET).manifest.target
     place = options.place(target_name, port, no_flash) if target_name else None
-    files = read_vectors(kat_paths)
     run = verify_deeply if deep else verify_at
     component = found_component(folder, place.name if place else "host")
-    suites = run(component, held_names(names, component), place, files)
+    held = held_names(names, component)
+    files = read_vectors(kat_paths, own_kems(suites_of(component, held)))
+    suites = run(component, held, place, files)
     results = _gathered(suites, None if as_json else show_verification)
     if as_json:
         print_json(map(asdict, results))

@@ -9,13 +9,12 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.contents import Contents, copied_files, kernel_files, rendered_headers
 from kemgen.emit.describe import describe
 from kemgen.emit.formats import SDK_FORMAT, Format, format_for
-from kemgen.emit.self_tests import known_answers
+from kemgen.emit.self_tests import self_tests
 from kemgen.emit.shares import Signals
 from kemgen.emit.text import render
 from kemgen.emit.views import SchemeView, scheme_view
 from kemgen.graph.catalogue import default_names
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
-from kemgen.graph.model import KEM_OPERATIONS
 from kemgen.plan.model import SchemePlan, component_bytes, shared_ram
 from kemgen.plan.ram import SPARE_STACK_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
@@ -52,11 +51,15 @@ def component_files(
         check_room(plans, target)
     signals = _signals(plans, least_cores)
     schemes = [scheme_view(plan, target, signals, traced) for plan in plans]
-    kems = [s for s in schemes if s.plan.scheme.source is None and _is_kem(s.plan)]
+    whole = [s for s in schemes if _has_all_operations(s.plan)]
     ram, ram_bytes = shared_ram(plans), component_bytes(plans)
-    examples = [kem for kem in kems if kem.plan.leaves_room_for_keys(target, ram_bytes)]
-    answers = known_answers(kem.plan.scheme for kem in kems)
-    always = SHA3_FILES if answers else BYTES_FILES  # self-tests hash their answers
+    examples = [
+        s
+        for s in whole
+        if s.plan.scheme.kind.has_example and s.plan.leaves_room_for_keys(target, ram_bytes)
+    ]
+    tests = self_tests(s.plan.scheme for s in whole)
+    always = SHA3_FILES if tests.hashes_answers else BYTES_FILES
     kernels = sorted(
         {*always, *(path for plan in plans for path in kernel_files(plan))},
         key=lambda path: (path.name, path),
@@ -64,7 +67,8 @@ def component_files(
     choices = choices or BuildChoices.usual(target)
     flags = (*choices.flags, "-fno-strict-aliasing")
     assembly = [one for one in assembly_for(kernels, target.isa) if one.stem not in choices.c_twins]
-    files = copied_files(kernels, assembly, [scheme.file_name for scheme in schemes])
+    taken = [*(scheme.file_name for scheme in schemes), *tests.kinds]
+    files = copied_files(kernels, assembly, taken)
     guarded = psram.guarded_files(target, assembly, kernels)
     example = _example(examples)
     context = {
@@ -81,7 +85,7 @@ def component_files(
         "flags": flags,
         "has_sha3": set(SHA3_FILES) <= set(kernels),
         "iram": choices.iram,
-        "known_answers": answers,
+        "known_answers": tests.facts,
         "maxima": _maxima(schemes, least_cores),
         "most_runs": attempts.MOST_RUNS if attempts.HEADER in kernels else None,
         "psram_guarded": guarded,
@@ -97,8 +101,7 @@ def component_files(
     files |= rendered_headers(context)
     if guarded:
         files[psram.FILE_NAME] = render("runtime", "psram_workaround.S.j2", c=context)
-    if answers:
-        files["src/self_tests.c"] = render("runtime", "self_tests.c.j2", c=context)
+    files |= tests.rendered(context)
     for scheme in schemes:
         files[f"src/{scheme.file_name}"] = render("runtime", "scheme.c.j2", c=context, s=scheme)
     contents = Contents(files, flags, target, plans, example.plan if example else None, context)
@@ -116,14 +119,15 @@ def _with_format(contents: Contents, output_format: Format) -> Contents:
     return written
 
 
-def _example(kems: list[SchemeView]) -> SchemeView | None:
+def _example(schemes: list[SchemeView]) -> SchemeView | None:
     """The middle size of the default scheme, or else the first that was named."""
-    usual = [kem for kem in kems if kem.plan.scheme.name in default_names()]
-    return usual[len(usual) // 2] if usual else next(iter(kems), None)
+    usual = [one for one in schemes if one.plan.scheme.name in default_names()]
+    return usual[len(usual) // 2] if usual else next(iter(schemes), None)
 
 
-def _is_kem(plan: SchemePlan) -> bool:
-    return {planned.operation.name for planned in plan.operations}.issuperset(KEM_OPERATIONS)
+def _has_all_operations(plan: SchemePlan) -> bool:
+    """A small chip, or the profiler, may get only some of the operations of a scheme's kind."""
+    return plan.scheme.kind.operations.keys() <= {one.operation.name for one in plan.operations}
 
 
 def _signals(plans: Sequence[SchemePlan], least_cores: int) -> Signals:

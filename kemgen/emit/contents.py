@@ -65,7 +65,7 @@ def rendered_headers(context: Mapping[str, object]) -> dict[str, str]:
 
 
 def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:
-    rendered = ("kemgen.h", "kemgen_config.h", "kemgen_arch.h", "self_tests.c")
+    rendered = ("kemgen.h", "kemgen_config.h", "kemgen_arch.h")
     names = {name.lower() for name in (*taken, *rendered)}
     for_isa = (*assembly, *headers_beside(assembly))
     files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in for_isa}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kemgen.emit import api, footprints, manifest
-from kemgen.graph.model import ELEMENT_BYTES
+from kemgen.graph.model import ELEMENT_BYTES, Role
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.targets.description import Target
 
@@ -13,6 +13,7 @@ def describe(
 ) -> manifest.Manifest:
     def entry(plan: SchemePlan, planned: OperationPlan) -> manifest.OperationEntry:
         operation = planned.operation
+        draws = tuple(part.size_bytes for part in planned.plan.graph.random_parts)
         arguments = tuple(
             manifest.Argument(
                 b.name,
@@ -22,6 +23,7 @@ def describe(
                 b.untrusted,
                 b.secret,
                 b.public,
+                draws if b.role is Role.RANDOM else (),
             )
             for b in operation.parameters
         )
@@ -45,6 +47,9 @@ def describe(
             manifest.revealed_by(plan.scheme),
             tuple(sorted(plan.engines)),
             tasks(plan),
+            plan.scheme.kind.name,
+            not plan.scheme.has_whole_reference,
+            plan.scheme.answers,
         )
         for plan in plans
     }

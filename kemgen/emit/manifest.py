@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.files import as_bytes
-from kemgen.graph.model import PublicPart, Scheme, Slice
+from kemgen.graph.model import Answer, PublicPart, Scheme, Slice
 from kemgen.records import ADDED_LATER, load_record
 
 FORMAT = 1
@@ -25,6 +25,8 @@ class Argument:
     untrusted: bool
     secret: bool
     public: tuple[PublicPart, ...]  # of a secret input
+    # If random bytes come from several calls of the generator, the size of each.
+    draws: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ class SchemeEntry:
     engines: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)  # those that it uses
     # For a simulated chip: by operation and by name, each task as a line of footprints.py.
     tasks: Mapping[str, Mapping[str, str]] | None = field(default=None, metadata=ADDED_LATER)
+    kind: str = field(default="", metadata=ADDED_LATER)  # empty in files that predate kinds
+    # Set if some operation of its kind has no reference, so its self-test has no known answers.
+    lacks_reference: bool = field(default=False, metadata=ADDED_LATER)
+    answers: tuple[Answer, ...] = field(default=(), metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True)

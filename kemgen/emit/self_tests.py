@@ -1,46 +1,30 @@
-"""What a power-on self-test must find, computed by an implementation that is not ours."""
+"""The self-tests of a component. Each kind of scheme has its own, in a file of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from hashlib import sha3_256
 
+from kemgen.emit.text import render
 from kemgen.graph.model import Scheme
-from kemgen.kinds.kem.reference import counting, flip_bit
-from kemgen.kinds.kem.references import SCHEMES
-from kemgen.verify.kem.faults import forgery
+from kemgen.graph.schemes import parameter_sizes
 
 
 @dataclass(frozen=True)
-class KnownAnswers:
-    seed_bytes: int
-    m_bytes: int
-    digest: bytes
-    refuses_forgery: bool  # as Diffie-Hellman does a ciphertext that is no point of its curve
+class SelfTestFiles:
+    facts: Mapping[str, object]  # by scheme, for its kind's templates
+    kinds: Mapping[str, str]  # by the name of a file, the kind whose tests it holds
+    hashes_answers: bool  # known answers are compared by their SHA-3 digest
 
-    @property
-    def coin_bytes(self) -> int:
-        return self.seed_bytes + self.m_bytes
-
-    @property
-    def coins_fit_stack(self) -> bool:
-        """Within KEMGEN_EXTRA_STACK_BYTES, beside the rest of the frame."""
-        return self.coin_bytes <= 256
+    def rendered(self, context: Mapping[str, object]) -> dict[str, str]:
+        return {
+            f"src/{name}": render("kinds", f"{kind}/{name}.j2", c=context, kind=kind)
+            for name, kind in self.kinds.items()
+        }
 
 
-def known_answers(kems: Iterable[Scheme]) -> dict[str, KnownAnswers]:
-    return {kem.name: _computed(kem.name) for kem in kems if kem.name in SCHEMES}
-
-
-@cache
-def _computed(name: str) -> KnownAnswers:
-    """The steps of self_tests.c.j2."""
-    reference = SCHEMES[name]
-    seed_bytes, m_bytes = reference.sizes["seed"], reference.sizes["m"]
-    coins = counting(seed_bytes + m_bytes)
-    ek, dk = reference.keygen(coins[:seed_bytes])
-    ct, ss = reference.encaps(ek, coins[seed_bytes:])
-    forged = flip_bit(ct, 8 * (len(ct) - 1))
-    rejection = forgery(reference, "", dk, forged)
-    answers = ek + dk + forged + ss + ss + rejection.values["ss"]
-    return KnownAnswers(seed_bytes, m_bytes, sha3_256(answers).digest(), rejection.refused)
+def self_tests(schemes: Iterable[Scheme]) -> SelfTestFiles:
+    tested = [(scheme, tests) for scheme in schemes if (tests := scheme.kind.self_tests)]
+    return SelfTestFiles(
+        {one.name: tests.facts(parameter_sizes(one), one.references) for one, tests in tested},
+        {tests.source: one.kind.name for one, tests in tested},
+        any(one.has_whole_reference for one, _ in tested),
+    )

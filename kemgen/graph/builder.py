@@ -4,9 +4,10 @@ It checks each buffer and call as it is made, so that an error can name the user
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 from kemgen.graph.compose import (
     binding_faults,
@@ -51,10 +52,20 @@ _RESERVED = re.compile(
 class Graph:
     """A C function in the making. Its parameters are the inputs and outputs, in order."""
 
-    def __init__(self, name: str, variant: str = "default") -> None:
+    def __init__(
+        self,
+        name: str,
+        variant: str = "default",
+        *,
+        reference: Callable[..., object] | str | Path | None = None,
+    ) -> None:
+        """`reference` is a Python function that computes the same, or a JSON file of vectors."""
         check_identifier(name)
         check_labels(variant=variant)
         self.name, self.variant = name, variant
+        if not (reference is None or callable(reference) or isinstance(reference, str | Path)):
+            raise refusal("a reference must be a function, or the name of a file of vectors")
+        self.reference = reference
         self._origin = origin()
         self._buffers: dict[str, Buffer] = {}
         self._tasks: dict[str, Task] = {}

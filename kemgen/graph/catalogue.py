@@ -2,19 +2,16 @@
 
 import os
 import re
-import sys
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from kemgen.errors import InputError, KemgenError, unknown
+from kemgen.errors import InputError, unknown
 from kemgen.families import families, family_by_scheme
-from kemgen.files import MEGABYTE, read_text
-from kemgen.graph.builder import Graph
-from kemgen.graph.model import GraphError, Operation, Scheme, TaskGraph, identifier
-from kemgen.graph.prepared import prepared_operations
+from kemgen.graph.model import GraphError, Scheme, TaskGraph, identifier
+from kemgen.graph.schemes import scheme_of, with_kind
+from kemgen.graph.user_code import graphs_in
 
 # A scheme gets a Kconfig option beside these.
 _KCONFIG_OPTIONS = ("force_c", "iram", "kconfig", "worker_core", "worker_priority")
@@ -33,7 +30,7 @@ def _folded(name: str) -> str:
 
 
 def canonical_name(name: str) -> str | None:
-    """Our name for a scheme, however it is spelt: `768`, `MLKEM768`, `ml_kem_768`."""
+    """Return a built-in scheme's name, from an alias or from any case and punctuation."""
     spellings = {known: known for known in scheme_names()}
     spellings |= {alias: to for family in families() for alias, to in family.aliases.items()}
     return next((to for text, to in spellings.items() if _folded(text) == _folded(name)), None)
@@ -59,7 +56,8 @@ def scheme_name(name: str) -> str:
 def _built_in(name: str) -> Scheme:
     family = family_by_scheme()[name]
     build: Callable[[], Scheme] = family.module(family.names[name]).SCHEMES[name]
-    return build()
+    scheme = with_kind(build())
+    return replace(scheme, references=scheme.kind.built_in_references(name) or scheme.references)
 
 
 def built_in(scheme: str, operation: str, variant: str | None = None) -> TaskGraph:
@@ -99,67 +97,7 @@ def _from_file(path: Path) -> Scheme:
             f"{path}: its name becomes part of the C names, so it must start with a letter and "
             "differ from the built-in schemes and options."
         )
-    variants: dict[str, list[TaskGraph]] = {}
-    for graph in _run_file(path):
-        variants.setdefault(graph.name, []).append(graph.finish())
-    if not variants:
+    graphs = graphs_in(path)
+    if not graphs:
         raise GraphError(f"{path} leaves no Graph, or list of them, in a top-level variable.")
-    for graphs in variants.values():
-        _check_variants(path, graphs)
-    operations = tuple(Operation(tuple(graphs)) for graphs in variants.values())
-    keys = [buffer.name for one in operations for buffer in one.parameters if buffer.key]
-    shared = len(set(keys)) < len(keys)
-    operations += tuple(
-        more for one in operations for more in prepared_operations(name, one, shared)
-    )
-    names = [operation.name for operation in operations]
-    if repeated := [one for one in names if names.count(one) > 1 or f"{one}_derand" in names]:
-        raise GraphError(f"{path}: two functions would be named after {repeated[0]!r}; rename one.")
-    return Scheme(name, name, operations, source=path)
-
-
-def _check_variants(path: Path, graphs: list[TaskGraph]) -> None:
-    operation = graphs[0].operation
-    if len({graph.variant for graph in graphs}) < len(graphs):
-        raise GraphError(f"{path}: two graphs are named {operation!r}; give each its own variant.")
-    if len({graph.parameters for graph in graphs}) > 1:
-        raise GraphError(f"{path}: the variants of {operation!r} differ in inputs or outputs.")
-    work: dict[str, str] = {}
-    for task in (task for graph in graphs for task in graph.tasks):
-        if work.setdefault(task.name, task.work) != task.work:
-            raise task.error("shares its name, and so its cost, with another variant's other call")
-
-
-def _run_file(path: Path) -> list[Graph]:
-    text = read_text(path, 10 * MEGABYTE)
-    location = str(path.resolve())
-    namespace: dict[str, object] = {"__name__": "__kemgen_graph__", "__file__": location}
-    sys.modules["__kemgen_graph__"] = type(sys)("__kemgen_graph__")  # dataclasses look it up
-    try:
-        with _importing_from(path.resolve().parent), redirect_stdout(sys.stderr):
-            exec(compile(text, location, "exec"), namespace)
-    except KemgenError:
-        raise
-    except SyntaxError as error:
-        raise GraphError(f"{path}:{error.lineno}: {error.msg}.") from error
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        line = next((f":{f.lineno}" for f in reversed(frames) if f.filename == location), "")
-        raise GraphError(f"{path}{line}: {type(error).__name__}: {error}") from error
-    values = [v for top in namespace.values() for v in (top if isinstance(top, list) else [top])]
-    return list({id(graph): graph for graph in values if isinstance(graph, Graph)}.values())
-
-
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    """A graph file's neighbours are forgotten afterwards, as another's may have the same names."""
-    known = {name.partition(".")[0] for name in sys.modules}
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        for name in list(sys.modules):
-            top = name.partition(".")[0]
-            if top not in known and ((folder / top).is_dir() or (folder / f"{top}.py").is_file()):
-                del sys.modules[name]
+    return replace(scheme_of(name, graphs, path), source=path)

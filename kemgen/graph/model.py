@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 
 from kemgen.errors import InputError
+from kemgen.kinds.record import Kind, References
+from kemgen.kinds.table import FUNCTION
 
 ELEMENT_BYTES = {
     "uint8_t": 1,
@@ -22,7 +24,6 @@ ELEMENT_BYTES = {
     "int32_t": 4,
     "float": 4,
 }
-KEM_OPERATIONS = ("keygen", "encaps", "decaps")
 
 
 class GraphError(InputError):
@@ -342,6 +343,16 @@ class Operation:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What a reference says that one call must give. Values are hexadecimal, by parameter."""
+
+    operation: str
+    label: str
+    inputs: Mapping[str, str]
+    outputs: Mapping[str, str] | None  # None if the call must fail
+
+
+@dataclass(frozen=True)
 class Scheme:
     name: str
     title: str
@@ -350,6 +361,15 @@ class Scheme:
     source: Path | None = None  # the user's file, if this is not one of ours
     caveat: str = ""  # what must be known before it is used, for the component's header and README
     left_out: tuple[Operation, ...] = ()  # since they do not fit the RAM of the target at hand
+    kind: Kind = FUNCTION
+    # Independent implementations of its operations, under the kind's names for their parameters.
+    references: References = field(default_factory=dict, compare=False)
+    answers: tuple[Answer, ...] = ()  # from the references or the vectors that its graphs name
+
+    @property
+    def has_whole_reference(self) -> bool:
+        """Whether every operation of its kind has a reference."""
+        return self.kind.operations.keys() <= self.references.keys()
 
     @property
     def symbol(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from kemgen.energy.store import Recording, recording_of
 from kemgen.graph.model import Operation, Scheme
+from kemgen.kinds.table import KINDS
 from kemgen.plan.chip import omissions
 from kemgen.plan.model import OperationPlan, SchemePlan
 from kemgen.plan.request import Request
@@ -13,7 +14,9 @@ from kemgen.report.console import place, say, say_assumptions, show_table, signi
 from kemgen.report.plans import label, plan_rows
 from kemgen.targets.description import Target
 
-_SIZES = {"ek": "public key", "dk": "secret key", "ct": "ciphertext", "ss": "shared secret"}
+_SIZES = {
+    name: heading for kind in KINDS.values() for name, heading in kind.sizes.items() if heading
+}
 
 
 @dataclass(frozen=True)

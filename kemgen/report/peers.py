@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kemgen.errors import unknown
+from kemgen.families import families
 from kemgen.plan.request import Accelerators
 
 
@@ -34,8 +35,13 @@ class Publication:
 
 @cache
 def _table(kind: str) -> list[dict[str, Any]]:
-    text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-    return list(tomllib.loads(text)[kind])
+    """Each family keeps its own peers, and the file beside this one those of no scheme."""
+    paths = (
+        *(one.folder / "peers.toml" for one in families()),
+        Path(__file__).with_suffix(".toml"),
+    )
+    tables = (tomllib.loads(path.read_text(encoding="utf-8")) for path in paths if path.is_file())
+    return [row for table in tables for row in table.get(kind, ())]
 
 
 def publications(scheme: str) -> list[Publication]:
@@ -55,7 +61,7 @@ def publications(scheme: str) -> list[Publication]:
 
 
 def peers_at(target: str, scheme: str, operation: str, cores: int) -> list[Peer]:
-    """Those that use no more cores."""
+    """The peers that were timed on this target, with at most this many cores."""
     return [
         Peer(row["name"], row["cores"], row["source"], 1000 * row[scheme][operation])
         for row in _table("peer")
@@ -71,7 +77,7 @@ def best_peer(target: str, scheme: str, operation: str, cores: int) -> Peer | No
 
 @dataclass(frozen=True)
 class PublishedTime:
-    """Of a function that is not ours, on a board."""
+    """The time that a paper gives for a function which kemgen does not generate."""
 
     key: str
     name: str

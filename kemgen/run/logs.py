@@ -10,9 +10,8 @@ from dataclasses import dataclass, field, replace
 
 from kemgen.errors import CheckError, InputError, KemgenError
 from kemgen.files import MEGABYTE, decode_log
-from kemgen.graph.catalogue import load_scheme
+from kemgen.graph.catalogue import load_scheme, scheme_names
 from kemgen.graph.model import Scheme
-from kemgen.kinds.kem.references import SCHEMES
 from kemgen.profile.model import Profile
 from kemgen.run.board import CRASH, RESTART
 from kemgen.run.firmware import Firmware, frame
@@ -82,7 +81,7 @@ def _profile(survey: _Survey, given: dict[str, Scheme]) -> tuple[Scheme, Profile
     if survey.fault:
         raise InputError(f"{survey.fault}. Reset the board and save its log again.")
     _, name, target_name, fingerprint, source, *_ = survey.replies[0]
-    if name not in given and name not in SCHEMES:  # a log never chooses a graph file to run
+    if name not in given and name not in scheme_names():  # a log never chooses a graph file to run
         raise InputError("that scheme is not built in. Name its graph file too.")
     scheme, target = given.get(name) or load_scheme(name), load_target(target_name)
     if source == "board":

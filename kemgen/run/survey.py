@@ -13,9 +13,9 @@ from pathlib import Path
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError, LinkError
 from kemgen.files import MEGABYTE, read_text, write_files
-from kemgen.graph.model import KEM_OPERATIONS, Scheme
-from kemgen.kinds.kem.reference import counting
-from kemgen.kinds.kem.references import SCHEMES
+from kemgen.graph.model import Scheme
+from kemgen.graph.schemes import parameter_sizes
+from kemgen.kinds.record import sample_values
 from kemgen.run.firmware import Firmware, Link, call_request
 from kemgen.targets.cache import digest, discard, is_intact, seal
 from kemgen.targets.description import Port
@@ -47,7 +47,7 @@ def survey_steps(scheme: Scheme, entries: Sequence[OperationEntry], runs: int) -
 
 
 def self_test(firmware: Firmware, scheme: Scheme, entries: Sequence[OperationEntry]) -> None:
-    """Every variant of a KEM's three operations must agree with the independent implementation."""
+    """Every variant of the operations of the scheme's kind must agree with the reference."""
     for entry, values in _known_answers(scheme, entries):
         result = firmware.call(entry, values)
         if result.status or any(values[name] != found for name, found in result.outputs.items()):
@@ -57,15 +57,12 @@ def self_test(firmware: Firmware, scheme: Scheme, entries: Sequence[OperationEnt
 def _known_answers(
     scheme: Scheme, entries: Sequence[OperationEntry]
 ) -> Iterator[tuple[OperationEntry, Values]]:
-    if scheme.source or scheme.name not in SCHEMES:
+    # A user's graph is held to its reference by `verify`, which can say what differs.
+    if scheme.source or not scheme.has_whole_reference:
         return
-    kem = SCHEMES[scheme.name]
-    seed, m = kem.draw_inputs(counting)
-    ek, dk = kem.keygen(seed)
-    ct, ss = kem.encaps(ek, m)
-    values = {"seed": seed, "m": m, "ek": ek, "dk": dk, "ct": ct, "ss": ss}
+    values = sample_values(scheme.kind, parameter_sizes(scheme), scheme.references)
     for graph, entry in zip(scheme.graphs, entries, strict=True):
-        if graph.operation in KEM_OPERATIONS:
+        if graph.operation in scheme.kind.operations:
             yield entry, values
 
 

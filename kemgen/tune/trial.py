@@ -14,7 +14,6 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.component import component_files
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
-from kemgen.kinds.kem.references import SCHEMES
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Accelerators, Request
@@ -26,8 +25,7 @@ from kemgen.run.measure import runs_on, runtime_cycles
 from kemgen.schedule.steps import Give, Schedule, Step
 from kemgen.schedule.timing import Slot, Timetable
 from kemgen.targets.toolchain.footprint import footprint
-from kemgen.verify.kem.emitted import EmittedKem
-from kemgen.verify.kem.suites import first_known_answer
+from kemgen.verify.suites import suites_for
 
 _VERIFIED_SEEDS = 2
 _PROCESSES = 5  # on a host, two processes of one build can differ by several percent
@@ -131,9 +129,8 @@ class Bench:
         with started(image, self._target) as firmware:
             if _results(firmware, entry) != self._expected:
                 raise WrongAnswer(f"a build of {self._name} disagrees with its serial build.")
-            if self._name in SCHEMES and "decaps" in entry.operations:
-                for failure in first_known_answer(EmittedKem(firmware, self._name, entry)).failures:
-                    raise WrongAnswer(f"a build of {self._name} fails NIST's answers: {failure}.")
+            for failure in suites_for(self._name, entry).quick_failures(firmware):
+                raise WrongAnswer(f"a build of {self._name} fails its known answers: {failure}.")
             yield firmware
 
     @contextmanager

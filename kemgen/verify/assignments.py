@@ -12,7 +12,6 @@ from pathlib import Path
 
 from kemgen.errors import InputError
 from kemgen.verify.fields import LONG_HEX, Field
-from kemgen.verify.kem.roles import inherited
 
 _OPENERS = ("count", "tcid")
 _ASSIGNMENT = re.compile(r"([^=:]+)[=:](.*)")
@@ -34,10 +33,6 @@ class Record:
     shared: Mapping[str, Field]  # from the lines in brackets above it
     own: dict[str, Field] = field(default_factory=dict)
     strays: list[Field] = field(default_factory=list)  # lines that are no assignment
-
-    @property
-    def fields(self) -> dict[str, Field]:
-        return inherited(self.shared, self.own)
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from hashlib import shake_128
 from pathlib import Path
 
 from kemgen.errors import InputError
@@ -60,3 +61,8 @@ def parse_hex(text: str, what: str, size: int | None = None) -> bytes:
     if size is not None and len(value) != size:
         raise InputError(f"{what} has {len(value)} bytes where {size} are needed.")
     return value
+
+
+def noise(purpose: str, size: int) -> bytes:
+    """Return bytes that look random, and are the same in every run so that a failure repeats."""
+    return shake_128(purpose.encode()).digest(size)

@@ -1,158 +1,93 @@
 """Verifying a component on disk: which suites apply to it, run in the firmware."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
-from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError, InputError
-from kemgen.kinds.kem.calls import Kem
-from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import CallResult, Firmware
 from kemgen.targets.description import Target
 from kemgen.verify.cases import VectorFile
 from kemgen.verify.contract import Contract, can_check, checking_firmware
-from kemgen.verify.kem.damaged_keys import damaged_keys, not_emitted
-from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
-from kemgen.verify.kem.faults import key_pair
-from kemgen.verify.kem.forgeries import changed_bytes
-from kemgen.verify.kem.known_answers import known_answers
-from kemgen.verify.kem.suites import built_in, keygen_alone
-from kemgen.verify.results import SuiteResult, tally
+from kemgen.verify.results import SuiteResult
 from kemgen.verify.sessions import as_shipped, fallback, watched
+from kemgen.verify.suites import Suites, by_kind, suites_of
 
 _ROUNDS_AGAINST_ONE_CORE = 20
-_Entries = Mapping[str, SchemeEntry]
 
 
 def verify_component(
     component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile] = ()
 ) -> Generator[SuiteResult, None, None]:
-    """The cases of `files`, or without any, the suites that need no data."""
-    chosen = component.scheme_names(names)
-    if files and not any(name in SCHEMES for name in chosen):
+    """Run the cases of `files`, or if there are none, the suites that need no data."""
+    schemes = suites_of(component, names)
+    if files and not any(one.takes_vectors for one in schemes):
         raise InputError(f"known-answer files are for KEMs, and {component.folder} holds none.")
     try:
-        for row in _rows(component, names, target, files):
+        rows = (
+            _from_files(component, names, target, files)
+            if files
+            else _rows(component, names, target)
+        )
+        for row in rows:
             yield row.at(target)
     except CheckError as error:  # a crash or a hang, after which the firmware answers no more
-        yield SuiteResult(chosen[0], "runs to the end", 0, 1, 0, (str(error),)).at(target)
+        yield SuiteResult(schemes[0].name, "runs to the end", 0, 1, 0, (str(error),)).at(target)
 
 
-def _rows(
+def _from_files(
     component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile]
 ) -> Iterator[SuiteResult]:
-    chosen = component.scheme_names(names)
-    # A board runs one image at a time, so this one must be done with first.
-    alone = {n: _on_one_core(component, n, target) for n in chosen if not (n in SCHEMES or files)}
-    entries = {name: component.manifest.schemes[name] for name in chosen if name in SCHEMES}
+    for suffix, firmware in as_shipped(component, names, target):
+        for group in by_kind(suites_of(component, names)):
+            rows = group[0].vector_rows(group, firmware, files)
+            yield from (replace(row, suite=row.suite + suffix) for row in rows)
+
+
+def _rows(component: Component, names: Sequence[str], target: Target) -> Iterator[SuiteResult]:
+    schemes = suites_of(component, names)
+    known = [one for one in schemes if one.has_built_in_reference]
+    # A board runs one image at a time, so the one-core image must be finished with first.
+    alone = {s.name: _on_one_core(component, s.name, target) for s in schemes if s not in known}
 
     def results(firmware: Firmware) -> Iterator[SuiteResult]:
-        if files:
-            yield from _from_files(firmware, entries, files)
-        else:
-            yield from _built_in(firmware, entries, target)
-        for name, rounds in alone.items():
-            yield _against_one_core(component, name, rounds, firmware)
+        for one in schemes:
+            yield from one.rows(firmware, target)
+            if one.name in alone:
+                yield _against_one_core(component, one.name, alone[one.name], firmware)
 
-    checking = can_check(target) and not files
+    checking = can_check(target)
     for suffix, firmware in as_shipped(component, names, target, checking=checking):
         yield from (replace(row, suite=row.suite + suffix) for row in results(firmware))
         if checking:
-            yield from Contract(component, firmware, target.source == "host").rows(chosen)
-    if checking and entries:
-        yield from _in_fallback(component, entries, target)
+            contract = Contract(component, firmware, target.source == "host")
+            yield from contract.rows([one.name for one in schemes])
+    if checking and known:
+        yield from _in_fallback(component, known, target)
 
 
-def _in_fallback(component: Component, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
-    """All the suites again, as one row for each scheme. A simulator runs only a few cases."""
+def _in_fallback(
+    component: Component, schemes: Sequence[Suites], target: Target
+) -> Iterator[SuiteResult]:
+    """Run all the suites again, as one row for each scheme. A simulator runs only a few cases."""
     suite, place, build = fallback(target)
     on_host = target.source == "host"
     with watched(component, checking_firmware(component, place, build), place) as firmware:
         contract = Contract(component, firmware, on_host)
-        for name, entry in entries.items():
+        for one in schemes:
             rows = [
-                *_built_in(firmware, {name: entry}, replace(place, slow=not on_host)),
-                *(contract.of_scheme(name) if on_host else ()),
-                *(contract.shared(name) if name == next(iter(entries)) else ()),
+                *one.rows(firmware, replace(place, slow=not on_host)),
+                *(contract.of_scheme(one.name) if on_host else ()),
+                *(contract.shared(one.name) if one is schemes[0] else ()),
             ]
-            failures = tuple(f"{row.suite}, {one}" for row in rows for one in row.failures)
+            failures = tuple(f"{row.suite}, {fault}" for row in rows for fault in row.failures)
             passed = sum(row.passed for row in rows)
-            yield SuiteResult(name, suite, passed, len(failures), 0, failures)
-
-
-def _forms(firmware: Firmware, entries: _Entries) -> Iterator[tuple[str, dict[str, Kem]]]:
-    """For each way to hold a key: what its suites' names end in, and the KEMs that offer it."""
-    for suffix, form, needed in KEY_FORMS:
-        yield (
-            suffix,
-            {n: form(firmware, n, e) for n, e in entries.items() if needed in e.operations},
-        )
-
-
-def _keygen_only(firmware: Firmware, entries: _Entries) -> dict[str, Kem]:
-    return {
-        n: EmittedKem(firmware, n, e) for n, e in entries.items() if "decaps" not in e.operations
-    }
-
-
-def _built_in(firmware: Firmware, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
-    for suffix, kems in _forms(firmware, entries):
-        for kem in kems.values():
-            thorough = target.source == "host"
-            for result in built_in(kem, thorough, slow=target.slow):
-                yield replace(result, suite=result.suite + suffix)
-            kernels = {one.kernel for one in entries[kem.name].revealed}
-            result = not_emitted(kem.name, kernels) or damaged_keys(kem, thorough)
-            yield replace(result, suite=result.suite + suffix)
-    if not target.slow:
-        yield from _changed_bytes(firmware, entries, every_byte=target.source == "host")
-    yield from map(keygen_alone, _keygen_only(firmware, entries).values())
-
-
-def _changed_bytes(
-    firmware: Firmware, entries: _Entries, every_byte: bool
-) -> Iterator[SuiteResult]:
-    for suffix, form, needed in KEY_FORMS:
-        for name, entry in entries.items():
-            if needed in entry.operations:
-                outcomes = forgeries(partial(form, firmware, name, entry), every_byte)
-                yield tally(name, f"changed bytes{suffix}", outcomes)
-
-
-def forgeries(
-    kem_at: Callable[[Sequence[int]], Kem], every_byte: bool
-) -> Iterator[tuple[str, str | None]]:
-    """Aligned buffers are compared a word at a time, and others by other code."""
-    for kind, misalignments in (("aligned", (0,)), ("misaligned", (1, 2, 3))):
-        for label, fault in changed_bytes(kem_at(misalignments), every_byte):
-            yield f"{kind} {label}", fault
-
-
-def _from_files(
-    firmware: Firmware, entries: _Entries, files: Sequence[VectorFile]
-) -> Iterator[SuiteResult]:
-    """Only the plain form says what is skipped, and whether a file is of no use."""
-    (_, plain), *others = _forms(firmware, entries)
-    keygen_only = _keygen_only(firmware, entries)
-    cut = [
-        replace(
-            file, cases=tuple(key_pair(c) if c.scheme in keygen_only else c for c in file.cases)
-        )
-        for file in files
-    ]
-    yield from known_answers(plain | keygen_only, cut)
-    for suffix, kems in others:
-        for file in files:
-            own = tuple(case for case in file.cases if case.scheme in kems and not case.skipped)
-            for result in known_answers(kems, [replace(file, cases=own)]) if own else ():
-                yield replace(result, suite=result.suite + suffix)
+            yield SuiteResult(one.name, suite, passed, len(failures), 0, failures)
 
 
 def _on_one_core(component: Component, name: str, target: Target) -> list[dict[str, CallResult]]:
-    """On a simulator that is with the C twins, against which the assembly is then held too."""
+    """On a simulator this build uses the C twins, so the assembly is compared with them too."""
     build = Build(defines=("KEMGEN_PORT_NONE",))
     if can_check(target):
         _, target, build = fallback(target)
@@ -165,7 +100,7 @@ def _on_one_core(component: Component, name: str, target: Target) -> list[dict[s
 def _against_one_core(
     component: Component, name: str, rounds: list[dict[str, CallResult]], firmware: Firmware
 ) -> SuiteResult:
-    """A user's graph has no known answers, but its cores must agree with one core alone."""
+    """Even with no known answers, the cores together must agree with one core alone."""
     operations = component.manifest.schemes[name].operations
     failures, cases = [], 0
     for seed, expected in enumerate(rounds):

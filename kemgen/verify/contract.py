@@ -7,33 +7,40 @@ they apply to any graph, and need no reference.
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from hashlib import shake_128, shake_256
+from hashlib import shake_256
 from pathlib import Path
 
-from kemgen.emit.manifest import OperationEntry, SchemeEntry
-from kemgen.emit.text import render
+from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import CheckError
-from kemgen.kinds.kem.calls import Rejected
-from kemgen.kinds.kem.reference import flip_bit
-from kemgen.kinds.kem.references import SCHEMES
+from kemgen.families import families
 from kemgen.locations import FIRMWARE
 from kemgen.run.build import Build, Component, build_firmware
 from kemgen.run.firmware import CallResult, Firmware, signed
 from kemgen.targets.description import Target
-from kemgen.verify.cases import difference
+from kemgen.verify.cases import difference, noise
 from kemgen.verify.results import SuiteResult, tally
+from kemgen.verify.suites import Suites, by_kind, suites_of
 
 _CHECKS = FIRMWARE / "checks"
-_INCLUDED = ("port_freertos.c", "port_posix.c", "random_sources.c", "self_tests.c")
-_ML_KEM_CHECK, _ML_KEM_KERNELS = "check_mlkem.c", {"src/mlkem_encode.c", "src/mlkem_arithmetic.c"}
-_EVERY_BYTE = 0x100  # as in check_self_tests.c.j2
+_INCLUDED = ("port_freertos.c", "port_posix.c", "random_sources.c")
 _GUARD = b"\xcc" * 8
 _ERR_LENGTH, _ERR_RANDOM = -3, -5
-_MOST_RANDOM_PLACES = 128
-
-ALL_PASSES = 32  # of check_mlkem.c, which then has had every value in every place of a loop
 
 _Outcomes = Iterator[tuple[str, str | None]]
+
+
+@dataclass(frozen=True)
+class KernelCheck:
+    """A check in C that a family has for its own kernels. Its file is named after its function."""
+
+    source: Path
+    title: str
+    needs: tuple[str, ...]  # it applies to a component that has these files in src/
+    passes: int = 1  # the function is called with the number of each
+
+    @property
+    def name(self) -> str:
+        return self.source.stem.removeprefix("check_")
 
 
 def can_check(target: Target) -> bool:
@@ -42,38 +49,39 @@ def can_check(target: Target) -> bool:
 
 
 def checking_firmware(component: Component, target: Target, build: Build) -> Path:
-    """The firmware with the checks, some of which include a file of the component."""
-    tested = _self_tested(component)
-    has_ml_kem = component.manifest.files.keys() >= _ML_KEM_KERNELS
-    own = [path for path in sorted(_CHECKS.glob("*.c")) if has_ml_kem or path.name != _ML_KEM_CHECK]
-    defines = (
-        "FIRMWARE_CHECKS",
-        *["CHECK_MLKEM"] * has_ml_kem,
-        *["CHECK_SELF_TESTS"] * bool(tested),
-    )
+    """Build the firmware with the checks, some of which include a file of the component."""
+    of_kernels = _kernel_checks(component)
+    sources = [*sorted(_CHECKS.glob("*.c")), *(check.source for check in of_kernels)]
+    names, included = [check.name for check in of_kernels], list(_INCLUDED)
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
-        if tested:
-            schemes = [
-                {"macro": one.macro, "prefix": one.operations["keygen"].function[: -len("_keygen")]}
-                for one in tested.values()
-            ]
-            own.append(Path(folder, "check_self_tests.c"))
-            text = render("firmware", "check_self_tests.c.j2", schemes=schemes)
-            own[-1].write_text(text, encoding="utf-8")
+        for source, group in _self_tested(component).items():
+            text, checks = group[0].self_test_checks(group)
+            if checks:
+                sources.append(Path(folder, f"check_{source}"))
+                sources[-1].write_text(text, encoding="utf-8")
+                names += checks
+                included.append(source)
+        more = "".join(f"CHECK({name})" for name in names)
         whole = replace(
             build,
-            defines=(*build.defines, *defines),
-            sources=(*build.sources, *own),
+            defines=(*build.defines, "FIRMWARE_CHECKS", f"MORE_CHECKS={more}"),
+            sources=(*build.sources, *sources),
             include_dirs=(_CHECKS,),
-            left_out=_INCLUDED,
+            left_out=tuple(included),
         )
         return build_firmware(component, target, whole)
 
 
-def _self_tested(component: Component) -> dict[str, SchemeEntry]:
-    schemes = component.manifest.schemes.items()
-    whole = {"keygen", "encaps", "decaps"}
-    return {n: one for n, one in schemes if n in SCHEMES and whole <= one.operations.keys()}
+def _kernel_checks(component: Component) -> list[KernelCheck]:
+    every = (one for family in families() for one in family.offered("checks", "KERNEL_CHECKS", ()))
+    files = component.manifest.files
+    return [check for check in every if all(f"src/{name}" in files for name in check.needs)]
+
+
+def _self_tested(component: Component) -> dict[str, list[Suites]]:
+    """The schemes that have self-tests, by the name of the file that holds those."""
+    groups = by_kind([one for one in suites_of(component) if one.is_whole])
+    return {tests.source: group for group in groups if (tests := group[0].kind.self_tests)}
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ class Contract:
             "fresh randomness": self._fresh(name, calls),
             "failing generator": self._each("no_draws", (call for call in calls if call.random)),
             "misuse": self._misuse(calls),
-            "self-tests": self._self_tests(name, calls),
+            "self-tests": self._self_tests(name),
         }
         return _rows(name, suites)
 
@@ -119,15 +127,15 @@ class Contract:
         suites = {
             "context": self._context(list(self._honest_calls(name))),
             "generators": self._generators(),
-            "kernels": self.kernels(range(ALL_PASSES if self.thorough else 1)),
+            "kernels": self.kernels(every_pass=self.thorough),
         }
         return _rows(name, suites)
 
-    def kernels(self, passes: Iterable[int]) -> _Outcomes:
+    def kernels(self, every_pass: bool) -> _Outcomes:
         yield from self._check("bytes", "the byte kernels")
-        if self.component.manifest.files.keys() >= _ML_KEM_KERNELS:
-            for number in passes:
-                yield from self._check("mlkem", f"ML-KEM's encodings, pass {number}", number)
+        for check in _kernel_checks(self.component):
+            for number in range(check.passes if every_pass else 1):
+                yield from self._check(check.name, f"{check.title}, pass {number}", number)
 
     def _check(self, name: str, label: str, number: int = 0) -> _Outcomes:
         """Nothing, if the check does not apply to this build."""
@@ -145,7 +153,7 @@ class Contract:
         known: dict[tuple[str, int], bytes] = {}
         for operation, entry in self.component.manifest.schemes[name].operations.items():
             inputs = {
-                a.name: known.setdefault((a.name, a.size_bytes), _noise(a.name, a.size_bytes))
+                a.name: known.setdefault((a.name, a.size_bytes), noise(a.name, a.size_bytes))
                 for a in entry.arguments
                 if a.role != "output"
             }
@@ -164,33 +172,18 @@ class Contract:
         yield from self._each("held", shared)
         for call in shared:
             untrusted = (a for a in call.entry.arguments if a.untrusted)
-            if noise := {a.name: _noise("a stranger's", a.size_bytes) for a in untrusted}:
-                wrong = replace(call, inputs={**call.inputs, **noise})
-                yield from self._each("held", [wrong], f"{{}} of noise for {' and '.join(noise)}")
+            if forged := {a.name: noise("a stranger's", a.size_bytes) for a in untrusted}:
+                wrong = replace(call, inputs={**call.inputs, **forged})
+                yield from self._each("held", [wrong], f"{{}} of noise for {' and '.join(forged)}")
 
     def _fresh(self, name: str, calls: Sequence[_Call]) -> _Outcomes:
+        [suites] = suites_of(self.component, [name])
         for call in calls:
             if call.random and call.result.status == 0:
                 yield from self._each("draws", [call])
-                if name in SCHEMES:  # a user's graph may draw only to blind a result
-                    yield from self._random_bytes_matter(name, call, call.random)
-
-    def _random_bytes_matter(self, name: str, call: _Call, random: str) -> _Outcomes:
-        """Only a reference can say which single bytes must change the outputs."""
-        drawn = call.inputs[random]
-
-        def changes(other: bytes) -> bool:
-            result = self.firmware.call(call.entry, {**call.inputs, random: other})
-            return result.outputs != call.result.outputs
-
-        ignored = "the outputs stayed the same"
-        fault = None if changes(_noise("other bytes", len(drawn))) else ignored
-        yield f"{call.name} with other random bytes", fault
-        if call.name in ("keygen", "encaps") and self.thorough:
-            for byte in range(len(drawn) - 1, -1, -(len(drawn) // _MOST_RANDOM_PLACES + 1)):
-                other = flip_bit(drawn, 8 * byte + 4)  # a bit that X25519 never clamps
-                is_right = changes(other) or _reference(name, call, other) == call.result.outputs
-                yield f"{call.name} with random byte {byte} changed", None if is_right else ignored
+                yield from suites.random_byte_faults(
+                    self.firmware, call.name, call.inputs, self.thorough
+                )
 
     def _misuse(self, calls: Sequence[_Call]) -> _Outcomes:
         yield from self._each("null", calls, "{} with a NULL buffer")
@@ -200,13 +193,13 @@ class Contract:
         yield from self._each("overlap", calls, "{} with buffers that overlap")
         yield from self._each("reentry", (c for c in calls if c.random), "{} from its generator")
 
-    def _self_tests(self, name: str, calls: Sequence[_Call]) -> _Outcomes:
-        if name in (tested := list(_self_tested(self.component))):
-            number = tested.index(name) + _EVERY_BYTE * self.thorough
-            yield from self._check("self_test", "the self-test", number)
-            keygen = next(call for call in calls if call.name == "keygen")
-            self.firmware.call(keygen.entry, keygen.inputs, outputs=False)
-            yield from self._check("pairwise", "the pairwise test", number)
+    def _self_tests(self, name: str) -> _Outcomes:
+        for group in _self_tested(self.component).values():
+            for index, one in enumerate(group):
+                if one.name == name:
+                    yield from one.self_test_faults(
+                        self.firmware, self._check, index, self.thorough
+                    )
 
     def _context(self, calls: Sequence[_Call]) -> _Outcomes:
         """A call can be stopped half way, for others to meet it, only in its generator."""
@@ -246,7 +239,7 @@ class Contract:
         yield from step("a seed of 31 bytes", f"seed {bytes(31).hex()}", _ERR_LENGTH)
         yield from step("a draw before any seed", "draw 1", _ERR_RANDOM)
         for size, length in ((32, 32), (64, 0), (102, 1), (103, 31), (104, 33), (300, 200)):
-            seed, how = _noise("seed", size), "source" if size == 64 else "seed"
+            seed, how = noise("seed", size), "source" if size == 64 else "seed"
             key, drawn = shake_256(key + b"\0" + seed).digest(32), b""
             yield from step(f"a seed of {size} bytes", f"{how} {seed.hex()}")
             while len(drawn) < length:
@@ -261,16 +254,3 @@ def _rows(scheme: str, suites: Mapping[str, _Outcomes]) -> Iterator[SuiteResult]
     """A suite with no case that applies has no row."""
     rows = (tally(scheme, suite, outcomes) for suite, outcomes in suites.items())
     return (row for row in rows if row.passed or row.failed)
-
-
-def _noise(purpose: str, size: int) -> bytes:
-    return shake_128(purpose.encode()).digest(size)
-
-
-def _reference(name: str, call: _Call, random: bytes) -> dict[str, bytes] | None:
-    try:
-        if call.name == "keygen":
-            return dict(zip(("ek", "dk"), SCHEMES[name].keygen(random), strict=True))
-        return dict(zip(("ct", "ss"), SCHEMES[name].encaps(call.inputs["ek"], random), strict=True))
-    except Rejected:
-        return None

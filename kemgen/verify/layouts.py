@@ -9,8 +9,10 @@ from kemgen.errors import InputError
 from kemgen.families import families
 from kemgen.files import parse_json
 from kemgen.verify.cases import Case, NotVectors
-from kemgen.verify.kem import acvp, json_lists, rsp, wycheproof
+from kemgen.verify.kem import acvp, rsp, wycheproof
 from kemgen.verify.kem.acvp import VectorSet
+from kemgen.verify.kem.own import OwnKem
+from kemgen.verify.kem.published import ALGORITHMS, CURVES
 
 Content = Sequence[Case] | Sequence[VectorSet]
 
@@ -25,30 +27,28 @@ _FAMILIES_TEXT = [
 # The first layout whose sign is found reads the file.
 _JSON_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[Any, Path], Content]], ...] = (
     *_FAMILIES_JSON,
-    (json_lists.SIGN, json_lists.read_list),
     (wycheproof.JSON_SIGN, wycheproof.read_json),
     (acvp.SIGN, acvp.read_sets),
 )
 _TEXT_LAYOUTS: tuple[tuple[re.Pattern[str], Callable[[str, Path], Content]], ...] = (
     (wycheproof.TEXT_SIGN, wycheproof.read_text),
     *_FAMILIES_TEXT,
-    (re.compile(""), rsp.read_rsp),
 )
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')  # an .rsp file may open with [a section]
 _OUR_JSON = (
-    re.compile(r'"(ml-kem[-\d]*|curve25519)"', re.IGNORECASE),
+    *(re.compile(rf'"{re.escape(name)}[-\d]*"', re.IGNORECASE) for name in (*ALGORITHMS, *CURVES)),
     *(sign for sign, _ in _FAMILIES_JSON),
-    json_lists.SIGN,
 )
 
 
-def read_content(text: str, path: Path) -> Content:
+def read_content(text: str, path: Path, own: Sequence[OwnKem] = ()) -> Content:
     """Empty if the text is blank, or is JSON of another kind."""
     if "\0" in text:
         raise NotVectors(f"{path} is not a text file. If it is an archive, unpack it first.")
     if path.suffix.lower() != ".json" and not _JSON_START.match(text):
-        return next(read for sign, read in _TEXT_LAYOUTS if sign.search(text))(text, path)
+        special = next((read for sign, read in _TEXT_LAYOUTS if sign.search(text)), None)
+        return special(text, path) if special else rsp.read_rsp(text, path, own)
     try:
         document = parse_json(text, path)
         read = next((read for sign, read in _JSON_LAYOUTS if sign.search(text)), None)

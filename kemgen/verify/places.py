@@ -22,6 +22,7 @@ from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.targets.transports.launch import tool_that_runs
 from kemgen.verify.cases import Case, VectorFile
 from kemgen.verify.component import verify_component
+from kemgen.verify.outcomes import Outcome, guarded, skipped
 from kemgen.verify.results import SuiteResult
 
 _CASES_ON_A_SLOW_CHIP = 2  # of each scheme in each file
@@ -66,6 +67,16 @@ def missing_tool(component: Component, target: Target) -> str | None:
     except ToolError as error:
         return str(error)
     return None
+
+
+def if_possible(
+    component: Component, name: str, chip: Target, suite: str, outcomes: Iterator[Outcome]
+) -> Iterator[Outcome]:
+    """Give the outcomes, or one skipped case if this machine lacks a tool for the chip."""
+    missing = missing_tool(component, chip)
+    yield from (
+        skipped([name], suite, missing) if missing else guarded(name, suite, "the run", outcomes)
+    )
 
 
 def untested_assembly(component: Component) -> list[Path]:

@@ -24,6 +24,8 @@ from kemgen.verify.acvp_pairs import paired
 from kemgen.verify.cases import OTHER_SCHEME, Case, NotVectors, VectorFile
 from kemgen.verify.kem import acvp
 from kemgen.verify.kem.acvp import VectorSet
+from kemgen.verify.kem.own import OwnKem
+from kemgen.verify.kem.published import ALGORITHMS
 from kemgen.verify.layouts import Content, read_content
 
 LIMIT_BYTES = 64 * MEGABYTE
@@ -39,16 +41,21 @@ _VECTOR_SUFFIXES = {".rsp", ".json", ".txt", ".kat", *_UNPACKERS}
 _TOO_LARGE = f"is larger than the limit of {LIMIT_BYTES // MEGABYTE} MB."
 
 
-def read_vectors(paths: Sequence[Path]) -> list[VectorFile]:
-    """The files given by name, then each folder's. A folder without any stands for itself."""
+def read_vectors(paths: Sequence[Path], own: Sequence[OwnKem] = ()) -> list[VectorFile]:
+    """Read the files given by name, then each folder's. An empty folder gives one empty file.
+
+    `own` lists the users' KEMs under test, which are recognised by their sizes.
+    """
     folders = [path for path in dict.fromkeys(paths) if _is_folder(path)]
     named = {path.absolute(): path for path in paths if path not in folders}
-    files = list(_joined({path: _read(path) for path in named.values()}))
+    files = list(_joined({path: _read(path, own) for path in named.values()}))
     for folder in folders:
-        contents = _without_strangers({path: _read_found(path) for path in _search(folder)})
+        contents = _without_strangers({path: _read_found(path, own) for path in _search(folder)})
         files += [replace(file, folder=folder) for file in _joined(contents)] or [
             VectorFile(folder, (), folder)
         ]
+    for kem in own:
+        files = [replace(file, cases=tuple(map(kem.adopted, file.cases))) for file in files]
     return files
 
 
@@ -83,9 +90,9 @@ def _entries(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in (*files, *hidden))
 
 
-def _read(path: Path) -> Content:
+def _read(path: Path, own: Sequence[OwnKem] = ()) -> Content:
     if (unpacker := _UNPACKERS.get(path.suffix.lower())) is None:
-        return read_content(decode_text(read_bytes(path, LIMIT_BYTES)), path)
+        return read_content(decode_text(read_bytes(path, LIMIT_BYTES)), path, own)
     try:
         with unpacker(path) as file:
             raw = file.read(LIMIT_BYTES + 1)
@@ -93,10 +100,10 @@ def _read(path: Path) -> Content:
         raise InputError(f"cannot unpack {path}: {error}.") from error
     if len(raw) > LIMIT_BYTES:
         raise NotVectors(f"{path}, once unpacked, {_TOO_LARGE}")
-    return read_content(decode_text(raw), path)
+    return read_content(decode_text(raw), path, own)
 
 
-def _read_found(path: Path) -> Content:
+def _read_found(path: Path, own: Sequence[OwnKem]) -> Content:
     if path.is_dir():
         return _skipped("a hidden folder is searched only when it is named")
     if not path.is_file():
@@ -104,7 +111,7 @@ def _read_found(path: Path) -> Content:
     if path.stat().st_size > LIMIT_BYTES:  # as Classic McEliece's files are
         return _skipped(f"it {_TOO_LARGE}")
     try:
-        return _read(path) or _skipped("it holds no vectors in a layout that kemgen reads")
+        return _read(path, own) or _skipped("it holds no vectors in a layout that kemgen reads")
     except InputError as error:
         is_damaged = path.suffix.lower() in _VECTOR_SUFFIXES and not path.name.startswith(".")
         if is_damaged and not isinstance(error, NotVectors):
@@ -122,9 +129,7 @@ def _sets(*contents: Content) -> list[VectorSet]:
 
 def _without_strangers(contents: Mapping[Path, Content]) -> dict[Path, Content]:
     """Skips files of ACVP tests that name no algorithm and belong to no set of ours."""
-    ours = [
-        one for one in _sets(*contents.values()) if one.header.get("algorithm") == acvp.ALGORITHM
-    ]
+    ours = [one for one in _sets(*contents.values()) if one.header.get("algorithm") in ALGORITHMS]
 
     def is_stranger(one: Case | VectorSet) -> bool:
         if isinstance(one, Case):

@@ -22,8 +22,8 @@ from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.measure import Probe, measure
 from kemgen.run.parts import parts_that_fit
 from kemgen.verify.deep.cycles import equal_cycles
+from kemgen.verify.kem.built_in import first_known_answer, keygen_alone
 from kemgen.verify.kem.emitted import EmittedKem
-from kemgen.verify.kem.suites import first_known_answer, keygen_alone
 from tests.support import missing_tool
 from tests.toys import shipped_profile
 

@@ -23,9 +23,9 @@ from kemgen.run.measure import measure_profile
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep.leaks import on_simulator
+from kemgen.verify.kem.built_in import built_in
 from kemgen.verify.kem.emitted import EmittedKem
 from kemgen.verify.kem.known_answers import known_answers
-from kemgen.verify.kem.suites import built_in
 from kemgen.verify.vectors import read_vectors
 from tests.emit.test_component import STRICT, tool
 from tests.engines.mbedtls import LEGACY, PSA, SOFTWARE, SPIES, counted_calls

@@ -49,3 +49,21 @@ def test_hash_in_steps(build, random, lengths):
         build.call("hash_end", out := blank(32, misalign), state, len(message) % RATE, suffix)
         sha3, shake = hashlib.sha3_256(message).digest(), hashlib.shake_256(message).digest(32)
         assert out.data == (sha3 if suffix == 0x06 else shake)
+
+
+@pytest.mark.parametrize("bits", [224, 256, 384, 512])
+def test_sha3_of_a_whole_message(build, random, bits):
+    rate = 200 - bits // 4
+    for misalign, size in enumerate([0, rate - 1, rate, 2 * rate + 5]):
+        message = Buffer(random.randbytes(size), misalign)
+        build.call(f"sha3_{bits}", out := blank(bits // 8, misalign), message, size)
+        assert out.data == hashlib.new(f"sha3_{bits}", message.data).digest()
+
+
+@pytest.mark.parametrize("bits", [128, 256])
+def test_shake_of_a_whole_message(build, random, bits):
+    rate = 200 - bits // 4
+    for size, wanted in [(0, 1), (rate - 1, rate), (rate, rate + 1), (rate + 2, 2 * rate + 3)]:
+        message = Buffer(random.randbytes(size), size % 4)
+        build.call(f"shake{bits}", out := blank(wanted, wanted % 4), wanted, message, size)
+        assert out.data == hashlib.new(f"shake_{bits}", message.data).digest(wanted)

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from benchmarks.mutation.machine_code import remembered_objects
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.run.build import temporary_component
 from kemgen.verify.contract import Contract
 from kemgen.verify.kem.forgeries import changed_bytes

@@ -6,8 +6,9 @@ import pytest
 
 from kemgen.graph.catalogue import load_scheme
 from kemgen.kinds.kem.calls import Rejected
-from kemgen.kinds.kem.reference import ERR_KEY, flip_bit
+from kemgen.kinds.kem.reference import ERR_KEY
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.verify.kem.damaged_keys import damaged_keys, not_emitted
 from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem, SeedKem

@@ -10,7 +10,7 @@ from kemgen.kinds.kem.calls import Rejected
 from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, build_firmware, started
 from kemgen.targets.description import load_target
-from kemgen.verify.kem import suites
+from kemgen.verify.kem import built_in as suites
 from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors

@@ -7,8 +7,8 @@ import pytest
 
 from kemgen.errors import ToolError
 from kemgen.files import write_files
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.run.build import Component
 from kemgen.targets.toolchain import xtensa
 from kemgen.verify import places

@@ -4,8 +4,8 @@ from functools import cache
 
 import pytest
 
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.report.peers import publications
 from kemgen.run.bench import bench_scheme
 from kemgen.run.build import Build, build_firmware, started

@@ -10,8 +10,8 @@ import pytest
 
 from kemgen.graph.catalogue import load_scheme
 from kemgen.kinds.kem.calls import Rejected
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.run.bench import bench_scheme
@@ -22,8 +22,8 @@ from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program
 from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.verify.component import verify_component
+from kemgen.verify.kem.built_in import first_known_answer
 from kemgen.verify.kem.emitted import EmittedKem, PreparedKem
-from kemgen.verify.kem.suites import first_known_answer
 from kemgen.verify.vectors import read_vectors
 from tests.kernels.test_sntrup import FACTOR
 from tests.run.quick import WARNINGS, emitted, quickly_planned

@@ -5,8 +5,8 @@ from functools import cache
 from hashlib import shake_128
 from types import SimpleNamespace
 
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.verify.drbg import Drbg
 from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors

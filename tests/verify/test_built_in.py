@@ -3,11 +3,11 @@ import json
 import pytest
 
 from kemgen.kinds.kem.calls import Rejected
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
-from kemgen.verify.kem import suites
+from kemgen.kinds.record import flip_bit
+from kemgen.verify.kem import built_in as suites
+from kemgen.verify.kem.built_in import built_in, first_known_answer
 from kemgen.verify.kem.digests import ACCUMULATED, NIST
-from kemgen.verify.kem.suites import built_in, first_known_answer
 from tests.support import shared
 from tests.verify.fixtures import GOOD, broken, counts
 

@@ -5,7 +5,8 @@ import pytest
 from kemgen.errors import InputError
 from kemgen.kinds.kem.calls import Rejected
 from kemgen.kinds.kem.references import SCHEMES
-from kemgen.verify.kem import edges, suites
+from kemgen.verify.kem import built_in as suites
+from kemgen.verify.kem import edges
 from kemgen.verify.kem.known_answers import known_answers
 from kemgen.verify.vectors import read_vectors
 from tests.verify.fixtures import broken, counts

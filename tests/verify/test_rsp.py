@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kemgen.errors import InputError
-from kemgen.kinds.kem.reference import flip_bit
+from kemgen.kinds.record import flip_bit
 from kemgen.verify.vectors import read_vectors
 from tests.verify.fixtures import GOOD, answers, broken, counts, rsp_text, run, save
 

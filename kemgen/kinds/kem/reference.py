@@ -91,11 +91,3 @@ def lightest_bits(coefficients: int, width: int) -> list[int]:
         min(range(8), key=lambda bit: (8 * byte + bit) % width)
         for byte in range(coefficients * width // 8)
     ]
-
-
-def counting(size: int) -> bytes:
-    return bytes(index % 256 for index in range(size))
-
-
-def flip_bit(data: bytes, bit: int) -> bytes:
-    return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")

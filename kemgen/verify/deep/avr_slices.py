@@ -20,9 +20,9 @@ from kemgen.targets.toolchain.image import Image, read_image
 from kemgen.verify.deep.calls import Call, honest_calls
 from kemgen.verify.deep.driver import SOURCES
 from kemgen.verify.deep.marks import marked_schedule
-from kemgen.verify.deep.outcomes import Outcome, guarded
 from kemgen.verify.deep.rights import RunningTask
 from kemgen.verify.deep.slices import SUITE
+from kemgen.verify.outcomes import Outcome, guarded
 
 _SUITE = f"{SUITE} (avr-gcc)"
 _POINTER_BYTES = 2

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
-from hashlib import shake_128
-from itertools import islice
 from typing import TypeVar
 
 from kemgen.emit.manifest import Argument, OperationEntry
-from kemgen.kinds.kem.reference import flip_bit
-from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
+from kemgen.verify.cases import noise
+from kemgen.verify.suites import Suites
 
 NO_SECRET = "no operation takes a secret."
-
-_RARE_SEEDS = 4
 
 _Found = TypeVar("_Found")
 
@@ -58,13 +54,15 @@ def honest_calls(
     for name, operation in operations.items():
         for argument in _inputs(operation):
             key = argument.name, argument.size_bytes
-            known.setdefault(key, _noise(argument.name, argument.size_bytes))
+            known.setdefault(key, noise(argument.name, argument.size_bytes))
         call = Call(operation, {a.name: known[a.name, a.size_bytes] for a in _inputs(operation)})
         known |= {(output, len(value)): value for output, value in run(call).items()}
         yield name, call
 
 
-def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -> Iterator[Family]:
+def families(
+    name: str, honest: Call, *, thorough: bool, forgeable: str | None = None
+) -> Iterator[Family]:
     """Yield the groups of calls to compare for one operation, or none if it takes no secret.
 
     With `thorough`, unusual inputs get groups too.
@@ -73,11 +71,11 @@ def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -
         return
 
     def family(label: str, first: Call) -> Family:
-        return Family(label, first, {"other secrets": _with_secrets(first, _noise)})
+        return Family(label, first, {"other secrets": _with_secrets(first, noise)})
 
     usual = family(name, honest)
-    if is_kem and "ct" in honest.inputs:
-        forgery = {**honest.inputs, "ct": flip_bit(honest.inputs["ct"], 0)}
+    if forgeable and forgeable in honest.inputs:
+        forgery = {**honest.inputs, forgeable: flip_bit(honest.inputs[forgeable], 0)}
         usual = replace(usual, forged=replace(honest, inputs=forgery))
     if not thorough:
         yield usual
@@ -92,8 +90,7 @@ def families(name: str, honest: Call, *, thorough: bool, is_kem: bool = False) -
 
 
 def every_course(
-    scheme: str,
-    operations: Mapping[str, OperationEntry],
+    scheme: Suites,
     run: Callable[[Call], tuple[Mapping[str, bytes], _Found]],
 ) -> Iterator[tuple[str, _Found]]:
     """Run each operation down every path that public values can choose.
@@ -108,27 +105,18 @@ def every_course(
         last[:] = [found]
         return made
 
-    for name, honest in honest_calls(operations, outputs):
+    for name, honest in honest_calls(scheme.entry.operations, outputs):
         yield name, last[0]
         others = dict(_unusual_calls(name, honest))
-        others[f"{name}, with other secrets"] = _with_secrets(honest, _noise)
+        others[f"{name}, with other secrets"] = _with_secrets(honest, noise)
         # Random bytes that are all zero could make the operation retry until it gives up.
         if all(argument.role != "random" for argument in honest.operation.arguments):
             others[f"{name}, with secrets of zeroes"] = _with_secrets(honest, _zeroes)
-        if name == "keygen" and scheme in SCHEMES:
-            for label, seed in _rare_seeds(scheme):
-                others[f"{name}, with a rare seed: {label}"] = replace(
-                    honest, inputs={"seed": seed}
-                )
+        for label, inputs in scheme.rare_inputs(name).items():
+            others[f"{name}, with {label}"] = replace(honest, inputs={**honest.inputs, **inputs})
         for label, call in others.items():
             if call != honest:
                 yield label, run(call)[1]
-
-
-@cache
-def _rare_seeds(scheme: str) -> list[tuple[str, bytes]]:
-    """Seeds that take a sampler down its rare path."""
-    return list(islice(SCHEMES[scheme].rare_seeds(), _RARE_SEEDS))
 
 
 def _unusual_calls(name: str, honest: Call) -> Iterator[tuple[str, Call]]:
@@ -143,10 +131,6 @@ def _unusual_calls(name: str, honest: Call) -> Iterator[tuple[str, Call]]:
 
 def _inputs(operation: OperationEntry) -> list[Argument]:
     return [argument for argument in operation.arguments if argument.role != "output"]
-
-
-def _noise(name: str, size: int) -> bytes:
-    return shake_128(name.encode()).digest(size)
 
 
 def _zeroes(name: str, size: int) -> bytes:

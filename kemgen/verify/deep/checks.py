@@ -11,12 +11,14 @@ from pathlib import Path
 from kemgen.run.build import Component
 from kemgen.targets.description import Target, load_target
 from kemgen.verify.cases import VectorFile
+from kemgen.verify.contract import Contract, can_check
 from kemgen.verify.deep import leaks, races
 from kemgen.verify.deep.driver import write_driver
-from kemgen.verify.deep.outcomes import Job, Outcome, at, rows
-from kemgen.verify.kem import edges
-from kemgen.verify.places import verify_at
+from kemgen.verify.outcomes import Job, Outcome, at, rows
+from kemgen.verify.places import if_possible, verify_at
 from kemgen.verify.results import SuiteResult
+from kemgen.verify.sessions import as_shipped
+from kemgen.verify.suites import suites_of
 
 
 def verify_deeply(
@@ -37,15 +39,33 @@ def deep_jobs(
 ) -> Iterator[list[Job]]:
     """Give every check that `--deep` adds. The jobs can run only inside the `with` block."""
     host, chip = load_target("host"), load_target(component.manifest.target)
+    has_checks = chip.source == "simulated" and can_check(chip)
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         subject = leaks.Subject(component, names, write_driver(component, names, Path(folder)))
         yield [
             *at(chip, leaks.simulator_jobs(subject)),
             *at(host, leaks.host_jobs(subject)),
             *at(host, races.jobs(component, names)),
-            *edges.jobs(component, names, place or chip),
+            *(
+                job
+                for one in suites_of(component, names)
+                for job in one.deep_jobs(component, place or chip)
+            ),
+            *at(chip, [partial(every_value, component, names[0], chip)] if has_checks else []),
             *at(chip, [partial(leaks.beyond_reach, subject)]),
         ]
+
+
+def every_value(component: Component, name: str, chip: Target) -> Iterator[Outcome]:
+    """Make every pass of the kernels' checks on the chip. The plain suites do so on the host."""
+    suite = "kernels, every value"
+
+    def outcomes() -> Iterator[Outcome]:
+        for _, firmware in as_shipped(component, [name], chip, checking=True):
+            for label, fault in Contract(component, firmware, False).kernels(every_pass=True):
+                yield Outcome(name, suite, label, fault)
+
+    return if_possible(component, name, chip, suite, outcomes())
 
 
 def run_jobs(jobs: Iterable[Job]) -> list[Outcome]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from operator import xor
 
-from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult
 from kemgen.targets.description import Target
 from kemgen.verify.deep.calls import Call, families, honest_calls, secret_mask
-from kemgen.verify.deep.outcomes import Outcome, guarded
+from kemgen.verify.outcomes import Outcome, guarded
+from kemgen.verify.suites import suites_for
 
 SUITE = "constant-time (cycles)"
 
@@ -20,6 +20,7 @@ def equal_cycles(component: Component, name: str, target: Target) -> Iterator[Ou
 
 def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outcome]:
     entry = component.manifest.schemes[name]
+    forgeable = suites_for(name, entry).forgeable_input
     with started(build_firmware(component, target, Build(schemes=(name,))), target) as firmware:
 
         def run(call: Call) -> CallResult:
@@ -29,7 +30,7 @@ def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outco
             return run(call).outputs
 
         for operation, honest in honest_calls(entry.operations, outputs):
-            for family in families(operation, honest, thorough=False, is_kem=name in SCHEMES):
+            for family in families(operation, honest, thorough=False, forgeable=forgeable):
                 # A revealed seed steers a sampler, so cycles may vary. A one-byte flag does not.
                 if "seed" in honest.inputs and any(one.size_bytes > 1 for one in entry.revealed):
                     why = f"{operation} branches on what it publishes, which differs with its seed."

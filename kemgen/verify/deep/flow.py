@@ -7,13 +7,13 @@ as any other.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from kemgen.emit.manifest import OperationEntry
 from kemgen.targets.simulator.clock import Task
 from kemgen.targets.simulator.memory import Access
 from kemgen.targets.simulator.xtensa import XtensaProcessor, XtensaThread
 from kemgen.verify.deep.calls import NO_SECRET, Call, every_course, honest_calls, takes_secret
 from kemgen.verify.deep.driver import CONTROLS, SimulatedProbe
-from kemgen.verify.deep.outcomes import Outcome, control
+from kemgen.verify.outcomes import Outcome, control
+from kemgen.verify.suites import Suites
 
 SUITE = "secret flow"
 _LEAKY_CONTROLS = ("branch", "rare_branch", "index")
@@ -79,8 +79,7 @@ class Follower:
 
 def outcomes(
     probe: SimulatedProbe,
-    name: str,
-    operations: Mapping[str, OperationEntry],
+    scheme: Suites,
     build: str,
     suite: str,
     wiping_suite: str | None,
@@ -89,11 +88,12 @@ def outcomes(
 
     `wiping_suite` is None if the build's stack depth is not the one that the wipe was sized for.
     """
-    if not any(map(takes_secret, operations.values())):
+    name = scheme.name
+    if not any(map(takes_secret, scheme.entry.operations.values())):
         yield Outcome(name, suite, skipped=NO_SECRET)
         return
     follower = Follower(probe)
-    for label, flow in every_course(name, operations, follower.run):
+    for label, flow in every_course(scheme, follower.run):
         yield Outcome(name, suite, f"{build}, {label}", flow.leaks)
         if wiping_suite:
             yield Outcome(name, wiping_suite, f"{build}, {label}", flow.residue)

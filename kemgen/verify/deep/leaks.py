@@ -15,8 +15,6 @@ from pathlib import Path
 
 from kemgen.emit.manifest import OperationEntry
 from kemgen.errors import ToolError
-from kemgen.kinds.kem.diffie_hellman import DiffieHellman
-from kemgen.kinds.kem.references import SCHEMES
 from kemgen.run.build import Component
 from kemgen.targets.description import load_target
 from kemgen.targets.toolchain import Program, Route
@@ -35,7 +33,8 @@ from kemgen.verify.deep.driver import (
     SimulatedProbe,
     host_probe,
 )
-from kemgen.verify.deep.outcomes import Job, Outcome, control, guarded, skipped
+from kemgen.verify.outcomes import Job, Outcome, control, guarded, skipped
+from kemgen.verify.suites import suites_of
 
 _HOST_LEVEL = "-O2"
 _REJECTED = "a rejected ciphertext"
@@ -138,8 +137,8 @@ def on_simulator(
 
     def followed(name: str) -> Iterator[Outcome]:
         probe = SimulatedProbe(subject.driver, target, image)
-        operations = subject.component.manifest.schemes[name].operations
-        yield from flow.outcomes(probe, name, operations, build, flows, wiping)
+        [suites] = suites_of(subject.component, [name])
+        yield from flow.outcomes(probe, suites, build, flows, wiping)
 
     for name in subject.names:
         if follows:
@@ -202,9 +201,9 @@ def _compared(
 ) -> Iterator[Outcome]:
     operations = subject.component.manifest.schemes[name].operations
     compared = False
-    # Diffie-Hellman has no rejection to hide: it refuses in the open, or not at all.
-    hides_rejection = name in SCHEMES and not isinstance(SCHEMES[name], DiffieHellman)
-    for label, first, other in _pairs(operations, run, thorough, hides_rejection):
+    [suites] = suites_of(subject.component, [name])
+    forgeable = suites.forgeable_input if suites.hides_rejection else None
+    for label, first, other in _pairs(operations, run, thorough, forgeable):
         compared = True
         for check in checks:
             if check.forgeries or not label.endswith(_REJECTED):
@@ -213,12 +212,12 @@ def _compared(
         if not compared:
             yield Outcome(name, check.suite, skipped=NO_SECRET)
         for one in check.controls:
-            [(_, first, other)] = _pairs({one: CONTROLS[one]}, run, False, False)
+            [(_, first, other)] = _pairs({one: CONTROLS[one]}, run, False, None)
             yield control(name, f"{build}, a secret {one}", bool(check.compare(first, other)))
 
 
 def _pairs(
-    operations: Mapping[str, OperationEntry], run: _Run, thorough: bool, is_kem: bool
+    operations: Mapping[str, OperationEntry], run: _Run, thorough: bool, forgeable: str | None
 ) -> Iterator[tuple[str, Seen, Seen]]:
     last: list[Seen] = []
 
@@ -227,7 +226,7 @@ def _pairs(
         return last[0].outputs
 
     for name, honest in honest_calls(operations, outputs):
-        for family in families(name, honest, thorough=thorough, is_kem=is_kem):
+        for family in families(name, honest, thorough=thorough, forgeable=forgeable):
             # What one call leaves in the register windows decides the next one's spills.
             earlier = last[0] if family.first is honest else run(family.first)
             first = run(family.first)

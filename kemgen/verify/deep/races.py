@@ -20,7 +20,7 @@ from kemgen.targets.toolchain.find import find_toolchain
 from kemgen.targets.transports.process import HostProcess
 from kemgen.verify.contract import Contract, checking_firmware
 from kemgen.verify.deep.driver import PATIENCE_SECONDS, SOURCES
-from kemgen.verify.deep.outcomes import Job, Outcome, guarded, skipped
+from kemgen.verify.outcomes import Job, Outcome, guarded, skipped
 
 _ROUNDS = 4
 _REPEATS = 3  # of each call, one for each way of stalling

@@ -22,8 +22,9 @@ from kemgen.verify.deep.assembly import assembly_of, link
 from kemgen.verify.deep.calls import Call, every_course
 from kemgen.verify.deep.driver import CONTROLS, CONTROLS_SOURCE, TRESPASSES, Driver, SimulatedProbe
 from kemgen.verify.deep.marks import marked, marked_schedule
-from kemgen.verify.deep.outcomes import Outcome, control, guarded
 from kemgen.verify.deep.rights import RunningTask
+from kemgen.verify.outcomes import Outcome, control, guarded
+from kemgen.verify.suites import suites_of
 
 SUITE = "declared slices"
 NO_TASKS = (
@@ -127,8 +128,8 @@ def on_simulator(
 
     def outcomes(name: str) -> Iterator[Outcome]:
         watcher = _Watcher(SimulatedProbe(driver, target, image), tasks)
-        operations = component.manifest.schemes[name].operations
-        for label, fault in every_course(name, operations, watcher.run):
+        [suites] = suites_of(component, [name])
+        for label, fault in every_course(suites, watcher.run):
             yield Outcome(name, suite, f"{build}, {label}", fault)
         for one, label in TRESPASSES.items():
             _, fault = watcher.run(Call(CONTROLS[one], {}))

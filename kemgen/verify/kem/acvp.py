@@ -16,9 +16,9 @@ from kemgen.verify.cases import OTHER_SCHEME, Case
 from kemgen.verify.fields import Field, Fields, unchecked, word
 from kemgen.verify.json_groups import grouped_tests, lowered
 from kemgen.verify.kem.look_alikes import identified
+from kemgen.verify.kem.published import ALGORITHMS
 from kemgen.verify.kem.roles import ROLES, case_of, inherited
 
-ALGORITHM = "ml-kem"
 SIGN = re.compile(r'"testGroups"\s*:\s*\[|"vsId"\s*:', re.IGNORECASE)
 
 # By function: the fields that ask, and the fields that answer.
@@ -58,7 +58,7 @@ class VectorSet:
     @property
     def is_supported(self) -> bool:
         """An answer from a client need not name its algorithm, and may be ours."""
-        return self.header.get("algorithm", ALGORITHM) == ALGORITHM
+        return "algorithm" not in self.header or self.header["algorithm"] in ALGORITHMS
 
     @property
     def names_a_known_scheme(self) -> bool:
@@ -126,7 +126,10 @@ def _case(label: str, test: _Test, answer: _Test) -> Case:
     if "parameterset" not in test.settings:
         raise InputError(f"{test.where}: parameterSet is missing.")
     if (scheme := SCHEMES.get(name := test.settings["parameterset"])) is None:
-        raise InputError(f"{test.where}: ML-KEM has no parameter set {name!r}.")
+        algorithm = ALGORITHMS.get(
+            test.settings.get("algorithm", ""), " or ".join(ALGORITHMS.values())
+        )
+        raise InputError(f"{test.where}: {algorithm} has no parameter set {name!r}.")
     if not test.function:
         raise InputError(f"{test.where}: its group has no function, and its set no mode.")
     if test.function not in _FUNCTIONS:

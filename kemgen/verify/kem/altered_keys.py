@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 
 from kemgen.families import ByScheme
-from kemgen.kinds.kem.reference import KEY_END_BYTES, Scheme, flip_bit
+from kemgen.kinds.kem.reference import KEY_END_BYTES, Scheme
+from kemgen.kinds.record import flip_bit
 
 _BLANKS = {"erased": b"\xff", "zeroed": b"\0"}
 

@@ -1,6 +1,6 @@
 """A KEM's rare paths, which random cases seldom reach. Its reference generates every input."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from hashlib import shake_128
@@ -8,19 +8,19 @@ from itertools import islice
 
 from kemgen.errors import CheckError
 from kemgen.kinds.kem.calls import Kem, Rejected
-from kemgen.kinds.kem.reference import HasPoints, Scheme, counting, flip_bit
+from kemgen.kinds.kem.reference import HasPoints, Scheme
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import counting, flip_bit
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.targets.description import Target, load_target
 from kemgen.verify.cases import Case
-from kemgen.verify.component import forgeries
-from kemgen.verify.contract import ALL_PASSES, Contract, can_check
-from kemgen.verify.deep.outcomes import Job, Outcome, at, guarded, skipped
+from kemgen.verify.kem.built_in import accumulated_run, encaps_fault
 from kemgen.verify.kem.digests import ACCUMULATED
 from kemgen.verify.kem.emitted import KEY_FORMS, EmittedKem
 from kemgen.verify.kem.faults import first_fault
-from kemgen.verify.kem.suites import accumulated_run, encaps_fault
-from kemgen.verify.places import missing_tool
+from kemgen.verify.kem.forgeries import forgeries
+from kemgen.verify.outcomes import Job, Outcome, at, guarded, skipped
+from kemgen.verify.places import if_possible, missing_tool
 from kemgen.verify.sessions import as_shipped
 
 _RANDOM_KEYS = 8
@@ -30,21 +30,16 @@ _Faults = Iterator[tuple[str, str | None]]
 _Suites = Mapping[str, Callable[[Kem], _Faults]]
 
 
-def jobs(component: Component, names: Sequence[str], place: Target) -> Iterator[Job]:
+def jobs(component: Component, name: str, place: Target) -> Iterator[Job]:
     """Every suite runs on the host, on the component's own chip, and at `place`."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     place = chip if place.port else place  # jobs run side by side, and a board has one port
-    whole = (name for name in names if "decaps" in component.manifest.schemes[name].operations)
-    for scheme in (SCHEMES[name] for name in whole if name in SCHEMES):
-        rounds = max(ACCUMULATED[scheme.name])
-        yield from at(host, [partial(accumulated, component, scheme.name, rounds)])
-        for target in dict.fromkeys((host, place, chip)):
-            suites = {**sampler_suites(scheme), **key_suites(scheme)}
-            yield from at(target, [partial(run_suites, component, scheme.name, target, suites)])
-        if chip.source == "simulated" and not chip.slow:
-            yield from at(chip, [partial(every_byte, component, scheme.name, chip)])
-    if chip.source == "simulated" and can_check(chip):
-        yield from at(chip, [partial(every_value, component, names[0], chip)])
+    yield from at(host, [partial(accumulated, component, name, max(ACCUMULATED[name]))])
+    suites = {**sampler_suites(SCHEMES[name]), **key_suites(SCHEMES[name])}
+    for target in dict.fromkeys((host, place, chip)):
+        yield from at(target, [partial(run_suites, component, name, target, suites)])
+    if chip.source == "simulated" and not chip.slow:
+        yield from at(chip, [partial(every_byte, component, name, chip)])
 
 
 def sampler_suites(scheme: Scheme) -> _Suites:
@@ -89,28 +84,7 @@ def every_byte(component: Component, name: str, chip: Target) -> Iterator[Outcom
             for label, fault in forgeries(partial(EmittedKem, firmware, name, entry), True):
                 yield Outcome(name, suite, label, fault)
 
-    return _if_possible(component, name, chip, suite, outcomes())
-
-
-def every_value(component: Component, name: str, chip: Target) -> Iterator[Outcome]:
-    """The passes over the kernels' inputs that the plain suites make only on the host."""
-    suite = "kernels, every value"
-
-    def outcomes() -> Iterator[Outcome]:
-        for _, firmware in as_shipped(component, [name], chip, checking=True):
-            for label, fault in Contract(component, firmware, False).kernels(range(ALL_PASSES)):
-                yield Outcome(name, suite, label, fault)
-
-    return _if_possible(component, name, chip, suite, outcomes())
-
-
-def _if_possible(
-    component: Component, name: str, chip: Target, suite: str, outcomes: Iterator[Outcome]
-) -> Iterator[Outcome]:
-    missing = missing_tool(component, chip)
-    yield from (
-        skipped([name], suite, missing) if missing else guarded(name, suite, "the run", outcomes)
-    )
+    return if_possible(component, name, chip, suite, outcomes())
 
 
 def accumulated(component: Component, name: str, rounds: int) -> Iterator[Outcome]:

@@ -6,7 +6,18 @@ from itertools import count, cycle
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.errors import CheckError
 from kemgen.kinds.kem.calls import Rejected
+from kemgen.kinds.kem.record import KEM
 from kemgen.run.firmware import Firmware
+
+
+def parameter_sizes(entry: SchemeEntry) -> dict[str, int]:
+    """The bytes of ek, dk, ct, ss, seed and m, whatever a graph calls its random bytes."""
+    return {
+        signature.random if signature.random and one.role == "random" else one.name: one.size_bytes
+        for name, signature in KEM.operations.items()
+        if name in entry.operations
+        for one in entry.operations[name].arguments
+    }
 
 
 class EmittedKem:
@@ -23,6 +34,7 @@ class EmittedKem:
         misalignments: Sequence[int] = (0, 1, 2, 3, 0),
     ) -> None:
         self._firmware, self._name, self._operations = firmware, name, entry.operations
+        self._sizes = parameter_sizes(entry)
         self._calls, self._misalignments = count(), cycle(misalignments)
 
     @property
@@ -31,15 +43,14 @@ class EmittedKem:
 
     @property
     def sizes(self) -> Mapping[str, int]:
-        arguments = (a for operation in self._operations.values() for a in operation.arguments)
-        return {argument.name: argument.size_bytes for argument in arguments}
+        return self._sizes
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
-        outputs = self._call("keygen", seed=seed)
+        outputs = self._call("keygen", seed)
         return outputs["ek"], outputs["dk"]
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        outputs = self._call("encaps", ek=ek, m=m)
+        outputs = self._call("encaps", m, ek=ek)
         return outputs["ct"], outputs["ss"]
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
@@ -58,8 +69,9 @@ class EmittedKem:
             return False
         return True
 
-    def _call(self, operation: str, **inputs: bytes) -> Mapping[str, bytes]:
+    def _call(self, operation: str, random: bytes = b"", /, **inputs: bytes) -> Mapping[str, bytes]:
         entry, number = self._operations[operation], next(self._calls)
+        inputs |= {one.name: random for one in entry.arguments if one.role == "random"}
         result = self._firmware.call(
             entry, inputs, derandomised=number // 5 % 2 == 0, misalignment=next(self._misalignments)
         )
@@ -71,10 +83,12 @@ class EmittedKem:
 
 
 class PreparedKem(EmittedKem):
-    """The same results by way of prepared keys."""
+    """Gives the same results through prepared keys. A user's KEM may prepare only its dk."""
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
-        outputs = self._call("keygen_prepared", seed=seed)
+        if "keygen_prepared" not in self._operations:
+            return super().keygen(seed)
+        outputs = self._call("keygen_prepared", seed)
         if outputs["prepared"] != self._call("prepare_dk", dk=outputs["dk"])["prepared"]:
             raise CheckError(
                 f"{self.name}: keygen_prepared and prepare_dk prepare a key differently."
@@ -82,7 +96,9 @@ class PreparedKem(EmittedKem):
         return outputs["ek"], outputs["dk"]
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        outputs = self._call("encaps_prepared", m=m, **self._call("prepare_ek", ek=ek))
+        if "prepare_ek" not in self._operations:
+            return super().encaps(ek, m)
+        outputs = self._call("encaps_prepared", m, **self._call("prepare_ek", ek=ek))
         return outputs["ct"], outputs["ss"]
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:

@@ -5,15 +5,15 @@ comparison then notices them. A change of the lowest weight in its byte leaves t
 was, and is noticed only if that very byte is compared.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from kemgen.kinds.kem.calls import Kem, Rejected
-from kemgen.kinds.kem.reference import flip_bit
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.verify.cases import Case
+from kemgen.verify.kem.built_in import fixed_inputs
 from kemgen.verify.kem.faults import first_fault, forgery
-from kemgen.verify.kem.suites import fixed_inputs
 
 # The parts that a schedule compares are whole multiples of this, so a comparison that starts late
 # or ends early misses the first or the last byte of such a block.
@@ -40,3 +40,12 @@ def changed_bytes(kem: Kem, every_byte: bool) -> Iterator[tuple[str, str | None]
                 yield label, first_fault(kem, Case(kem.name, label, values))
             else:
                 yield label, first_fault(kem, forgery(scheme, label, dk, changed))
+
+
+def forgeries(
+    kem_at: Callable[[Sequence[int]], Kem], every_byte: bool
+) -> Iterator[tuple[str, str | None]]:
+    """Try aligned and misaligned buffers, since different code compares each."""
+    for kind, misalignments in (("aligned", (0,)), ("misaligned", (1, 2, 3))):
+        for label, fault in changed_bytes(kem_at(misalignments), every_byte):
+            yield f"{kind} {label}", fault

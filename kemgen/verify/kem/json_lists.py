@@ -1,7 +1,9 @@
 """Reads vectors that are a JSON list of cases. The names of their fields tell the scheme."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from kemgen.errors import InputError
@@ -11,31 +13,38 @@ from kemgen.verify.fields import Field, unchecked
 
 MOST_ITERATIONS = 1000
 
-# How such a file begins, so that one which is cut short is still known for what it was.
-SIGN = re.compile(r'\A\s*\[\s*\{[^{}]*"(scalar|times|eseed)"\s*:')
 
-# RFC 7748's as CIRCL keeps them, and those of X-Wing's draft: the scheme, and our names.
-_LAYOUTS: tuple[tuple[str, Mapping[str, str]], ...] = (
-    ("x25519", {"scalar": "dk", "input": "ct", "output": "ss"}),
-    ("x25519", {"times": "", "key": "ss"}),
-    ("x-wing", {"seed": "seed", "eseed": "m", "sk": "dk", "pk": "ek", "ct": "ct", "ss": "ss"}),
-)
-_TELLING = ({"scalar", "input"}, {"times", "key"}, {"eseed"})
+@dataclass(frozen=True)
+class ListLayout:
+    scheme: str
+    names: Mapping[str, str]  # our name for each of the file's fields
+    telling: tuple[str, ...]  # the fields that only this layout has
+    # If set, decaps is iterated from this dk and ct, as often as the field `times` says.
+    start: bytes | None = None
 
 
-def read_list(document: object, path: Path) -> list[Case]:
-    """No cases if the document is of another kind. Only a known kind can be damaged."""
+def json_layout(
+    *layouts: ListLayout,
+) -> tuple[re.Pattern[str], Callable[[object, Path], list[Case]]]:
+    """Return a sign by which even a file that is cut short is known, and the files' reader."""
+    fields = "|".join(re.escape(layout.telling[0]) for layout in layouts)
+    return re.compile(rf'\A\s*\[\s*\{{[^{{}}]*"({fields})"\s*:'), partial(_read_list, layouts)
+
+
+def _read_list(layouts: Sequence[ListLayout], document: object, path: Path) -> list[Case]:
+    """A document in none of these layouts has no cases, and does not count as damaged."""
     records = document if isinstance(document, list) else []
-    for layout, telling in zip(_LAYOUTS, _TELLING, strict=True):
-        if any(isinstance(record, dict) and record.keys() >= telling for record in records):
+    for layout in layouts:
+        if any(isinstance(one, dict) and one.keys() >= set(layout.telling) for one in records):
             return [
-                _case(record, *layout, f"case {number}", path)
+                _case(record, layout, f"case {number}", path)
                 for number, record in enumerate(records, start=1)
             ]
     return []
 
 
-def _case(record: object, scheme: str, names: Mapping[str, str], label: str, path: Path) -> Case:
+def _case(record: object, layout: ListLayout, label: str, path: Path) -> Case:
+    scheme, names = layout.scheme, layout.names
     fields = record if isinstance(record, dict) else {}
     spellings = {ours: theirs for theirs, ours in names.items() if ours}
     if missing := [name for name in spellings.values() if not isinstance(fields.get(name), str)]:
@@ -45,12 +54,12 @@ def _case(record: object, scheme: str, names: Mapping[str, str], label: str, pat
         for ours, theirs in spellings.items()
     }
     others = unchecked({name: Field(name, fields[name], label) for name in fields}, names)
-    if "times" not in names:
+    if layout.start is None:
         return Case(scheme, label, values, spellings, unchecked=others)
     times = fields.get("times")
     if type(times) is not int or times < 1:
         raise InputError(f"{path}, {label}: times must be a positive whole number.")
-    values |= dict.fromkeys(("dk", "ct"), (9).to_bytes(32, "little"))
+    values |= dict.fromkeys(("dk", "ct"), layout.start)
     too_long = f"more than {MOST_ITERATIONS:,} iterations take too long" * (times > MOST_ITERATIONS)
     label = f"{times:,} iterations"
     return Case(

@@ -57,7 +57,7 @@ def _note(reasons: Iterable[str]) -> str:
 def _answer(kem: Kem, case: Case) -> tuple[str, str | None]:
     """A second opinion on a failure tells a wrong file from wrong code."""
     fault = first_fault(kem, case)
-    if fault and first_fault(SCHEMES[case.scheme], case):
+    if fault and case.scheme in SCHEMES and first_fault(SCHEMES[case.scheme], case):
         fault += " (the independent implementation fails this case too: suspect the file)"
     return case.label, fault
 
@@ -74,9 +74,9 @@ def _nothing_usable(given: Path, files: Sequence[VectorFile], kems: Collection[s
         else "it holds no vectors in a layout that kemgen reads"
     )
     why = next((case.skipped for case in cases if case.scheme in kems), why)
-    twins = [(a, b.name) for a in found for b in look_alikes(a) if b.name in set(kems) - {a}]
-    if twins:
-        why += "; {} has the sizes of {}, but they do not interoperate".format(*twins[0])
+    alike = [(a, b.name) for a in found for b in look_alikes(a) if b.name in set(kems) - {a}]
+    if alike:
+        why += "; {} has the sizes of {}, but they do not interoperate".format(*alike[0])
     scheme = found[0] if len(found) == 1 else OTHER_SCHEME
     note = _note(
         f"{file.path.relative_to(given)}: {_why_not_run(case, kems)}"

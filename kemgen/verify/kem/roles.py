@@ -10,6 +10,7 @@ from kemgen.kinds.kem.reference import Scheme
 from kemgen.verify.cases import Case
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.fields import LONG_HEX, Field, Fields, unchecked, verdict
+from kemgen.verify.kem.own import OwnKem
 
 # Our name for each value, and its other names in lower case.
 _SPELLINGS = {
@@ -40,7 +41,7 @@ def inherited(shared: Fields, own: Fields) -> dict[str, Field]:
     return {**values, **own}
 
 
-def case_of(scheme: Scheme, label: str, fields: Fields, where: str) -> Case:
+def case_of(scheme: Scheme | OwnKem, label: str, fields: Fields, where: str) -> Case:
     """The fields that are present say which operations run."""
     expected = verdict(fields)
     refused = expected == "invalid"
@@ -111,7 +112,7 @@ def _seed(fields: Fields, size: int | None) -> bytes:
     return seed
 
 
-def _why_not_run(scheme: Scheme, values: Mapping[str, bytes]) -> str:
+def _why_not_run(scheme: Scheme | OwnKem, values: Mapping[str, bytes]) -> str:
     """Why no function could be asked to refuse these values, if that is so."""
     for role in ("seed", "m") if scheme.checks_keys else ("seed", "m", "dk"):
         if role in values and len(values[role]) != scheme.sizes[role]:

@@ -1,4 +1,4 @@
-"""Reads Project Wycheproof's tests of ML-KEM and X25519, as JSON and as BoringSSL's text copies.
+"""Reads Project Wycheproof's tests of KEMs and Diffie-Hellman, as JSON or as BoringSSL's text.
 
 Each test has a result. A valid one must give its answers, an invalid one must be refused, and an
 acceptable one may do either.
@@ -14,6 +14,7 @@ from kemgen.verify.assignments import read_records
 from kemgen.verify.cases import OTHER_SCHEME, Case
 from kemgen.verify.fields import Fields, word
 from kemgen.verify.json_groups import grouped_tests
+from kemgen.verify.kem.published import ALGORITHMS, CURVES
 from kemgen.verify.kem.roles import ROLES, case_of, inherited
 
 JSON_SIGN = re.compile(
@@ -26,7 +27,7 @@ TEXT_SIGN = re.compile(
 # In the text copies, only a comment with its tcId tells where a test starts.
 _BEFORE_TC_ID = re.compile(r"^[ \t]*#[ \t]*(?=tcId[ \t]*[=:])", re.IGNORECASE | re.MULTILINE)
 
-# X25519 is run as a KEM, whose ciphertext is the peer's public key.
+# Diffie-Hellman is run as a KEM, whose ciphertext is the peer's public key.
 _ROLES = ROLES | {"private": "dk", "public": "ct", "shared": "ss"}
 _ENCODINGS = {"xdhasncomp": "ASN.1", "xdhpemcomp": "PEM", "xdhjwkcomp": "JWK"}
 
@@ -50,10 +51,11 @@ def read_text(text: str, path: Path) -> list[Case]:
 def _case(label: str, group: Fields, test: Fields, path: Path) -> Case:
     where = f"{path}, {label}"
     about = {name: word(group[name].content) for name in group.keys() - {"tests"}}
-    name = "x25519" if about.get("curve") == "curve25519" else about.get("parameterset", "")
+    name = CURVES.get(about.get("curve", "")) or about.get("parameterset", "")
     if name not in SCHEMES:
-        if name.startswith("ml-kem") or about.get("type", "").startswith("mlkem"):
-            raise InputError(f"{where}: ML-KEM has no parameter set {name!r}.")
+        for lower, algorithm in ALGORITHMS.items():
+            if name.startswith(lower) or about.get("type", "").startswith(lower.replace("-", "")):
+                raise InputError(f"{where}: {algorithm} has no parameter set {name!r}.")
         return Case(OTHER_SCHEME, label)
     if encoding := _ENCODINGS.get(about.get("type", "")):
         return Case(name, label, skipped=f"the keys are in {encoding}, and the C takes raw keys")

@@ -10,7 +10,7 @@ from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep import leaks
 from kemgen.verify.deep.assembly import divisions
 from kemgen.verify.deep.checks import run_jobs
-from kemgen.verify.deep.outcomes import rows
+from kemgen.verify.outcomes import rows
 from tests.support import missing_tool, target_with_compiler
 from tests.verify.deep.components import (
     NAME,

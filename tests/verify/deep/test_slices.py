@@ -15,7 +15,7 @@ from kemgen.targets.simulator.memory import Access
 from kemgen.targets.toolchain.find import routes
 from kemgen.verify.deep import avr_slices, leaks, slices
 from kemgen.verify.deep.checks import run_jobs
-from kemgen.verify.deep.outcomes import rows
+from kemgen.verify.outcomes import rows
 from tests.support import missing_tool, require_simavr, target_with_compiler
 from tests.verify.deep.components import edited, faults, scheduled_files, subject_of, usual_files
 

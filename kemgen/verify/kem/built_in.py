@@ -10,8 +10,9 @@ from io import BytesIO
 from itertools import islice
 
 from kemgen.kinds.kem.calls import Kem, Rejected
-from kemgen.kinds.kem.reference import HasPoints, Scheme, flip_bit
+from kemgen.kinds.kem.reference import HasPoints, Scheme
 from kemgen.kinds.kem.references import SCHEMES
+from kemgen.kinds.record import flip_bit
 from kemgen.verify.cases import Case, difference
 from kemgen.verify.drbg import SEED_BYTES, Drbg
 from kemgen.verify.kem.digests import ACCUMULATED, ACCUMULATED_CASES, NIST

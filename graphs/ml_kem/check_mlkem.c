@@ -11,6 +11,8 @@
 #define GUARD 8
 #define CLASSES 32 /* the most coefficients that one turn of a loop takes */
 
+check_t check_mlkem;
+
 typedef void encoder_t(uint8_t *out, const uint16_t *f);
 typedef void decoder_t(uint16_t *f, const uint8_t *in);
 

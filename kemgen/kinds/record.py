@@ -1,0 +1,74 @@
+"""The record that describes a kind of scheme.
+
+A kind fixes only what callers see: the names of the operations and of their parameters. It says
+nothing of the tasks within them, and fixes the size of no parameter that it does not list in
+`sizes`. A scheme may also have operations that its kind does not name.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+Values = Mapping[str, bytes]  # by the name of a parameter
+
+# An independent implementation of one operation. It takes the inputs, with any random bytes, and
+# returns the outputs, or None if the operation must fail.
+Reference = Callable[[Values], Values | None]
+References = Mapping[str, Reference]  # by operation
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The parameters of one operation, all of bytes. The C function has outputs, then inputs."""
+
+    outputs: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
+    untrusted: tuple[str, ...] = ()  # the inputs whose length the C function also takes
+    random: str | None = None  # the kind's name for the random bytes; a graph may use another
+    failure: str = "KEMGEN_ERR_CHECK"  # the status that is returned when a kernel fails
+
+
+@dataclass(frozen=True)
+class SelfTests:
+    """C functions that a component offers for a scheme which has all of its kind's operations."""
+
+    source: str  # their file in src/, whose template is in templates/kinds/KIND
+    functions: tuple[str, ...]  # how their names end
+    # What the templates need, from the size of each parameter and from the references.
+    facts: Callable[[Mapping[str, int], References], object]
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str  # as kemgen.json stores it
+    title: str
+    # The module whose SUITES verify it. It is only named, since verify/ is a later stage.
+    suites: str
+    # In the order in which the outputs of one operation become the inputs of the next.
+    operations: Mapping[str, Signature] = field(default_factory=dict, compare=False)
+    # The parameters that get a size macro, and the heading of each one's column in tables, if any.
+    sizes: Mapping[str, str] = field(default_factory=dict, compare=False)
+    self_tests: SelfTests | None = None
+    has_example: bool = False  # the formats' example programs call this kind's operations
+    # The references of a built-in scheme, from its name. They are empty if its family has none.
+    built_in_references: Callable[[str], References] = lambda _name: {}
+
+
+def counting(size: int) -> bytes:
+    return bytes(index % 256 for index in range(size))
+
+
+def flip_bit(data: bytes, bit: int) -> bytes:
+    return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
+
+
+def sample_values(kind: Kind, sizes: Mapping[str, int], references: References) -> Values:
+    """Return a value for every parameter, by running the references of the kind's operations.
+
+    An input that no earlier operation writes, and all random bytes, count up from zero.
+    """
+    values: dict[str, bytes] = {}
+    for name, signature in kind.operations.items():
+        taken = (*signature.inputs, *filter(None, [signature.random]))
+        inputs = {one: values.setdefault(one, counting(sizes[one])) for one in taken}
+        values |= references[name](inputs) or {}
+    return values
