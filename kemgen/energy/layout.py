@@ -1,4 +1,7 @@
-"""The layout of a PPK2 export: its columns, and how a spreadsheet may have spelt their cells."""
+"""The columns of a CSV file from Nordic's Power Profiler Kit II (PPK2), and how they are spelt.
+
+A spreadsheet that saves the file again may change its delimiter, its numbers and its pins' digits.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -100,16 +103,22 @@ def decimal_mark(cells: Iterable[str], layout: Layout) -> str | None:
     return next(iter(doubtful), None)
 
 
-def plain_numbers(text: str, mark: str | None) -> str:
-    """Remove thousands separators, and write decimal points.
+def without_thousands(text: str, mark: str | None, delimiter: str = "") -> str:
+    """Remove each thousands separator that stands where one belongs, and is not the delimiter.
 
     The `thousands` option of pandas would remove a separator from any place, and so read a stray
-    "1.5" among decimal commas as 15. Here that cell becomes "1?5", which is no number.
+    "1.5" among decimal commas as 15.
     """
     for separator in ("." if mark == "," else ",") + _THOUSANDS_SPACES:
-        if separator in text:
+        if separator != delimiter and separator in text:
             sign = re.escape(separator)
             text = re.sub(rf"{sign}(?<=\d{sign})(?<!\d{{4}}{sign})(?=\d{{3}}(?!\d))", "", text)
+    return text
+
+
+def plain_numbers(text: str, mark: str | None) -> str:
+    """Write decimal points. Among decimal commas, a stray "1.5" becomes "1?5", and so no number."""
+    text = without_thousands(text, mark)
     return text.replace(".", "?").replace(",", ".") if mark == "," else text
 
 

@@ -1,7 +1,7 @@
 """Tells when a board had no power, since its marker pin then floats and makes pulses of its own.
 
 A board that sleeps draws about as little as one that is off, so a low current between runs shows
-nothing by itself. What counts is the current while the marker is high: no processor runs on that.
+nothing by itself. The sign is a low current while the marker is high.
 """
 
 from bisect import bisect_right
@@ -15,7 +15,7 @@ from kemgen.energy.trace import Stretch, Trace
 LEAST_RUNNING_MA = 0.01
 # A board that is off may still leak through its pins, but far less than it draws in a run.
 _MOST_LEAKING_MA, _LEAKING_SHARE = 1.0, 0.02
-# The current may follow the marker a little late, so a briefer drop shows nothing.
+# The current may follow the marker a little late, so a drop that is shorter than this is ignored.
 _LAG_SAMPLES, _LAG_SHARE = 10, 0.1
 
 
@@ -31,7 +31,7 @@ class Power:
         return pulse.sum_ma / pulse.samples < self.running_ma
 
     def is_down_between(self, first_ms: float, last_ms: float) -> bool:
-        """Whether the board is off or asleep for that whole time."""
+        """Tell whether the board is off or asleep for that whole time."""
         index = bisect_right(self.starts_ms, first_ms) - 1
         return index >= 0 and self.ends_ms[index] >= last_ms
 
@@ -49,7 +49,7 @@ class Power:
 
 
 def power_of(trace: Trace, pulses: Sequence[Stretch]) -> Power:
-    """With --threshold there is no pin that could float, so the board counts as always on."""
+    """Find when the board is off. With --threshold no pin can float, so it counts as always on."""
     lag_ms = _LAG_SAMPLES * trace.period_ms
     if trace.reading.threshold_ma is not None:
         return Power(-np.inf, lag_ms, (), ())
@@ -66,7 +66,10 @@ def power_of(trace: Trace, pulses: Sequence[Stretch]) -> Power:
 
 
 def _usual_ma(pulses: Sequence[Stretch]) -> float:
-    """The median by charge, which neither many empty pulses nor one inrush of current moves."""
+    """Return the pulses' median current, weighted by their charge.
+
+    Neither many pulses without power nor a single inrush of current can move that median.
+    """
     rising = sorted(pulses, key=lambda pulse: pulse.sum_ma / pulse.samples)
     charges = np.cumsum([max(pulse.sum_ma, 0) for pulse in rising])
     middle = rising[int(np.searchsorted(charges, charges[-1] / 2))]

@@ -1,4 +1,4 @@
-"""Reading a PPK2 export a block at a time, so that its length costs no memory."""
+"""Reads a PPK2's CSV file a block at a time, so that a long file needs no more memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from kemgen.energy.layout import (
     level_in,
     plain_numbers,
     read_rows,
+    without_thousands,
 )
 from kemgen.errors import InputError
 from kemgen.files import opened_table
@@ -27,13 +28,13 @@ HEADER_WITHIN_LINES = 100
 LARGEST_VALUE = 1e15
 
 _NO_LEVEL = -1
-_LOST_SAMPLE = ("NaN", "nan", "NAN")
+_LOST_SAMPLE = ("NaN", "nan", "NAN", "-nan")
 _EXPORT_AGAIN = "Export it again from the Power Profiler, as CSV"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a trace. A threshold stands in for the pin, and a rate for the timestamps."""
+    """How to read a trace. A threshold replaces the marker pin, and a rate the timestamps."""
 
     pin: int = 0
     threshold_ma: float | None = None
@@ -117,7 +118,9 @@ class _Parser:
 
     def samples(self, text: str, first_line: int) -> Samples | None:
         self._mark = self._mark or self._decimal_mark(text, first_line)
-        rows = self._rows(text, first_line)
+        rows = self._rows(without_thousands(text, self._mark, self._layout.delimiter), first_line)
+        if any(rows[name].dtype.kind not in "fi" for name in self._numbers):
+            rows = rows.map(lambda cell: (cell.strip() or np.nan) if type(cell) is str else cell)
         if rows["current"].hasnans:
             rows = rows.dropna(how="all")
         if rows.empty:
@@ -189,7 +192,7 @@ class _Parser:
 
     def _values(self, cells: pd.Series) -> NDArray[np.float64]:
         """Return a column as numbers, with NaN for each cell that is not one."""
-        if cells.dtype.kind not in "fi":  # pandas has met a thousands separator, or a fault
+        if cells.dtype.kind not in "fi":  # a cell is like "1,234.5", or is faulty
             text = plain_numbers("\n".join(map(str, cells.tolist())), self._mark)
             cells = pd.to_numeric(text.split("\n"), errors="coerce")
         return np.asarray(cells, np.float64)

@@ -14,7 +14,7 @@ from kemgen.errors import InputError
 CUT_BY_START = "cut off by the start of the trace"
 CUT_BY_END = "cut off by the end of the trace"
 MOSTLY_MISSING = "more of its samples are missing than present"
-MAY_BE_SEVERAL = "it lacks enough of the marker to hide a gap, and is too long for one run"
+MAY_BE_SEVERAL = "it is too long for one run, and its missing samples could hide a gap"
 UNPOWERED = "the board had no power"
 PARTLY_POWERED = "the board had power for only a part of it"
 
@@ -22,7 +22,8 @@ _FEW_SAMPLES = 20
 _UNLIKE_FACTOR = 2
 _TOO_LONG_FACTOR = 1.5
 _TOO_SHORT_FACTOR = 0.9
-# A level that is this brief is noise on the wire, if the marker usually keeps it this long.
+# A level that lasts at most the first number of samples is noise on the wire, provided that the
+# marker usually keeps that level for at least the second number.
 _GLITCH_SAMPLES, _STEADY_SAMPLES = 2, 50
 _MOST_MILLIAMPERES = 1500  # a PPK2 measures up to 1 A
 
@@ -33,8 +34,8 @@ class Run:
     duration_ms: float
     current_ma: float  # the mean
     energy_mj: float
-    net_energy_mj: float  # less what idling for as long would take
-    missing_samples: int  # within it, or where its edges may be
+    net_energy_mj: float  # the energy above that of idling for the same time
+    missing_samples: int  # within the run, or next to its start or end
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Energy:
 
 @dataclass(frozen=True)
 class _Pulse:
-    """What lies between two low stretches, if the marker is high in any of it."""
+    """The stretches between two low ones, of which at least one is high. It may be a run."""
 
     before: Stretch | None
     stretches: Sequence[Stretch]
@@ -70,7 +71,7 @@ class _Pulse:
 
     @cached_property
     def body(self) -> Stretch:
-        """From its first high sample to its last."""
+        """The part of the pulse from its first high sample to its last."""
         return reduce(Stretch.joined, self.stretches[self.highs[0] : self.highs[-1] + 1])
 
 
@@ -110,15 +111,16 @@ def energy_of(trace: Trace, voltage_v: float) -> Energy:
 
 
 def _power_faults(pulses: Sequence[_Pulse], power: Power) -> list[str]:
-    """For each pulse, why the board's power shows that it is no whole run, or else nothing."""
+    """For each pulse, say why a lack of power rules it out as a run, or give "" if none does."""
     faults = [UNPOWERED * power.is_off_in(pulse.body) for pulse in pulses]
     live = {index: pulse.body for index, pulse in enumerate(pulses) if not faults[index]}
-    # The marker floats high as the power comes or goes. If all runs end so, that is how they are.
+    # The marker may float high while the power comes or goes. But if every run has a low current
+    # at one end, that is how the firmware behaves, and the runs are kept.
     partly = {index for index, body in live.items() if power.is_down_at_an_end_of(body)}
     if len(partly) == len(live) > 1:
         partly = set()
-    # Or it falls with the power. Going to sleep looks the same, so only a run that is also
-    # shorter than all others, on a board that stays awake after those, is taken to be cut off.
+    # The marker may also fall when the power goes. Going to sleep looks the same, so a run counts
+    # as cut off only if it is shorter than all others, and the board stays awake after those.
     whole = {i: body for i, body in live.items() if i not in partly and pulses[i].before}
     falling = {index for index, body in whole.items() if power.goes_down_after(body)}
     others = [body.samples for index, body in whole.items() if index not in falling]
@@ -129,7 +131,7 @@ def _power_faults(pulses: Sequence[_Pulse], power: Power) -> list[str]:
 
 
 def _without_glitches(stretches: list[Stretch]) -> list[Stretch]:
-    """A glitch becomes a stretch of both levels, which neither starts nor ends a run."""
+    """Give each glitch the level BOTH, so that it neither starts nor ends a run."""
     lengths = {
         level: [one.samples for one in stretches[1:-1] if one.level == level]
         for level in (Level.LOW, Level.HIGH)
@@ -148,7 +150,7 @@ def _without_glitches(stretches: list[Stretch]) -> list[Stretch]:
 def _without_merged(
     pulses: Sequence[_Pulse], found: Sequence[Run | LeftOut], gaps: Sequence[Stretch]
 ) -> Iterator[Run | LeftOut]:
-    """Where the gap between two runs was lost, they look like one."""
+    """Leave out each long run that may be two, because the samples between them were lost."""
     usual_ms = median([one.duration_ms for one in found if isinstance(one, Run)] or [0])
     gap_samples = median([gap.samples for gap in gaps] or [0])
     for pulse, one in zip(pulses, found, strict=True):
@@ -171,16 +173,19 @@ def _pulses(stretches: Sequence[Stretch]) -> Iterator[_Pulse]:
 
 
 def _inner_gaps(pulses: Sequence[_Pulse], faults: Sequence[str]) -> list[Stretch]:
-    """The gaps that have a run of a powered board on both sides."""
+    """Return the gaps that have a run of a powered board on both sides."""
     pairs = zip(pulses, pairwise(faults), strict=False)
     return [pulse.after for pulse, sides in pairs if pulse.after and not any(sides)]
 
 
 def _idle_ma(pulses: Sequence[_Pulse], faults: Sequence[str], power: Power) -> float:
-    """The median gap between runs. Before the first and after the last, a board may be booting."""
+    """Return the median current of the gaps between runs.
+
+    The time before the first run and after the last is a last resort, as the board may be booting.
+    """
     gaps = _inner_gaps(pulses, faults)
     awake = [gap for gap in gaps if not power.is_down_within(gap)]
-    if 2 * len(awake) >= len(gaps):  # the board does not sleep, so in the others it was off
+    if 2 * len(awake) >= len(gaps):  # the board does not sleep, so it was off in the other gaps
         gaps = awake
     if not gaps:
         live = [pulse for pulse, fault in zip(pulses, faults, strict=True) if fault != UNPOWERED]
@@ -191,7 +196,7 @@ def _idle_ma(pulses: Sequence[_Pulse], faults: Sequence[str], power: Power) -> f
 
 
 def _measured(pulse: _Pulse, period_ms: float, voltage_v: float, idle_ma: float) -> Run | LeftOut:
-    """A sample lasts one period from its timestamp, and one that holds an edge counts half."""
+    """Measure a pulse. A sample lasts one period, and counts half if the marker changes in it."""
     highs, body = pulse.highs, pulse.body
     rising = highs[0] > 0 and pulse.stretches[highs[0] - 1].level == Level.BOTH
     falling = any(one.level == Level.BOTH for one in pulse.stretches[highs[-1] + 1 :][:1])

@@ -24,17 +24,17 @@ _REMEDY = "Delete it, and store the recordings again with `kemgen energy`."
 
 @dataclass(frozen=True)
 class Recording:
-    """The means of one trace."""
+    """The mean figures of the runs in one trace."""
 
     trace: str
     fingerprint: str
-    cores: int | None  # if the user said
+    cores: int | None  # None unless the user gave --cores
     voltage_v: float
     runs: int
     duration_ms: float
     energy_mj: float
     net_energy_mj: float
-    notes: tuple[str, ...]  # reasons for doubt
+    notes: tuple[str, ...]  # reasons to doubt the figures
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _key(operation: str, cores: int | None) -> str:
 
 
 def recording_of(recordings: Mapping[str, Recording], planned: OperationPlan) -> Recording | None:
-    """One for its number of cores, or else one for any."""
+    """Return the recording for the plan's number of cores, or else one that names no number."""
     name = planned.operation.name
     return recordings.get(_key(name, planned.plan.schedule.cores)) or recordings.get(name)
 
@@ -63,7 +63,7 @@ def energy_path(scheme: Scheme, target: Target) -> Path:
 
 
 def stored_recordings(scheme: Scheme, target: Target) -> Mapping[str, Recording]:
-    """By operation and cores, current or not."""
+    """Return every stored recording, by operation and cores, even if the code has changed since."""
     path = energy_path(scheme, target)
     if not path.exists():
         return {}

@@ -74,7 +74,7 @@ def _attributes(text: str) -> _Attributes | None:
 
 
 class _Tokens:
-    """`text` is the next token, and is empty at the end of the file."""
+    """Splits a file into tokens. `text` is the next one, and is empty at the end of the file."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -60,7 +60,7 @@ def read_exported(source: Source) -> Iterator[PlainGraph]:
 
 
 def _line_of(text: str, document: _Object, place: int) -> int:
-    """The parser keeps no positions, but the nth object in reading order opens at the nth brace."""
+    """Find an object's line. The parser keeps none, but the nth object opens at the nth brace."""
     pending: list[object] = [document]
     earlier = 0
     while id(value := pending.pop()) != place:

@@ -59,6 +59,8 @@ RESAVED = {
     "a title in Cyrillic": ("Плата 2\n" + GERMAN.replace("uA", "µA")).encode("cp1251"),
     "a title with an open quote": '5" board;"rev B\n' + GERMAN,
     "a title and empty rows": "sep=;\nBench 2;;\n;;\n" + GERMAN.replace("\n3;", "\n;;\n\n3;"),
+    "rows of white space": export().replace("\n3,", '\n \t\n\t,\t,\t\n"","",""\n3,'),
+    "padded cells": export().replace(".000,", ".000\xa0,\t"),
     "empty columns": "".join(f";{line};;\n" for line in GERMAN.splitlines()),
     "quoted decimal commas": resaved(lambda t, c, p: (f'"{comma(t)}"', f'"{comma(c)}"', p), ","),
     "points in thousands": resaved(lambda t, c, p: (comma(t), grouped(c, ".,"), p)),
