@@ -216,7 +216,7 @@ void check_command(kemgen_t *kg)
     first_complaint = NULL;
     skipped = false;
     check_detail = 0;
-    noise = 1;
+    noise = 2 * number + 1;
     call_rewind_random();
     kemgen_deinit(kg);
     check(kg, number);

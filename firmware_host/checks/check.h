@@ -89,4 +89,6 @@ check_t check_life, check_many, check_held, check_system;
 check_t check_sources, check_drbg_misuse, check_drbg_shared;
 check_t check_self_test, check_pairwise;
 
+void check_mlkem_arithmetic(uint32_t pass);
+
 #endif

@@ -120,7 +120,7 @@ static void check_subtract(void)
                "a subtraction is wrong");
 }
 
-/* `number` is that of the pass. Only the encoders need more than the first. */
+/* `number` is that of the pass. The first also has every value for the decoders. */
 void check_mlkem(kemgen_t *kg, uint32_t number)
 {
     (void)kg;
@@ -133,6 +133,7 @@ void check_mlkem(kemgen_t *kg, uint32_t number)
         check_decoder(decode12, 12);
         check_modulus();
     }
+    check_mlkem_arithmetic(number);
     check_encoder(kemgen_mlkem_compress1, 1, number);
     check_encoder(kemgen_mlkem_compress4, 4, number);
     check_encoder(kemgen_mlkem_compress5, 5, number);

@@ -25,7 +25,7 @@ from kemgen.verify.suites import SuiteResult, tally
 
 _CHECKS = FIRMWARE / "checks"
 _INCLUDED = ("port_freertos.c", "port_posix.c", "random_sources.c", "self_tests.c")
-_ML_KEM_CHECK, _ML_KEM_KERNELS = "check_mlkem.c", {"src/mlkem_encode.c", "src/mlkem_arithmetic.c"}
+_ML_KEM_KERNELS = {"src/mlkem_arithmetic.c", "src/mlkem_encode.c", "src/mlkem_ntt.c"}
 _EVERY_BYTE = 0x100  # as in check_self_tests.c.j2
 _GUARD = b"\xcc" * 8
 _ERR_LENGTH, _ERR_RANDOM = -3, -5
@@ -45,7 +45,7 @@ def checking_firmware(component: Component, target: Target, build: Build) -> Pat
     """The firmware with the checks, some of which include a file of the component."""
     tested = _self_tested(component)
     has_ml_kem = component.manifest.files.keys() >= _ML_KEM_KERNELS
-    own = [path for path in sorted(_CHECKS.glob("*.c")) if has_ml_kem or path.name != _ML_KEM_CHECK]
+    own = [path for path in sorted(_CHECKS.glob("*.c")) if has_ml_kem or "mlkem" not in path.name]
     defines = (
         "FIRMWARE_CHECKS",
         *["CHECK_MLKEM"] * has_ml_kem,
@@ -127,7 +127,7 @@ class Contract:
         yield from self._check("bytes", "the byte kernels")
         if self.component.manifest.files.keys() >= _ML_KEM_KERNELS:
             for number in passes:
-                yield from self._check("mlkem", f"ML-KEM's encodings, pass {number}", number)
+                yield from self._check("mlkem", f"ML-KEM's kernels, pass {number}", number)
 
     def _check(self, name: str, label: str, number: int = 0) -> _Outcomes:
         """Nothing, if the check does not apply to this build."""
