@@ -13,6 +13,7 @@
 #define INVERSE_OF_128 3303
 #define MOST_TERMS 4
 #define ROUNDS 8
+#define ODD_PAIRS 37
 
 typedef void dot_t(uint16_t *out, const uint16_t *a, const uint16_t *b);
 
@@ -133,7 +134,13 @@ static void check_products(uint32_t round)
     fill(f, KEMGEN_N, 3 * Q, 3 * Q, 0);
     start_from_f();
     add_product(0);
-    kemgen_mlkem_multiply_add(f, a, b);
+    if (round % 4 < 2) {
+        kemgen_mlkem_multiply_add(f, a, b);
+    } else { /* in two parts, each of an odd number of pairs */
+        kemgen_mlkem_multiply_add_part(f, 2 * ODD_PAIRS, a, b, 0);
+        kemgen_mlkem_multiply_add_part(f + 2 * ODD_PAIRS, KEMGEN_N - 2 * ODD_PAIRS,
+                                       a + 2 * ODD_PAIRS, b + 2 * ODD_PAIRS, 2 * ODD_PAIRS);
+    }
     check_that(is_congruent_and_below(4 * Q), "an added product is wrong in round #");
 
     for (size_t i = 0; i < KEMGEN_N; i++) {

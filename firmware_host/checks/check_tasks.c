@@ -7,10 +7,11 @@
 typedef struct {
     void (*function)(void *);
     void *argument;
-    bool ended;
 #ifdef KEMGEN_PORT_POSIX
+    _Atomic bool ended;
     pthread_t thread;
 #else
+    volatile bool ended; /* not every chip has atomic instructions */
     TaskHandle_t handle;
     StaticTask_t buffer;
     _Alignas(16) StackType_t stack[(KEMGEN_CALL_STACK_BYTES + 4096) / sizeof(StackType_t)];
@@ -22,12 +23,12 @@ static task_t tasks[2];
 static void run(task_t *task)
 {
     task->function(task->argument);
-    __atomic_store_n(&task->ended, true, __ATOMIC_RELAXED);
+    task->ended = true;
 }
 
 bool check_has_ended(size_t task)
 {
-    return __atomic_load_n(&tasks[task].ended, __ATOMIC_RELAXED);
+    return tasks[task].ended;
 }
 
 #ifdef KEMGEN_PORT_POSIX
