@@ -85,7 +85,7 @@ typedef void check_t(kemgen_t *kg, uint32_t number);
 check_t check_bytes, check_mlkem;
 check_t check_draws, check_no_draws, check_null, check_lengths, check_overlap, check_closed;
 check_t check_reentry, check_turns, check_closing, check_fork, check_priorities;
-check_t check_life, check_many, check_held, check_system;
+check_t check_life, check_allocated, check_many, check_stack, check_held, check_system;
 check_t check_sources, check_drbg_misuse, check_drbg_shared;
 check_t check_self_test, check_pairwise;
 

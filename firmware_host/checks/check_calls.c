@@ -3,6 +3,8 @@
 
 #include "check.h"
 
+#define MOST_WATCHED_BYTES 8000 /* by stack_watch, less the frames in between */
+
 #define PARAMETERS (call_last.function->parameter_count)
 #define PARAMETER(index) (&call_last.function->parameters[index])
 
@@ -174,6 +176,24 @@ void check_overlap(kemgen_t *kg, uint32_t number)
     check_skip();
 }
 #endif
+
+void check_stack(kemgen_t *kg, uint32_t number)
+{
+    trial_t *const trial = trial_prepare(0);
+
+    (void)number;
+    check_open(kg);
+    stack_watch();
+    trial_run(trial, kg);
+    check_detail = stack_used(trial->call.stack_top);
+    if (check_detail == UINT32_MAX && KEMGEN_CALL_STACK_BYTES > MOST_WATCHED_BYTES) {
+        check_skip();
+    } else {
+        check_that(check_detail <= KEMGEN_CALL_STACK_BYTES,
+                   "it took # bytes, which is more than KEMGEN_CALL_STACK_BYTES");
+    }
+    kemgen_deinit(kg);
+}
 
 static bool is_refused(kemgen_t *kg)
 {

@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
+#ifdef KEMGEN_PORT_POSIX
+#include <stdlib.h>
+#endif
 #if CHECK_MISUSE && defined(ESP_PLATFORM)
 #include "esp_memory_utils.h"
 #endif
@@ -48,6 +51,26 @@ void check_life(kemgen_t *kg, uint32_t number)
 #endif
     kemgen_deinit(kg);
     check_that(check_is_filled(kg, sizeof *kg, 0), "kemgen_deinit did not wipe all the context");
+}
+
+/* Under Valgrind, this shows whether kemgen_init reads memory that nothing has written. */
+void check_allocated(kemgen_t *kg, uint32_t number)
+{
+    (void)kg, (void)number;
+#if CHECK_MISUSE && defined(KEMGEN_PORT_POSIX)
+    check_open(kg);
+    for (size_t i = 0; i < MANY_CONTEXTS; i++) {
+        kemgen_t *const allocated = malloc(sizeof *allocated);
+
+        check_open(allocated);
+        check_that(i != 0 || trial_repeats(allocated), "a context from malloc gave another result");
+        kemgen_deinit(allocated);
+        free(allocated);
+    }
+    kemgen_deinit(kg);
+#else
+    check_skip();
+#endif
 }
 
 void check_many(kemgen_t *kg, uint32_t number)

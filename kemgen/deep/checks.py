@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from kemgen.deep import edges, leaks, races
+from kemgen.deep import edges, exhaustive, leaks, races
 from kemgen.deep.driver import write_driver
 from kemgen.deep.outcomes import Job, Outcome, at, rows
 from kemgen.run.build import Component
@@ -42,6 +42,7 @@ def deep_jobs(
             *at(chip, leaks.simulator_jobs(subject)),
             *at(host, leaks.host_jobs(subject)),
             *at(host, races.jobs(component, names)),
+            *exhaustive.jobs(component, names),
             *edges.jobs(component, names, place or chip),
             *at(chip, [partial(leaks.beyond_reach, subject)]),
         ]

@@ -9,11 +9,9 @@ from itertools import islice
 from kemgen.deep.outcomes import Job, Outcome, at, guarded, skipped
 from kemgen.errors import CheckError
 from kemgen.run.build import Build, Component, build_firmware, started
-from kemgen.run.contract import ALL_PASSES, Contract, can_check
 from kemgen.run.kem import KEY_FORMS, EmittedKem
 from kemgen.run.places import missing_tool
 from kemgen.run.sessions import as_shipped
-from kemgen.run.verification import forgeries
 from kemgen.targets.description import Target, load_target
 from kemgen.verify.cases import Case, first_fault
 from kemgen.verify.digests import ACCUMULATED
@@ -40,10 +38,6 @@ def jobs(component: Component, names: Sequence[str], place: Target) -> Iterator[
         for target in dict.fromkeys((host, place, chip)):
             suites = {**sampler_suites(scheme), **key_suites(scheme)}
             yield from at(target, [partial(run_suites, component, scheme.name, target, suites)])
-        if chip.source == "simulated" and not chip.slow:
-            yield from at(chip, [partial(every_byte, component, scheme.name, chip)])
-    if chip.source == "simulated" and can_check(chip):
-        yield from at(chip, [partial(every_value, component, names[0], chip)])
 
 
 def sampler_suites(scheme: Scheme) -> _Suites:
@@ -77,39 +71,6 @@ def run_suites(
     for title, cases in suites.items():
         suite = f"{title} ({target.chip})"
         yield from guarded(name, suite, "the run", outcomes(suite, cases))
-
-
-def every_byte(component: Component, name: str, chip: Target) -> Iterator[Outcome]:
-    """The plain suites change every byte of a ciphertext only on the host."""
-    suite, entry = "every changed byte", component.manifest.schemes[name]
-
-    def outcomes() -> Iterator[Outcome]:
-        for _, firmware in as_shipped(component, [name], chip):
-            for label, fault in forgeries(partial(EmittedKem, firmware, name, entry), True):
-                yield Outcome(name, suite, label, fault)
-
-    return _if_possible(component, name, chip, suite, outcomes())
-
-
-def every_value(component: Component, name: str, chip: Target) -> Iterator[Outcome]:
-    """The passes over the kernels' inputs that the plain suites make only on the host."""
-    suite = "kernels, every value"
-
-    def outcomes() -> Iterator[Outcome]:
-        for _, firmware in as_shipped(component, [name], chip, checking=True):
-            for label, fault in Contract(component, firmware, False).kernels(range(ALL_PASSES)):
-                yield Outcome(name, suite, label, fault)
-
-    return _if_possible(component, name, chip, suite, outcomes())
-
-
-def _if_possible(
-    component: Component, name: str, chip: Target, suite: str, outcomes: Iterator[Outcome]
-) -> Iterator[Outcome]:
-    missing = missing_tool(component, chip)
-    yield from (
-        skipped([name], suite, missing) if missing else guarded(name, suite, "the run", outcomes)
-    )
 
 
 def accumulated(component: Component, name: str, rounds: int) -> Iterator[Outcome]:

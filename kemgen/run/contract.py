@@ -129,6 +129,12 @@ class Contract:
             for number in passes:
                 yield from self._check("mlkem", f"ML-KEM's kernels, pass {number}", number)
 
+    def stack(self, name: str) -> _Outcomes:
+        return self._each("stack", list(self._honest_calls(name)))
+
+    def allocated(self, name: str) -> _Outcomes:
+        return self._each("allocated", [next(self._honest_calls(name))])
+
     def _check(self, name: str, label: str, number: int = 0) -> _Outcomes:
         """Nothing, if the check does not apply to this build."""
         try:
