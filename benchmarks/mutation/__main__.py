@@ -10,7 +10,7 @@ import json
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -24,6 +24,7 @@ from benchmarks.mutation.edits import Edit, Line, sample
 from benchmarks.mutation.machine_code import application, machine_code, remembered_objects
 from benchmarks.tables import markdown
 from kemgen.deep.checks import deep_jobs
+from kemgen.deep.outcomes import Job
 from kemgen.emit.manifest import FILE_NAME
 from kemgen.errors import ToolError
 from kemgen.run.build import Component, temporary_component
@@ -100,17 +101,26 @@ def first_failure(component: Component, place: Target) -> str:
 def judged_deeply(original: Original, line_and_result: tuple[Line, Result]) -> Result:
     line, result = line_and_result
     edit = next(edit for edit in line.edits if _spelling(edit) == result.new)
-    with temporary_component(line.edited(original.files, edit)) as component:
-        failure = _first_deep_failure(component)
-    return replace(result, verdict=Verdict.DEEP if failure else Verdict.MISSED, by=failure)
+    with _deep_checks(line.edited(original.files, edit)) as jobs:
+        failures = (
+            (n, outcome) for n, job in enumerate(jobs) for outcome in job() if outcome.fault
+        )
+        number, failure = next(failures, (0, None))
+    if failure is None:
+        return replace(result, verdict=Verdict.MISSED)
+    with _deep_checks(original.files) as jobs:  # a check that fails anyway has caught nothing
+        if any(outcome.fault for outcome in jobs[number]()):
+            raise click.ClickException(f"the component fails {failure.suite} before any edit.")
+    return replace(result, verdict=Verdict.DEEP, by=failure.suite)
 
 
-def _first_deep_failure(component: Component) -> str:
-    with deep_jobs(component, (SCHEME,), None) as jobs:
-        return next((outcome.suite for job in jobs for outcome in job() if outcome.fault), "")
+@contextmanager
+def _deep_checks(files: Mapping[str, str]) -> Iterator[list[Job]]:
+    with temporary_component(files) as component, deep_jobs(component, (SCHEME,), None) as jobs:
+        yield jobs
 
 
-def prepared(work: Path, deep: bool) -> Original:
+def prepared(work: Path) -> Original:
     """The component, which must pass as it is. That also builds all that the mutants share."""
     if not (work / "component" / FILE_NAME).exists():
         kemgen(work, "schedule", SCHEME, "--target", PLACES[1], "--out", "component")
@@ -118,7 +128,7 @@ def prepared(work: Path, deep: bool) -> Original:
     main.write_text(application(component), "utf-8")
     places = list(map(load_target, PLACES))
     failures = [first_failure(component, place) for place in places]
-    if failure := max(failures) or (deep and _first_deep_failure(component)):
+    if failure := max(failures):
         raise click.ClickException(f"the component fails {failure} before any edit.")
     names = (*component.manifest.files, FILE_NAME)
     files = {name: (component.folder / name).read_text("utf-8") for name in names}
@@ -182,7 +192,7 @@ def main(work: Path, count: int, seed: int, again: bool, deep: bool, jobs: int) 
                 print(json.dumps(asdict(result)), file=file)
 
     with remembered_objects():
-        original = prepared(work.absolute(), deep)
+        original = prepared(work.absolute())
         lines = sample(original.files, seed)[:count]
         wanted = [line for line in lines if line.name not in results]
         if again:
