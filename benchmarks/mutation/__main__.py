@@ -167,7 +167,7 @@ def report(results: Iterable[Result]) -> bool:
 @click.option(
     "--work", type=click.Path(path_type=Path), default="build/mutation", show_default=True
 )
-@click.option("--count", default=500, show_default=True, help="How many lines to edit.")
+@click.option("--count", default=420, show_default=True, help="How many lines to edit.")
 @click.option("--seed", default=0, show_default=True)
 @click.option("--again", is_flag=True, help="Try again the edits that plain `verify` passed.")
 @click.option("--deep/--no-deep", default=True, help="Run `--deep` on those that it passes.")

@@ -34,15 +34,16 @@ def verify_deeply(
 def deep_jobs(
     component: Component, names: tuple[str, ...], place: Target | None
 ) -> Iterator[list[Job]]:
-    """Every check that `--deep` adds. They can run until the context is left."""
+    """Every check that `--deep` adds, the quickest first. They can run inside the context."""
     host, chip = load_target("host"), load_target(component.manifest.target)
     with tempfile.TemporaryDirectory(prefix="kemgen-") as folder:
         subject = leaks.Subject(component, names, write_driver(component, names, Path(folder)))
         yield [
-            *at(chip, leaks.simulator_jobs(subject)),
             *at(host, leaks.host_jobs(subject)),
+            *exhaustive.quick_jobs(component, names),
             *at(host, races.jobs(component, names)),
-            *exhaustive.jobs(component, names),
+            *at(chip, leaks.simulator_jobs(subject)),
+            *exhaustive.long_jobs(component, names),
             *edges.jobs(component, names, place or chip),
             *at(chip, [partial(leaks.beyond_reach, subject)]),
         ]

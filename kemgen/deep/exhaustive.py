@@ -22,17 +22,24 @@ _Faults = Iterator[tuple[str, str | None]]
 _Cases = Callable[[Contract, str], _Faults]
 
 
-def jobs(component: Component, names: Sequence[str]) -> Iterator[Job]:
-    chip = load_target(component.manifest.target)
+def quick_jobs(component: Component, names: Sequence[str]) -> Iterator[Job]:
+    yield from _chip_jobs(component, names, "caller's stack", Contract.stack)
     yield from at(load_target("host"), [partial(under_valgrind, component, names[0])])
+
+
+def long_jobs(component: Component, names: Sequence[str]) -> Iterator[Job]:
+    schemes = component.manifest.schemes
+    kems = [name for name in names if name in SCHEMES and "decaps" in schemes[name].operations]
+    yield from _chip_jobs(component, names[:1], "kernels, every value", _every_value)
+    yield from _chip_jobs(component, kems, "every changed byte", _every_byte)
+
+
+def _chip_jobs(
+    component: Component, names: Sequence[str], suite: str, cases: _Cases
+) -> Iterator[Job]:
+    chip = load_target(component.manifest.target)
     if chip.source == "simulated" and can_check(chip):
-        whole = (n for n in names if "decaps" in component.manifest.schemes[n].operations)
-        suites: list[tuple[str, str, _Cases]] = [
-            *((name, "caller's stack", Contract.stack) for name in names),
-            (names[0], "kernels, every value", _every_value),
-            *((name, "every changed byte", _every_byte) for name in whole if name in SCHEMES),
-        ]
-        yield from at(chip, [partial(on_chip, component, *suite) for suite in suites])
+        yield from at(chip, [partial(on_chip, component, name, suite, cases) for name in names])
 
 
 def on_chip(component: Component, name: str, suite: str, cases: _Cases) -> Iterator[Outcome]:
