@@ -97,8 +97,8 @@ static int generate(void *arg, uint8_t *out, size_t length)
     check_generator_t *const generator = arg;
     void (*const once)(kemgen_t *) = generator->once;
 
-    generator->once = NULL;
     if (once != NULL) {
+        generator->once = NULL;
         once(generator->kg);
     }
     generator->drawn_bytes += length;

@@ -18,7 +18,8 @@
 #endif
 
 #define URGENT 12
-#define MANY_CONTEXTS 70
+/* More than the runtime lists, unless a graph's workspace is too large for that. */
+#define MANY_CONTEXTS (sizeof(kemgen_t) < 1024 * 1024 ? 70u : 2u)
 
 void check_life(kemgen_t *kg, uint32_t number)
 {
