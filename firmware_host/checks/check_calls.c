@@ -182,6 +182,7 @@ void check_stack(kemgen_t *kg, uint32_t number)
     trial_t *const trial = trial_prepare(0);
 
     (void)number;
+    trial->call.derandomised = true; /* that form has the most arguments */
     check_open(kg);
     stack_watch();
     trial_run(trial, kg);

@@ -9,6 +9,8 @@ from kemgen.targets.description import SystemRam
 
 # Another compiler, or another schedule, may make frames a little larger than those measured.
 STACK_MARGIN_BYTES = 64
+# A _derand function has one argument more than was measured, which may be passed on the stack.
+STACKED_ARGUMENT_BYTES = 16
 # The default room on a worker's stack for the program's thread-local variables.
 SPARE_STACK_BYTES = 256
 # A core that waits for another is switched out from within the RTOS, whose frames take this much.
@@ -45,7 +47,7 @@ class Ram:
 
     @property
     def call_stack(self) -> int:
-        return round_up(self.measured.call_stack, WIPE_UNIT)
+        return round_up(self.measured.call_stack + STACKED_ARGUMENT_BYTES, WIPE_UNIT)
 
     @property
     def caller_stack(self) -> int:

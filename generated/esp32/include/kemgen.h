@@ -156,7 +156,7 @@ static inline int kemgen_init(kemgen_t *kg, const kemgen_config_t *config)
 int kemgen_deinit(kemgen_t *kg);
 
 #if KEMGEN_WITH_MLKEM512
-/* ML-KEM-512. Alone it needs 7,680 bytes of RAM, of which 864 are the caller's stack. */
+/* ML-KEM-512. Alone it needs 7,712 bytes of RAM, of which 880 are the caller's stack. */
 #define KEMGEN_MLKEM512_EK_BYTES 800
 #define KEMGEN_MLKEM512_DK_BYTES 1632
 #define KEMGEN_MLKEM512_CT_BYTES 768
@@ -217,7 +217,7 @@ int kemgen_mlkem512_self_test(kemgen_t *kg, kemgen_mlkem512_self_test_t *t);
 #endif
 
 #if KEMGEN_WITH_MLKEM768
-/* ML-KEM-768. Alone it needs 10,336 bytes of RAM, of which 864 are the caller's stack. */
+/* ML-KEM-768. Alone it needs 10,368 bytes of RAM, of which 880 are the caller's stack. */
 #define KEMGEN_MLKEM768_EK_BYTES 1184
 #define KEMGEN_MLKEM768_DK_BYTES 2400
 #define KEMGEN_MLKEM768_CT_BYTES 1088
@@ -278,7 +278,7 @@ int kemgen_mlkem768_self_test(kemgen_t *kg, kemgen_mlkem768_self_test_t *t);
 #endif
 
 #if KEMGEN_WITH_MLKEM1024
-/* ML-KEM-1024. Alone it needs 10,880 bytes of RAM, of which 864 are the caller's stack. */
+/* ML-KEM-1024. Alone it needs 10,912 bytes of RAM, of which 880 are the caller's stack. */
 #define KEMGEN_MLKEM1024_EK_BYTES 1568
 #define KEMGEN_MLKEM1024_DK_BYTES 3168
 #define KEMGEN_MLKEM1024_CT_BYTES 1568

@@ -95,7 +95,7 @@
     (KEMGEN_TASK_STACK_BYTES + KEMGEN_UNMEASURED_STACK_BYTES + KEMGEN_INTERRUPT_BYTES)
 
 /* The most of its caller's stack that an operation uses, your generator and the system aside. */
-#define KEMGEN_CALL_STACK_BYTES (KEMGEN_STACK_WIPE_BYTES + 128)
+#define KEMGEN_CALL_STACK_BYTES (KEMGEN_STACK_WIPE_BYTES + 144)
 
 /* Room for the program's thread-local variables, which ESP-IDF copies to every task's stack, or
  * for interrupt handlers that run on the worker's stack. */
