@@ -30,7 +30,9 @@ static const struct {
     {"fork", check_fork},
     {"priorities", check_priorities},
     {"life", check_life},
+    {"allocated", check_allocated},
     {"many", check_many},
+    {"stack", check_stack},
     {"held", check_held},
     {"system", check_system},
     {"sources", check_sources},
@@ -96,8 +98,8 @@ static int generate(void *arg, uint8_t *out, size_t length)
     check_generator_t *const generator = arg;
     void (*const once)(kemgen_t *) = generator->once;
 
-    generator->once = NULL;
     if (once != NULL) {
+        generator->once = NULL;
         once(generator->kg);
     }
     generator->drawn_bytes += length;
@@ -217,7 +219,7 @@ void check_command(kemgen_t *kg)
     first_complaint = NULL;
     skipped = false;
     check_detail = 0;
-    noise = 1;
+    noise = 2 * number + 1;
     call_rewind_random();
     kemgen_deinit(kg);
     check(kg, number);

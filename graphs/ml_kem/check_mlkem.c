@@ -122,7 +122,7 @@ static void check_subtract(void)
                "a subtraction is wrong");
 }
 
-/* `number` is that of the pass. Only the encoders need more than the first. */
+/* `number` is that of the pass. The first also has every value for the decoders. */
 void check_mlkem(kemgen_t *kg, uint32_t number)
 {
     (void)kg;

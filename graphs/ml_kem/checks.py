@@ -10,5 +10,11 @@ KERNEL_CHECKS = [
         "ML-KEM's encodings",
         needs=("mlkem_encode.c", "mlkem_arithmetic.c"),
         passes=32,  # by then, every value has been in every place of an encoder's loop
-    )
+    ),
+    KernelCheck(
+        Path(__file__).with_name("check_mlkem_arithmetic.c"),
+        "ML-KEM's arithmetic",
+        needs=("mlkem_arithmetic.c", "mlkem_ntt.c"),
+        passes=32,
+    ),
 ]

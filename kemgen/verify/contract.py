@@ -137,6 +137,12 @@ class Contract:
             for number in range(check.passes if every_pass else 1):
                 yield from self._check(check.name, f"{check.title}, pass {number}", number)
 
+    def stack(self, name: str) -> _Outcomes:
+        return self._each("stack", list(self._honest_calls(name)))
+
+    def allocated(self, name: str) -> _Outcomes:
+        return self._each("allocated", [next(self._honest_calls(name))])
+
     def _check(self, name: str, label: str, number: int = 0) -> _Outcomes:
         """Nothing, if the check does not apply to this build."""
         try:
