@@ -12,7 +12,7 @@ KERNEL_CHECKS = [
         passes=32,  # by then, every value has been in every place of an encoder's loop
     ),
     KernelCheck(
-        Path(__file__).with_name("check_mlkem_arithmetic.c"),
+        Path(__file__).with_name("check_mlkem_ntt.c"),
         "ML-KEM's arithmetic",
         needs=("mlkem_arithmetic.c", "mlkem_ntt.c"),
         passes=32,

@@ -150,7 +150,7 @@ static void check_products(uint32_t round)
     check_that(is_congruent_and_below(0x10000), "a sum with a product is wrong in round #");
 }
 
-void check_mlkem_arithmetic(kemgen_t *kg, uint32_t pass)
+void check_mlkem_ntt(kemgen_t *kg, uint32_t pass)
 {
     (void)kg;
     make_zetas();
