@@ -59,7 +59,7 @@ def test_the_sketch_compiles(library, tmp_path):
 def test_speed_and_ram_hold_under_arduinos_own_flags(library):
     target_with_compiler("esp32")
     assert json.loads((library / "kemgen.json").read_text())["flags"] == ["-Os"]
-    rows = json.loads(kemgen("bench", "--from", library, "--target", "host", "--json"))["results"]
+    rows = json.loads(kemgen("bench", "--from", library, "--json"))["results"]
     for row in rows:
         assert row["measured_cycles"] == pytest.approx(row["predicted_cycles"], rel=0.01)
     ram_bytes = max(row["ram_bytes"] for row in rows)
