@@ -78,7 +78,7 @@ uint8_t check_noise(void)
     return call_noise(&noise);
 }
 
-/* Its array lies where the frames of the caller's last call were. */
+/* The array below is left uninitialised, so it overlays the frames of the caller's last call. */
 __attribute__((noinline)) bool check_stack_holds(const uint8_t *secret)
 {
     uint8_t area[STACK_SEARCH_BYTES];

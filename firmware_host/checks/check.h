@@ -8,7 +8,8 @@
 
 #include "call.h"
 
-/* A component from before the runtime refused misuse would hang or give a wrong answer there. */
+/* Some checks are skipped for a component whose runtime does not refuse misuse, as it would hang
+ * or give a wrong answer. */
 #ifdef KEMGEN_MUST_CHECK
 #define CHECK_MISUSE 1
 #else
@@ -66,7 +67,7 @@ int trial_run(trial_t *trial, kemgen_t *kg);
 bool trial_agrees(const trial_t *trial);
 /* Whether it gave this error, and zeroed every output that it was given. */
 bool trial_failed_with(const trial_t *trial, int status);
-/* Prepares and runs one, and says whether it agrees. */
+/* Prepares and runs a trial, and says whether it agrees with the last `call`. */
 bool trial_repeats(kemgen_t *kg);
 size_t trial_random_bytes(void);
 

@@ -35,7 +35,8 @@ static void check_copy_and_compare(uint8_t *a, const uint8_t *b, size_t length)
     check_that(memcmp(left, expected, ROOM_BYTES) == 0, "a copy of # bytes is wrong");
     check_that(compare_finds(a, b, length, 0), "# equal bytes compare as different");
     for (size_t at = 0; at < length; at++) {
-        /* Two changes alike would cancel in a comparison that adds where it should gather. */
+        /* Two equal changes would cancel in a comparison that combines differences by XOR or by
+         * a sum. */
         const size_t partner = at + 1 + check_noise() % 32;
         const uint8_t bit = (uint8_t)(1 << (at + length) % 8);
 

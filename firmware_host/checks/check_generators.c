@@ -21,7 +21,7 @@ static uint8_t drawn[MOST_BYTES + GUARD_BYTES];
 #if defined(ESP_PLATFORM) || defined(__linux__) || defined(__APPLE__)
 static size_t given_bytes;
 
-/* No run of these repeats after 256, so a part that is stored in the wrong place shows. */
+/* These bytes do not repeat after 256, so a part that is stored in the wrong place is noticed. */
 static uint8_t system_byte(size_t index)
 {
     return (uint8_t)(index + index / 256 * 7 + 1);

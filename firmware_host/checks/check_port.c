@@ -68,8 +68,9 @@ typedef const char (*mark_t)[];
 #undef kemgen_give
 #undef kemgen_take
 
-/* A held core runs only while no other can. If any order of the cores lets a task run before one
- * that it needs, then holding the core of the needed task does. Set while the context is closed. */
+/* A held core runs only while no other can. If some order of the cores lets a task run before
+ * one that it needs, holding the core of the needed task brings that order about. Set this only
+ * while the context is closed. */
 #define NO_CORE (-1)
 static int held_core = NO_CORE;
 static int pending[KEMGEN_SIGNALS];
@@ -196,7 +197,7 @@ void check_held(kemgen_t *kg, uint32_t number)
 #endif
 
 #if CHECK_TASKS
-/* What kemgen_init returns. The context is closed again afterwards. */
+/* Returns the status of kemgen_init, and closes the context again. */
 static int status_of_init(kemgen_t *kg, const kemgen_config_t *config)
 {
     const int status = kemgen_init(kg, config);

@@ -29,7 +29,7 @@ def diffie_hellman(
     refusal: str,
     caveat: str,
 ) -> Scheme:
-    """A KEM whose seed is its dk. In `refusal`, {} stands for the peer's point."""
+    """Make a KEM whose seed is its dk. In the text `refusal`, {} stands for the peer's point."""
     operations = (
         replace(
             operation(keygens, "Makes a key pair. Publish ek, and keep dk secret."),

@@ -12,7 +12,7 @@ _KEY_PAIR = ("ek", "dk")
 
 
 def _fast_to_small(operation: Operation) -> list[TaskGraph]:
-    """Of the variants that run on any chip, the first, the second and the last."""
+    """Choose the fastest, second fastest and smallest of the variants that need no engine."""
     variants = [graph for graph in operation.variants if not graph.engines]
     return [variants[0], variants[:2][-1], variants[-1]]
 
@@ -33,16 +33,16 @@ def with_prepared_keys(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
 
 
 def with_key_forms(scheme: Scheme, *, shares_matrix: bool = True) -> Scheme:
-    """Prepared keys, and seeds as keys."""
+    """Add the operations for prepared keys, and the one that decapsulates from a seed."""
     keygen, decaps = map(scheme.operation, ("keygen", "decaps"))
 
     def from_seed(first: TaskGraph, second: TaskGraph, shared: bool) -> TaskGraph:
         graph = chain("decaps_seed", first, second, hidden=_KEY_PAIR, given=("seed",))
-        # Where dk is a copy of the seed, its checks come to read the seed itself, and so they stay.
+        # Where dk is a copy of the seed, its checks now read the seed, so `trusting` keeps them.
         direct = skip_copies(share_work(graph) if shared else graph)
         return trim(trusting(direct, _KEY_PAIR))
 
-    # Only the fastest variant keeps the matrix from one half for the other.
+    # Only the fastest variant keeps keygen's matrix for decaps to use again.
     pairs = zip(_fast_to_small(keygen), _fast_to_small(decaps), strict=True)
     halves = {second.variant: (first, second) for first, second in pairs}.values()
     decaps_seed = Operation(

@@ -45,8 +45,10 @@ def over(a: Element, b: Element) -> Element:
 
 
 def roots(a: Element) -> list[Element]:
-    """Both, or none. A root r + s i has r^2 = (a0 + n) / 2 and s^2 = (n - a0) / 2 for a root n of
-    the norm."""
+    """Return both square roots of an element, or none.
+
+    A root r + s i has r^2 = (a0 + n) / 2 and s^2 = (n - a0) / 2, where n is a root of the norm.
+    """
 
     def real_root(square: int) -> int:
         return pow(square, (P + 1) // 4, P)
@@ -60,7 +62,7 @@ def roots(a: Element) -> list[Element]:
 
 
 def _sum(p: tuple[Element, ...], q: tuple[Element, ...]) -> tuple[Element, Element, Element]:
-    """Of points (X, Y, Z) that stand for (X / Z, Y / Z)."""
+    """Add projective points (X, Y, Z), which stand for (X / Z, Y / Z)."""
     (x1, y1, z1), (x2, y2, z2) = p, q
     z, xx, yy = times(z1, z2), times(x1, x2), times(y1, y2)
     zz, twist = times(z, z), times(D, times(xx, yy))
@@ -90,7 +92,7 @@ def compress(point: Point) -> bytes:
 
 
 def expand(encoded: bytes) -> Point | None:
-    """None, unless `compress` gives those very bytes."""
+    """Decode a point, or return None if the bytes are not exactly what `compress` gives for one."""
     number = int.from_bytes(encoded, "little")
     y = (number % 2**128 % P, (number >> 128) % 2**127 % P)
     yy = times(y, y)

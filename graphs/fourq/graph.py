@@ -94,7 +94,7 @@ def public_key(g: Graph, variant: Variant, out: Slice, scalar: Slice) -> None:
 
 
 def table_of(g: Graph, encoded: Slice) -> Slice:
-    """For Q = [392]Expand(encoded), which must be a point, and not the neutral one."""
+    """Build the table for Q = [392]Expand(encoded). It fails if Q is no point, or is neutral."""
     names = ("p", "q", "phi_q", "psi_q", "psi_phi_q")
     p, q, phi_q, psi_q, psi_phi_q = (point(g, name, secret=False) for name in names)
     table = g.buffer("table", TABLE_WORDS, "uint32_t", secret=False)

@@ -18,7 +18,7 @@ def encoded(number: int) -> bytes:
 
 
 class FourQ(DiffieHellman):
-    """draft-ladd-cfrg-4q, but that the secret keeps the sign of x, as CIRCL's does."""
+    """Follows draft-ladd-cfrg-4q, except that the secret keeps the sign of x, as CIRCL's does."""
 
     @property
     def name(self) -> str:

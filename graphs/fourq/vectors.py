@@ -10,12 +10,12 @@ from . import curve
 from .curve import COFACTOR, ORDER, G, P, Point
 from .reference import encoded
 
-# By which a file that is cut short is still known for what it was.
+# This pattern recognises the layout even in a file that is cut short.
 SIGN = re.compile(r'\A\s*\{.*"equivalent_scalar"\s*:', re.DOTALL)
 
 
 def read_multiples(document: object, path: Path) -> list[Case]:
-    """Each gives a key pair, and an exchange with G whose scalar undoes the cofactor."""
+    """Make two cases of each multiple: a key pair, and an exchange that undoes the cofactor."""
     tests = document.get("tests") if isinstance(document, dict) else None
     if not isinstance(tests, list):
         raise InputError(f"{path} has no list of tests.")

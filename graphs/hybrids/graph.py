@@ -39,7 +39,7 @@ combine = _x_wing(
 
 
 def side_by_side(g: Graph, lattice: TaskGraph, curve: Graph, **whole: Slice) -> None:
-    """X25519 takes the last 32 bytes of each value, and ML-KEM the rest."""
+    """Include both graphs. X25519 takes the last 32 bytes of each value, and ML-KEM the rest."""
     g.include(LATTICE, lattice, **{name: v[: -x25519.BYTES] for name, v in whole.items()})
     g.include(CURVE, curve, **{name: v[-x25519.BYTES :] for name, v in whole.items()})
 
@@ -118,10 +118,10 @@ def x_wing_decaps(g: Graph, from_seed: TaskGraph) -> None:
 def operation(
     name: str, write: Callable[[Graph, TaskGraph], None], summary: str = "", around: str = ""
 ) -> Operation:
-    """Around ML-KEM's operation of that name, unless another is given."""
+    """Build a variant for each variant of ML-KEM's operation of this name, or of the one given."""
     inner = load_scheme("ml-kem-768").operation(around or name)
     variants = []
-    # Hashing early shortens keygen's last steps, beside which X25519 now keeps a core busy.
+    # Hashing early gains nothing here, since X25519 keeps the other core busy at the end.
     for lattice in (one for one in inner.variants if one.variant != "early-hash"):
         write(g := Graph(name, lattice.variant), lattice)
         variants.append(trim(g.finish()))

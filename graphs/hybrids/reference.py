@@ -13,12 +13,12 @@ from ..x25519.reference import X25519
 
 _LATTICE, _CURVE = MlKem(3), X25519()
 
-# A case costs two scalar multiplications, and ML-KEM's own suites try every one.
+# Only one in this many of ML-KEM's altered keys is tried, as each costs two scalar multiplications.
 _EVERY = 7
 
 
 def _halves(value: bytes) -> tuple[bytes, bytes]:
-    """ML-KEM's part and X25519's."""
+    """Split a value into ML-KEM's part and X25519's."""
     return value[:-32], value[-32:]
 
 
@@ -109,7 +109,7 @@ def _expanded(seed: bytes) -> bytes:
 
 
 class _ExpandingMlKem(MlKem):
-    """For the search for rare seeds, of which X-Wing takes the first 32 bytes."""
+    """ML-KEM with X-Wing's expansion of the seed, for the search for rare seeds."""
 
     def matrix_seed(self, seed: bytes) -> bytes:
         return super().matrix_seed(_expanded(seed[:32]))

@@ -143,7 +143,7 @@ def encrypt(
 
 
 def noise_vector(g: Graph, p: Parameters, variant: Variant, noise: Noise) -> Vector:
-    """y_hat: kept, or made again for each product."""
+    """Return the vector y_hat, which the variant either stores or makes again for each product."""
     if variant not in (Variant.RECOMPUTED, Variant.RESAMPLED):
         y_hat = polynomials(g, "y_hat", p.k)
         for j, y_j in enumerate(y_hat.split(p.k)):
@@ -316,7 +316,7 @@ def check_dk(p: Parameters) -> Graph:
 
 
 def keygen_operation(p: Parameters, special: Graph) -> Operation:
-    """It has nothing to recompute, since it reads s_hat back from dk."""
+    """keygen has no variants that recompute, since it can read s_hat back from dk."""
     rows, entries, streamed = (
         keygen(p, v) for v in (Variant.ROWS, Variant.ENTRIES, Variant.STREAMED)
     )

@@ -29,7 +29,7 @@ def _kernel(
     return _library.kernel(function, rest, stage=stage, may_fail=may_fail, in_place=in_place)
 
 
-# rho is published in ek, and only so may the sampling of the matrix branch on it.
+# rho is published in ek, which is why the sampling of the matrix may branch on it.
 g_seed = _library.kernel(
     "kemgen_mlkem_g_seed",
     {"rho": _new_seed, "sigma": _new_seed, "d": _seed, "k": value()},
@@ -114,7 +114,7 @@ encode12_sum = _kernel(
     "encode12_sum", "polyvec_tobytes", out=writes(), t=_part, e=_part, count=length("t")
 )
 
-# By whether the modulus check applies.
+# The key says whether the modulus check applies.
 decode12 = {
     checked: _kernel(
         "decode12_checked" if checked else "decode12",

@@ -55,7 +55,7 @@ def derive(g: Graph, p: Parameters, shared: Slice, kdf_input: Slice, c: list[Sli
 
 
 def scheme(name: str, p: Parameters, other_way: Symmetric | None = None) -> Scheme:
-    """`other_way` computes the same as p's primitives, and adds a variant to each operation."""
+    """Build a size of Kyber. `other_way` is a second form of its hashes, which adds variants."""
     others = [replace(p, symmetric=other_way)] if other_way else []
 
     def variants(build: Callable[[Parameters, Variant], Graph]) -> Iterator[Graph]:

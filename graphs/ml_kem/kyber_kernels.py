@@ -18,7 +18,7 @@ _90s = Library(*FILES, *AES_FILES, _SRC / "kemgen_kyber_90s.h", _SRC / "kyber_90
 _seeds: dict[str, Parameter] = {"rho": writes(count=32), "sigma": writes(count=32)}
 _entry: dict[str, Parameter] = {"rho": reads(count=32), "j": value(), "i": value()}
 
-# rho is published in ek, and only so may the sampling of the matrix branch on it.
+# rho is published in ek, which is why the sampling of the matrix may branch on it.
 g_seed = _round_3(
     "kemgen_kyber_g_seed", {**_seeds, "d": reads(count=32)}, stage="hash_g", reveals="rho"
 )

@@ -14,12 +14,12 @@ from . import kyber_kernels as kernels
 from .steps import Entry, Variant
 from .symmetric import Matrix, Noise, Sha3, Symmetric, hash_stage, hash_state, hash_step
 
-# Adds the task, so named, that fills a slice with the key stream for two nonce bytes.
+# Adds a task of the given name, which fills a slice with the key stream for two nonce bytes.
 Stream = Callable[[str, Slice, int, int], None]
 
 
 class Round3(Sha3):
-    """ML-KEM's, but G takes d alone."""
+    """The same functions as ML-KEM's, except that G hashes d without k."""
 
     def g_seed(self, graph: Graph, rho: Slice, sigma: Slice, d: Slice, k: int) -> None:
         graph.task("G", kernels.g_seed, rho, sigma, d)
@@ -73,7 +73,7 @@ class Sha2Aes(Symmetric):
 
 
 class Sha2AesInSteps(Sha2Aes):
-    """What only software can do: expand each AES key once, and hash each part as it is written."""
+    """A form for software alone: it expands each AES key once, and hashes parts as they come."""
 
     label = "software"
 
@@ -112,7 +112,7 @@ def _sha512(graph: Graph, parts: Sequence[Slice]) -> Slice:
 
 
 def _joined(graph: Graph, name: str, parts: Sequence[Slice]) -> Slice:
-    """A hash's input in one piece: where it lies, or else copied together."""
+    """Return a hash's input as one slice, copying the parts together unless they are adjacent."""
     if all(a.buffer is b.buffer and a.stop == b.start for a, b in pairwise(parts)):
         return replace(parts[0], stop=parts[-1].stop)
     whole, done = graph.buffer(f"{identifier(name)}_input", sum(map(len, parts))), 0

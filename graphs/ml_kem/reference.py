@@ -30,7 +30,7 @@ class Kyber:
     k: int
 
     checks_keys = False
-    allows_zero_secret = True  # as published keys have it
+    allows_zero_secret = True  # some published test keys have s = 0
     rare_path = "fourth XOF block"
     _usual_xof_bytes = 3 * 168  # too few for a whole polynomial with one seed in about 120
 
@@ -109,7 +109,7 @@ class Kyber:
             yield f"A[{i}][{j}]", self.unlucky_seed(i, j, self._usual_xof_bytes)
 
     def unlucky_seed(self, i: int, j: int, xof_bytes: int, wanted: int = 256) -> bytes:
-        """One for which A[i][j] gets too few coefficients from so many bytes."""
+        """Find a seed for which `xof_bytes` give A[i][j] fewer than `wanted` coefficients."""
 
         def is_unlucky(seed: bytes) -> bool:
             stream = self.xof(self.matrix_seed(seed), bytes([j]), bytes([i]))
@@ -124,7 +124,7 @@ class Kyber:
 
     @_remembered
     def _refuse_damaged(self, dk: bytes, inspected: int) -> None:
-        """kemgen's own checks, which look at so many coefficients of each secret polynomial."""
+        """Model kemgen's checks of dk, on the first `inspected` coefficients of each row of s."""
         refuse_blank_ending(dk)
         rows = [coefficients(dk, row) for row in range(2 * self.k)]
         refuse_if(max(map(max, rows)) >= Q)
@@ -227,7 +227,7 @@ class MlKem(Kyber):
 
 
 class MlKemDraft(MlKem):
-    """The draft of FIPS 203, which made its keys as Kyber does. It is only ever recognised."""
+    """The draft of FIPS 203, which made keys as Kyber does. It only serves to recognise vectors."""
 
     @property
     def name(self) -> str:

@@ -20,7 +20,7 @@ EARLY_COEFFICIENTS = 160
 
 
 class Variant(Enum):
-    """From fastest to smallest."""
+    """The forms of the inner product, from the fastest to the one that needs least RAM."""
 
     ROWS = "rows"  # a row is stored, so its product is reduced once
     ENTRIES = "entries"  # an entry is stored, and multiplied into the sum
@@ -35,7 +35,7 @@ class Variant(Enum):
 
 @dataclass(frozen=True)
 class Entry:
-    """A polynomial of a row, as the two kernels that can bring it in and their arguments."""
+    """One polynomial of a row: the kernels that load it or multiply by it, and their arguments."""
 
     name: str
     load: Kernel

@@ -19,10 +19,10 @@ Matrix = Callable[[int, int], Entry]  # A_hat[i][j]
 
 @dataclass(frozen=True)
 class Noise:
-    """What is sampled from one seed."""
+    """The noise polynomials that are sampled from one seed."""
 
     graph: Graph
-    fill: Callable[[str, Slice, int], None]  # adds the task, so named, that writes PRF(seed, n)
+    fill: Callable[[str, Slice, int], None]  # adds a named task that writes PRF(seed, n)
     fused_add: Callable[[str, Slice, int], None] | None = None  # `add`, without a buffer
 
     def prf(self, name: str, n: int, eta: int) -> Slice:
@@ -50,7 +50,7 @@ class Symmetric(ABC):
 
     @abstractmethod
     def j(self, graph: Graph, name: str, out: Slice, parts: Sequence[Slice]) -> None:
-        """Likewise J, which Kyber calls KDF."""
+        """out = J of the parts. Kyber calls this function KDF."""
 
     @abstractmethod
     def g(self, graph: Graph, key: Slice, r: Slice, m: Slice, h: Slice) -> None:

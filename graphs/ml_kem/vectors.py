@@ -16,7 +16,7 @@ _BY_DIGITS = {2 * one.sizes["ek"]: one for one in KEMS.values() if isinstance(on
 
 
 def read_keys(text: str, path: Path) -> list[Case]:
-    """Such a file does not say what it is, so its first key must show it, by being invalid."""
+    """Read the list. It has no title, so it is recognised by its first key being invalid."""
     lines = [line.partition("#")[0].strip() for line in text.split("\n")]
     start = next((index for index, line in enumerate(lines) if SIGN.match(line)), 0)
     first = lines[start]

@@ -33,7 +33,7 @@ class Multiplier(ABC):
 
     @abstractmethod
     def operand(self, name: str, f: Slice) -> Slice:
-        """The form in which f is multiplied, which may take its place."""
+        """Convert f to the form in which it is multiplied. This may overwrite f."""
 
     @abstractmethod
     def _add(self, name: str, total: Slice, a: Slice, b: Slice, first: bool) -> None: ...
@@ -56,7 +56,7 @@ class Ntt(Multiplier):
 
 
 class Kronecker(Multiplier):
-    """Nine jobs on the big-number engine for a product. An operand ends in its factors' signs."""
+    """A product is nine jobs on the big-number engine. An operand also holds its factors' signs."""
 
     def operand(self, name: str, f: Slice) -> Slice:
         words = FACTORS * FACTOR_WORDS + 1

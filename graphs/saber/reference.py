@@ -149,7 +149,7 @@ def _rounded_product(rows: Iterable[Sequence[_Polynomial]], s: Sequence[_Polynom
 
 
 def _inner_product(a: Sequence[_Polynomial], b: Sequence[_Polynomial]) -> _Polynomial:
-    """Modulo x^256 + 1, and right modulo q, which p divides."""
+    """Multiply modulo x^256 + 1 and q. The result also holds modulo p, which divides q."""
 
     def integer(f: _Polynomial) -> int:
         return int.from_bytes(_FACTOR.pack(*(x % (1 << _Q_BITS) for x in f)), "little")

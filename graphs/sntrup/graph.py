@@ -54,7 +54,7 @@ class Multiplier:
         return out
 
     def _by_strands(self, name: str, out: Slice, a: Slice, diagonals: Slice) -> None:
-        """kemgen_sntrup_ntt.h has the method."""
+        """Multiply through Saber's NTT. kemgen_sntrup_ntt.h explains the method."""
         g, made, strands = self._g, self._made, range(STRANDS)
         g.task(f"{name}: constant term", kernels.begin_product, out, a, diagonals)
         large = [made(f"{name}: large[{i}]", kernels.strand, a, i) for i in strands]

@@ -18,8 +18,8 @@ _RERUN = -9
 _WORDS = Struct(f"<{P}I")
 # 64 bits hold any sum of products of residues, so one integer product gives them all.
 _FACTOR, _PRODUCT = Struct(f"<{P}Q"), Struct(f"<{2 * P}Q")
-# A lane holds a sum under 3 q^2 times a reciprocal of this many binary places.
-_LANE, _POINT = 40, 25
+# A field of bits holds a sum under 3 q^2 times a reciprocal of this many binary places.
+_FIELD, _POINT = 40, 25
 
 _Polynomial = list[int]
 
@@ -73,7 +73,7 @@ class Sntrup761:
         return len(dk) == self.sizes["dk"]
 
     def rare_seeds(self) -> Iterator[tuple[str, bytes]]:
-        """Long runs of zeroes take the inversions' degrees furthest from their usual course."""
+        """Yield seeds with long runs of zeroes, which make the inversions' degrees most unusual."""
         zero, one = 0x20000000, 0x30000000
         for label, g, f in (
             ("g = 1, and f of least degree", [one] + [zero] * (P - 1), range(0, 4 * P, 4)),
@@ -129,7 +129,7 @@ def _centred(x: int, modulus: int) -> int:
 
 
 def product(a: Sequence[int], b: Sequence[int], modulus: int) -> _Polynomial:
-    """Modulo x^p - x - 1, and centred."""
+    """Multiply modulo x^p - x - 1, and centre the coefficients."""
     x, y = (int.from_bytes(_FACTOR.pack(*(c % modulus for c in f)), "little") for f in (a, b))
     terms = _PRODUCT.unpack((x * y).to_bytes(_PRODUCT.size, "little"))
     wrapped = zip(terms[:P], terms[P:], (0, *terms[P:-1]), strict=True)
@@ -137,27 +137,28 @@ def product(a: Sequence[int], b: Sequence[int], modulus: int) -> _Polynomial:
 
 
 def inverse(f: Sequence[int], modulus: int) -> _Polynomial | None:
-    """Modulo x^p - x - 1, and centred. Each remainder is f times its cofactor.
+    """Invert modulo x^p - x - 1 by Euclid's algorithm, and centre the coefficients.
 
-    For speed, a polynomial here is one integer, with a term under 3 `modulus` in each lane.
+    For speed, a polynomial here is one integer, with a term under 3 `modulus` in each field of
+    bits.
     """
 
     def packed(terms: Sequence[int]) -> int:
-        return sum(term << _LANE * i for i, term in enumerate(terms))
+        return sum(term << _FIELD * i for i, term in enumerate(terms))
 
     def term(a: int, degree: int) -> int:
-        return (a >> _LANE * degree & (1 << _LANE) - 1) % modulus
+        return (a >> _FIELD * degree & (1 << _FIELD) - 1) % modulus
 
-    quotient_bits = packed([(1 << _LANE - _POINT) - 1] * (P + 1))
+    quotient_bits = packed([(1 << _FIELD - _POINT) - 1] * (P + 1))
 
     def plus(a: int, factor: int, b: int, shift: int) -> int:
-        a += factor * b << _LANE * shift
+        a += factor * b << _FIELD * shift
         return a - modulus * (a * ((1 << _POINT) // modulus) >> _POINT & quotient_bits)
 
     def trimmed(a: int, degree: int) -> tuple[int, int]:
         while degree >= 0 and term(a, degree) == 0:
             degree -= 1
-        return a & (1 << _LANE * (degree + 1)) - 1, degree
+        return a & (1 << _FIELD * (degree + 1)) - 1, degree
 
     old, old_degree = packed([modulus - 1] * 2 + [0] * (P - 2) + [1]), P
     new, degree = trimmed(packed([x % modulus for x in f]), P - 1)
@@ -184,7 +185,7 @@ def _decode_small(data: bytes) -> _Polynomial:
 
 
 def _shed(modulus: int, limit: int) -> tuple[int, int]:
-    """How many bytes take a modulus under the limit, and what is left of it."""
+    """Return how many bytes to emit to bring a modulus under the limit, and what remains."""
     count = 0
     while modulus >= limit:
         count, modulus = count + 1, (modulus + 255) // 256

@@ -9,7 +9,10 @@ from kemgen.asm.routine import BYTE, WORD, Routine
 
 
 def unit_sizes(code: Routine, data: Value, wordwise: bool = True) -> Iterator[int]:
-    """The caller writes one loop for each size, and one of those loops will run."""
+    """Yield the sizes of access, word and byte, for each of which the caller writes a loop.
+
+    At run time, the alignment of the data chooses one of those loops.
+    """
     if wordwise:
         with code.shortcut_if_aligned(data):
             code.section = "Aligned: by words"
@@ -43,7 +46,7 @@ def unpack(code: Routine, base: Value, size: int, d: int, count: int) -> Iterato
 
 
 def pack(code: Routine, values: Iterable[Value], size: int, d: int, exact: bool) -> Iterator[Value]:
-    """The units to store. Unless the values are `exact`, their bits from d up are ignored."""
+    """Pack d-bit values into bytes or words. Higher bits are masked off unless they are `exact`."""
     bits, filled = 8 * size, 0
     unit = None
     for value in values:

@@ -138,7 +138,7 @@ def _text(kernel: Kernel, sweeps: int, origin: str) -> str:
 
 
 def input_digest(kernel: Kernel) -> str:
-    """Covers the kernel as written, the timing and the effort, but not the search itself."""
+    """Digest the kernel as written, the timing and the effort, but not the search's code."""
     given = kernel.sweeps, sorted(kernel.machine.stall_cycles.items()), _text(kernel, 0, "")
     return hashlib.sha256(repr(given).encode()).hexdigest()[:16]
 

@@ -42,7 +42,7 @@ CONTROL = "control"  # the kind of a branch or a label, which nothing is moved a
 
 @dataclass(frozen=True)
 class Instruction:
-    """`text` has {result}, {0}, {1}... for the sources, and {address} for `memory`."""
+    """One instruction. Its `text` has {result}, {0}, {1}... for sources, and {address}."""
 
     text: str
     result: Value | None = None
@@ -143,7 +143,7 @@ class Builder:
         return result
 
     def constant(self, text: str, name: str, kind: str = "plain") -> Value:
-        """A value that is made again, rather than spilled."""
+        """Return a constant value, which is computed again when needed and so is never spilled."""
         value = self.compute(text, name=name, kind=kind)
         self._reloads[value] = self._instructions[-1]
         return value
@@ -164,7 +164,7 @@ class Builder:
         self._reloads.setdefault(value, self._machine.load(value, cell))
 
     def keep(self, *values: Value) -> None:
-        """Never spill these."""
+        """Keep these values in registers, so that they are never spilled."""
         self._kept.update(values)
 
     def finish(self, outputs: Sequence[Value], repeat: Instruction | None = None) -> Block:

@@ -20,7 +20,7 @@ class Listing:
 
 
 def assemble(blocks: Sequence[Block], machine: Machine, sweeps: int) -> Listing:
-    """`sweeps` is the effort spent on the order: about that many edits an instruction."""
+    """Run every pass. The search for an order tries about `sweeps` edits for each instruction."""
     cells = [i.memory for block in blocks for i in block.instructions]
     local_offsets = [cell.offset for cell in cells if isinstance(cell, Cell) and not cell.base]
     stack_bytes = local_bytes = max(local_offsets, default=-WORD_BYTES) + WORD_BYTES
@@ -38,7 +38,7 @@ def assemble(blocks: Sequence[Block], machine: Machine, sweeps: int) -> Listing:
 
 
 def exported(symbol: str, lines: Iterable[str], type_mark: str = "@") -> list[str]:
-    """A function as the linker sees it. On Arm, `@` would begin a comment."""
+    """Wrap lines in the directives of a global function. Arm needs another mark than `@`."""
     return [
         f"    .global {symbol}",
         f"    .type   {symbol}, {type_mark}function",

@@ -52,7 +52,7 @@ class _Edit(NamedTuple):
 
 
 class _Search:
-    """An order, with what is live, late and spent at each of its positions."""
+    """An order of instructions, with the live values, pending results and cycles at each place."""
 
     def __init__(self, block: Block, machine: Machine, seed: int) -> None:
         self.random = Random(seed).random  # the one method that Python keeps stable
@@ -65,7 +65,7 @@ class _Search:
         self.reloads = {value: self.node(reload) for value, reload in block.reloads.items()}
         self.nodes: list[_Node] = []
         self.live = [self.mask(block.live_at_end)]  # before each node, and at the end
-        self.late = [0]  # likewise
+        self.late = [0]  # the results that are not yet ready, at the same places
         self.cycles: list[int] = []
         nodes = [self.node(instruction, n) for n, instruction in enumerate(block.instructions)]
         if block.repeat:  # it conflicts with everything, and so stays last
@@ -182,12 +182,12 @@ class _Search:
 
 
 def count_cycles(block: Block, machine: Machine) -> int:
-    """One pass through the block, with its stalls, but with a branch as one cycle."""
+    """Count the cycles of one pass through the block, with its stalls. A branch counts as one."""
     return sum(_Search(block, machine, seed=0).cycles)
 
 
 def improve_order(block: Block, machine: Machine, sweeps: int, seed: int = 0) -> Block:
-    """The fastest order found for a block that fits the registers. It still fits them."""
+    """Return the fastest order found. The block must fit the registers, and so will the result."""
     search = _Search(block, machine, seed)
     best, fewest_cycles = list(search.nodes), sum(search.cycles)
     for sweep in range(sweeps):

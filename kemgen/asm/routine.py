@@ -30,7 +30,7 @@ class Routine(ABC):
         self.tables: list[Table] = []
         self._arguments: tuple[Value, ...] = ()
         self._parts: list[list[Instruction]] = [[]]
-        self._loops: list[range] = []  # of parts
+        self._loops: list[range] = []  # each loop, as the indices of the parts in its body
         self._reloads: dict[Value, Instruction] = {}
         self._spillable: set[Value] = set()
 
@@ -39,7 +39,7 @@ class Routine(ABC):
         return self._arguments
 
     def allow_spills(self, *arguments: Value) -> None:
-        """These are never changed in place, and may give up their registers."""
+        """Let these values be spilled, which is safe if they are never changed in place."""
         self._spillable.update(arguments)
 
     def table(self, name: str, rows: Sequence[Sequence[int]]) -> Value:
@@ -170,7 +170,7 @@ class Routine(ABC):
 
     @abstractmethod
     def advance(self, pointer: Value, distance: int) -> None:
-        """Add in place."""
+        """Add to a value in place."""
 
     @abstractmethod
     def raise_to(self, largest: Value, value: Value) -> None:
@@ -199,14 +199,14 @@ class Routine(ABC):
 
     @abstractmethod
     def field(self, word: Value, start: int, width: int = 32, name: str = "") -> Value:
-        """At most 16 bits from bit `start` on, or else all the rest."""
+        """Extract at most 16 bits from bit `start` on, or else every bit from there up."""
 
     @abstractmethod
     def shift_right_signed(self, value: Value, shift: int, name: str = "") -> Value: ...
 
     @abstractmethod
     def middle(self, high: Value, low: Value) -> Value:
-        """Bits 16 to 47 of high:low."""
+        """Return bits 16 to 47 of the 64-bit number high:low."""
 
     @abstractmethod
     def multiply(self, left: Value, right: Value, name: str = "") -> Value:

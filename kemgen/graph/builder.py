@@ -50,7 +50,7 @@ _RESERVED = re.compile(
 
 
 class Graph:
-    """A C function in the making. Its parameters are the inputs and outputs, in order."""
+    """Builds one C function, whose parameters are the inputs and outputs in the order declared."""
 
     def __init__(
         self,
@@ -107,23 +107,27 @@ class Graph:
         secret: bool = True,
         lends: bool = False,
     ) -> Slice:
-        """If it `lends`, then under a RAM budget it may hold any buffer until it is written."""
+        """Declare an output.
+
+        If it `lends`, a plan under a RAM budget may use it as workspace until the output itself is
+        written.
+        """
         return self._declare(name, Role.OUTPUT, count, ctype, secret, lends=lends)
 
     def random(self, name: str, count: int) -> Slice:
-        """Bytes from the context's generator. A second function, `_derand`, is given them."""
+        """Declare bytes from the context's generator. A `_derand` function takes them instead."""
         if any(buffer.role is Role.RANDOM for buffer in self._buffers.values()):
             raise refusal("a graph draws random bytes once; split that buffer, or use draws()")
         return self._declare(name, Role.RANDOM, count, "uint8_t", secret=True)
 
     def draws(self, name: str, counts: Mapping[str, int]) -> list[Slice]:
-        """As `random`, with a call of the generator for each part, in this order.
+        """Declare random bytes that come from one call of the generator for each part, in order.
 
         On one core a part is drawn only when it is needed, so the parts can share workspace.
         """
         if not isinstance(counts, Mapping) or not counts:
             raise refusal("draws() takes a name, and the bytes of each part by its name")
-        self.random(name, 1)  # keeps the name, which is the parameter's, from other buffers
+        self.random(name, 1)  # reserves the name, so that no buffer takes it
         parts = []
         for label, count in counts.items():
             part = self._declare(f"{name}_{label}", Role.RANDOM, count, "uint8_t", secret=True)
@@ -134,7 +138,7 @@ class Graph:
     def buffer(
         self, name: str, count: int, ctype: str = "uint8_t", *, secret: bool = True
     ) -> Slice:
-        """Space in the workspace, from its first use to its last. A secret one is wiped."""
+        """Declare workspace, held from its first use to its last. It is wiped if secret."""
         return self._declare(name, Role.SCRATCH, count, ctype, secret)
 
     def task(

@@ -13,7 +13,7 @@ from kemgen.graph.model import GraphError, Scheme, TaskGraph, identifier
 from kemgen.graph.schemes import scheme_of, with_kind
 from kemgen.graph.user_code import graphs_in
 
-# A scheme gets a Kconfig option beside these.
+# Each scheme gets a Kconfig option of its own name, which must not clash with these.
 _KCONFIG_OPTIONS = ("force_c", "iram", "kconfig", "worker_core", "worker_priority")
 
 
@@ -37,7 +37,7 @@ def canonical_name(name: str) -> str | None:
 
 
 def scheme_name(name: str) -> str:
-    """The name that `load_scheme` would give it."""
+    """Return the name that `load_scheme` would give a scheme, without loading the scheme."""
     if name.lower().endswith(".py"):
         return identifier(Path(name).stem)
     known = canonical_name(name)
@@ -65,7 +65,7 @@ def built_in(scheme: str, operation: str, variant: str | None = None) -> TaskGra
     name = canonical_name(scheme)
     if name is None:
         raise unknown("scheme", scheme, scheme_names())
-    # A prepared key's layout belongs to the function that made it.
+    # Operations on prepared keys cannot be included, since the layout of such a key is private.
     found = _built_in(name).operations
     operations = {o.name: o for o in found if not any(b.opaque_type for b in o.parameters)}
     if operation not in operations:
@@ -77,12 +77,12 @@ def built_in(scheme: str, operation: str, variant: str | None = None) -> TaskGra
 
 
 def load_scheme(name: str) -> Scheme:
-    """One of ours, or the graphs of a .py file."""
+    """Load a built-in scheme by its name, or the graphs of a .py file by its path."""
     return _from_file(Path(name)) if name.lower().endswith(".py") else _built_in(scheme_name(name))
 
 
 def load_schemes(names: Sequence[str]) -> list[Scheme]:
-    """The schemes named, each once, or the default ones."""
+    """Load each named scheme once. With no names, load the default schemes."""
     schemes: dict[str, Scheme] = {}
     for scheme in map(load_scheme, names or default_names()):
         if schemes.setdefault(scheme.symbol, scheme).source != scheme.source:

@@ -1,4 +1,4 @@
-"""What must hold of the slices that stand for the parameters of a graph within another."""
+"""The rules for including one graph in another, where outer slices replace its parameters."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,7 +9,7 @@ from kemgen.graph.rewrite import with_slices
 
 
 def binding_faults(inner: TaskGraph, bound: Mapping[str, Slice]) -> Iterator[str]:
-    """Each continues a sentence that begins with the inner graph."""
+    """Yield what is wrong with the slices given. Each text follows the inner graph's name."""
     parameters = {buffer.name: buffer for buffer in inner.parameters}
     if parameters.keys() != bound.keys():
         yield f"takes {', '.join(parameters)}, and is given {', '.join(bound) or 'nothing'}"
@@ -30,7 +30,10 @@ def binding_faults(inner: TaskGraph, bound: Mapping[str, Slice]) -> Iterator[str
 
 
 def hides_public_values(inner: TaskGraph, bound: Mapping[str, Slice]) -> bool:
-    """If so, whatever the inner graph calls public may follow from a secret of the outer one."""
+    """Whether any public bytes of the inner graph's parameters are given secret ones.
+
+    In that case, any value that the inner graph calls public may depend on a secret.
+    """
 
     def is_public(part: Slice, start: int, stop: int) -> bool:
         spans = _public_spans(part.buffer)
@@ -81,5 +84,5 @@ def _public_spans(buffer: Buffer) -> list[tuple[int, int]]:
 
 
 def moved(part: Slice, whole: Slice) -> Slice:
-    """`part`, once `whole` stands for its buffer."""
+    """Translate a slice of an inner parameter into a slice of `whole`, which replaces that one."""
     return Slice(whole.buffer, whole.start + part.start, whole.start + part.stop, part.ctype)

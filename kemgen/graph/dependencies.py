@@ -41,7 +41,10 @@ class _Pieces:
 
 
 def _walk(graph: TaskGraph, pieces: _Pieces) -> Iterator[tuple[int | None, int, Slice]]:
-    """(earlier task, task, where they meet). The earlier one is None for a read of nothing."""
+    """Yield each dependency as (earlier task, task, the bytes that they share).
+
+    The earlier task is None where a task reads bytes that no task has written.
+    """
     for index, task in enumerate(graph.tasks):
         for part in task.reads:
             for piece in pieces.of(part):
@@ -76,7 +79,7 @@ def dag(graph: TaskGraph) -> "nx.DiGraph[int]":
 
 
 def check_data_flow(graph: TaskGraph, origin: str) -> None:
-    """Everything that is read, and every output, has been written."""
+    """Refuse a graph that reads bytes before they are written, or leaves an output unwritten."""
     pieces = _Pieces(graph)
     for earlier, later, part in _walk(graph, pieces):
         if earlier is None:

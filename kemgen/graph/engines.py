@@ -1,6 +1,6 @@
-"""What follows from a graph's use of hardware engines, and from a chip's lack of one.
+"""The rules for graphs that use hardware engines, and for chips that lack an engine.
 
-An engine that works beside the cores holds one job at a time, so its jobs run as they are written.
+An engine holds one job at a time, so its jobs run in the order in which they are written.
 """
 
 from collections import defaultdict
@@ -22,18 +22,18 @@ def _job_steps(graph: TaskGraph) -> list[list[int]]:
 
 
 def jobs(graph: TaskGraph) -> list[tuple[int, int]]:
-    """The numbers of each task that starts an engine, and of the one that collects."""
+    """Pair the index of each task that starts an engine with that of the task that collects."""
     return [job for steps in _job_steps(graph) for job in zip(steps[::2], steps[1::2], strict=True)]
 
 
 def engine_order(graph: TaskGraph) -> Iterator[tuple[int, int]]:
-    """The edges that an engine's own state makes."""
+    """Return the edges that keep each engine's starts and collects in their written order."""
     for steps in _job_steps(graph):
         yield from pairwise(steps)
 
 
 def check_jobs(graph: TaskGraph) -> None:
-    """Each start is collected before anything else uses its engine."""
+    """Refuse a graph that uses an engine again before its running job has been collected."""
     started: dict[str, Task] = {}
     for task in graph.tasks:
         kernel = task.kernel.on_engine or task.kernel
@@ -52,7 +52,7 @@ def check_jobs(graph: TaskGraph) -> None:
 
 
 def limited_to(scheme: Scheme, engines: Collection[str]) -> Scheme:
-    """Without the variants and implementations that need any other engine."""
+    """Drop the variants and the kernels that need an engine other than those given."""
 
     def offered(task: Task) -> Task:
         other = task.kernel.on_engine

@@ -61,7 +61,10 @@ select = _bytes(
 def with_lane(
     kernel: Kernel, steps: Callable[[Mapping[str, int]], int], files: tuple[Path, ...] = ()
 ) -> Kernel:
-    """Its function has a lane form, whose name ends in `_lane`, in kemgen_lanes.h or `files`."""
+    """Declare that a kernel also has a version that runs in one lane of a vector.
+
+    That function's name ends in `_lane`, and it is in kemgen_lanes.h or in `files`.
+    """
     lane = Lane(f"{kernel.function}_lane", (*kernel.files, *LANES_FILES, *files), steps)
     return replace(kernel, lane=lane)
 

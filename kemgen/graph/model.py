@@ -171,7 +171,10 @@ class Phase(Enum):
 
 @dataclass(frozen=True)
 class Lane:
-    """A kernel's form for one lane of a vector. It takes a `kemgen_lane *`, then the same."""
+    """A version of a kernel that runs in one lane of a vector, beside another task.
+
+    Its function takes a `kemgen_lane *`, and then the kernel's own parameters.
+    """
 
     function: str
     files: tuple[Path, ...]
@@ -197,7 +200,7 @@ class Kernel:
     wait: str | None = None  # a function that only waits for what this would collect
     on_engine: "Kernel | None" = None  # computes the same, so the scheduler may call it instead
     lane: Lane | None = None
-    reruns: bool = False  # its failure asks for another run, with fresh random bytes
+    reruns: bool = False  # if it fails, the graph runs again with fresh random bytes
 
 
 @dataclass(frozen=True)
@@ -209,7 +212,7 @@ class Task:
     arguments: tuple[Slice | int, ...]
     stage: str
     origin: str = field(default="", compare=False)  # file and line, for messages
-    parts: tuple["Task", ...] = ()  # of a pair, which has the arguments of both
+    parts: tuple["Task", ...] = ()  # the two tasks, if this one runs both in a vector's lanes
 
     @cached_property
     def accesses(self) -> tuple[tuple[Slice, Pointer], ...]:
@@ -236,7 +239,7 @@ class Task:
 
     @property
     def steps(self) -> int:
-        """How much of it could share a vector with another task."""
+        """The number of Keccak permutations in which this task could share a vector."""
         named = zip(self.kernel.parameters, self.arguments, strict=True)
         numbers = {name: value for (name, _), value in named if isinstance(value, int)}
         return self.kernel.lane.steps(numbers) if self.kernel.lane else 0
@@ -251,7 +254,7 @@ class Task:
 
     @cached_property
     def waiting(self) -> "Task | None":
-        """For a task that collects, a call that takes as long as its engine still works."""
+        """For a task that collects from an engine, a task that only waits for that engine."""
         if self.kernel.wait is None:
             return None
         kernel = Kernel(self.kernel.wait, (), self.kernel.files, self.stage)
@@ -288,12 +291,12 @@ class TaskGraph:
 
     @property
     def random_parts(self) -> tuple[Buffer, ...]:
-        """In the order in which they are drawn. None, if the graph draws once."""
+        """The parts of the random bytes, in the order drawn. Empty if the graph draws once."""
         return tuple(buffer for buffer in self.random_buffers if buffer.part_of)
 
     @property
     def engines(self) -> frozenset[str]:
-        """Those that it cannot run without."""
+        """The engines that this graph cannot run without."""
         return frozenset(task.kernel.engine for task in self.tasks if task.kernel.engine)
 
     @property
@@ -309,7 +312,7 @@ class TaskGraph:
         return sum(one.size_bytes for one in earlier)
 
     def on_engines(self, chosen: Container[int]) -> "TaskGraph":
-        """With these tasks, by number, on their engines. Every edge stays as it is."""
+        """Move the tasks with these indices to their engines. No edge changes."""
         tasks = (
             (task.on_engine or task) if number in chosen else task
             for number, task in enumerate(self.tasks)
@@ -334,7 +337,7 @@ class Operation:
 
     @property
     def is_main(self) -> bool:
-        """It is in the tables, and needs no option."""
+        """Whether the operation is shown in tables and is emitted without any option."""
         return not (self.auxiliary or self.option)
 
     @property
@@ -360,7 +363,7 @@ class Scheme:
     sizes: Mapping[str, int] = field(default_factory=dict)  # bytes, by the name of a parameter
     source: Path | None = None  # the user's file, if this is not one of ours
     caveat: str = ""  # what must be known before it is used, for the component's header and README
-    left_out: tuple[Operation, ...] = ()  # since they do not fit the RAM of the target at hand
+    left_out: tuple[Operation, ...] = ()  # the operations that do not fit the target's RAM
     kind: Kind = FUNCTION
     # Independent implementations of its operations, under the kind's names for their parameters.
     references: References = field(default_factory=dict, compare=False)

@@ -39,9 +39,10 @@ class _Field:
 def prepared_operations(
     symbol: str, operation: Operation, qualified: bool = False
 ) -> tuple[Operation, ...]:
-    """prepare_KEY and OPERATION_prepared, if it has a key. `symbol` is the scheme's.
+    """Split an operation that has a key into prepare_KEY and OPERATION_prepared.
 
-    If `qualified`, KEY begins with the operation's name, for a key that others have too.
+    `symbol` is the scheme's name in C. If `qualified`, KEY begins with the operation's name, which
+    is needed when several operations have a key of the same name.
     """
     key = next((buffer.name for buffer in operation.parameters if buffer.key), None)
     if key is None:
@@ -118,7 +119,10 @@ def _word(struct: Buffer, place: PublicPart) -> Slice:
 
 
 def _depend_on_key_alone(graph: TaskGraph, key: str) -> set[int]:
-    """A prepared key is read-only, so a task is left out if a later part writes its buffer."""
+    """Return the indices of the tasks that can run as soon as the key is known.
+
+    A prepared key is read-only, so a task is left out if a later task writes its buffer.
+    """
     edges = dag(graph)
     changing = {b.name for b in graph.buffers if b.role is not Role.SCRATCH and b.name != key}
     while True:

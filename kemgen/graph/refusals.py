@@ -10,7 +10,7 @@ _API = (__name__, "kemgen.graph.builder", "kemgen.graph.declarations")
 
 
 def caller() -> tuple[Path, int]:
-    """The nearest frame outside the API."""
+    """Return the nearest stack frame outside the graph API, which is in the user's file."""
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__") in _API:
         frame = frame.f_back

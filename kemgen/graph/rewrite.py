@@ -35,7 +35,7 @@ def chain(
     hidden: Collection[str] = (),
     given: Collection[str] = (),
 ) -> TaskGraph:
-    """`first`, then `second`, whose inputs take the outputs of the same name.
+    """Join two graphs, so that the inputs of `second` take the outputs of `first` by name.
 
     Outputs that are `hidden` become scratch, and random bytes that are `given` become an input.
     """
@@ -50,7 +50,7 @@ def chain(
     passed = {buffer.name for buffer in first.buffers if buffer.role is Role.OUTPUT}
     late = {b.name: early[b.name] if b.name in passed else b for b in second.buffers}
 
-    # Whatever either half calls public may follow from a hidden output, which nobody has seen.
+    # A hidden output is never published, so values derived from it must count as secret.
     for buffers in (early, late) if hidden else ():
         buffers |= {n: replace(b, secret=True) for n, b in buffers.items() if b.in_workspace}
 
@@ -109,7 +109,7 @@ def share_work(graph: TaskGraph) -> TaskGraph:
 
 
 def _earliest_place(tasks: list[Task], new: Task) -> int:
-    """Just after the last task that it conflicts with, so that its source can be freed soon."""
+    """Place a copy just after the last task it conflicts with, so its source is freed soon."""
     for place in range(len(tasks), 0, -1):
         for part, pointer in tasks[place - 1].accesses:
             if any(part.overlaps(p) and (pointer.writes or q.writes) for p, q in new.accesses):
@@ -118,7 +118,7 @@ def _earliest_place(tasks: list[Task], new: Task) -> int:
 
 
 def skip_copies(graph: TaskGraph) -> TaskGraph:
-    """What was copied into scratch is read from its source, where that is unchanged and will do."""
+    """Make readers of a copy in scratch read its source, if that is unchanged and of their type."""
     contents = _Contents(graph)
     copies: list[tuple[Slice, Slice]] = []
 

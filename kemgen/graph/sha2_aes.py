@@ -1,4 +1,4 @@
-"""The SHA-2 and AES kernels that any scheme may use, and their twins on a chip's engines."""
+"""The SHA-2 and AES kernels that any scheme may use, in software and on a chip's engines."""
 
 from kemgen.graph.declarations import Library, length, reads, updates, value, writes
 from kemgen.graph.library import BYTES_FILES
@@ -20,7 +20,7 @@ AES256_KEY_WORDS = 120
 
 _sha2 = Library(*SHA2_FILES)
 _aes = Library(*AES_FILES)
-# A twin falls back to the software.
+# A kernel on an engine falls back to the software, so it needs those files too.
 _engines = Library(
     *SHA2_FILES, *AES_FILES, SYMMETRIC_KERNELS / "kemgen_engines.h", SYMMETRIC_KERNELS / "engines.c"
 )
@@ -30,16 +30,16 @@ _stream: dict[str, Parameter] = {"out": writes("uint32_t"), "words": length("out
 _counter: dict[str, Parameter] = {"nonce0": value(), "nonce1": value(), "first_block": value()}
 
 
-def _with_twin(library: Library, name: str, engine: str, **parameters: Parameter) -> Kernel:
-    twin = _engines.kernel(f"kemgen_engine_{name}", parameters, engine=engine)
-    return library.kernel(f"kemgen_{name}", parameters, on_engine=twin)
+def _with_engine(library: Library, name: str, engine: str, **parameters: Parameter) -> Kernel:
+    hardware = _engines.kernel(f"kemgen_engine_{name}", parameters, engine=engine)
+    return library.kernel(f"kemgen_{name}", parameters, on_engine=hardware)
 
 
-sha256 = _with_twin(_sha2, "sha256", "sha256", out=writes(count=32), **_data)
-sha512 = _with_twin(_sha2, "sha512", "sha512", out=writes(count=64), **_data)
-aes256_ctr = _with_twin(_aes, "aes256_ctr", "aes", **_stream, key=reads(count=32), **_counter)
+sha256 = _with_engine(_sha2, "sha256", "sha256", out=writes(count=32), **_data)
+sha512 = _with_engine(_sha2, "sha512", "sha512", out=writes(count=64), **_data)
+aes256_ctr = _with_engine(_aes, "aes256_ctr", "aes", **_stream, key=reads(count=32), **_counter)
 
-# In steps, which only software can take.
+# These work in steps, which an engine cannot do.
 sha256_begin = _sha2.kernel(
     "kemgen_sha256_begin", {"state": writes("uint32_t", SHA256_STATE_WORDS), **_data}
 )

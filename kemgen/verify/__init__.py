@@ -1,1 +1,1 @@
-"""Checks a running KEM against published digests, an independent implementation and vectors."""
+"""Checks a component against references, published digests and vectors, and its own contract."""

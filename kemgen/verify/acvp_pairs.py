@@ -13,14 +13,14 @@ _SetsIn = Callable[[Path], Sequence[VectorSet]]
 
 
 def paired(sets: Sequence[VectorSet], sets_in: _SetsIn) -> Iterator[tuple[VectorSet, VectorSet]]:
-    """(questions, answers), once each. A set that is whole, or not for us, is both."""
+    """Yield each (questions, answers) once. A complete or foreign set is paired with itself."""
     yield from dict.fromkeys(_halves(one, sets, sets_in) for one in sets)
 
 
 def _halves(
     given: VectorSet, others: Sequence[VectorSet], sets_in: _SetsIn
 ) -> tuple[VectorSet, VectorSet]:
-    """The other half is among the sets given, or else lies beside this one."""
+    """Find a set's other half among the sets given, or else in a file beside its own."""
     if not given.tests or not given.is_supported or given.has_questions == given.has_answers:
         return given, given
     own, wanted = _HALF_NAMES if given.has_questions else reversed(_HALF_NAMES)

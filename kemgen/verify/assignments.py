@@ -51,7 +51,7 @@ def is_blank(text: str) -> bool:
 
 
 def read_records(text: str, path: Path, roles: Mapping[str, str]) -> list[Record]:
-    """`roles` names the fields that tests are made of. Any other joins the test that it is in."""
+    """Split a text into tests. Only a field that is in `roles` can begin a test."""
     records: list[Record] = []
     shared: dict[str, Field] = {}
     early: dict[str, Field] = {}  # values above the first test; other lines there are a title

@@ -11,7 +11,7 @@ OTHER_SCHEME = "other"
 
 
 class NotVectors(InputError):
-    """Nothing shows that a file is meant for a known scheme, so in a folder it is only skipped."""
+    """A file shows no sign of being for a known scheme. Within a folder it is only skipped."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def difference(expected: bytes, got: bytes) -> str | None:
 
 
 def parse_hex(text: str, what: str, size: int | None = None) -> bytes:
-    """The bytes that `text` spells. `what` names the file, the place and the field."""
+    """Decode hexadecimal text. `what` names the file, the place and the field, for errors."""
     digits = "".join(text.split()).removeprefix("0x").removeprefix("0X")
     try:
         value = bytes.fromhex(digits)

@@ -44,7 +44,7 @@ class KernelCheck:
 
 
 def can_check(target: Target) -> bool:
-    """A board runs only the plain firmware, and an AVR has no room for the checks."""
+    """Whether the checks in C can run there. Boards, AVRs and WebAssembly cannot take them."""
     return not (target.port or target.ram_bytes or target.isa.runs_only_components)
 
 
@@ -93,13 +93,13 @@ class _Call:
 
     @property
     def random(self) -> str | None:
-        """The name of its random argument."""
+        """The name of the operation's random argument, if it has one."""
         return next((a.name for a in self.entry.arguments if a.role == "random"), None)
 
 
 @dataclass(frozen=True)
 class Contract:
-    """The checks of one running `checking_firmware`. They try more where they are `thorough`."""
+    """Runs the checks in one `checking_firmware`, with more cases if `thorough`."""
 
     component: Component
     firmware: Firmware
@@ -123,7 +123,7 @@ class Contract:
         return _rows(name, suites)
 
     def shared(self, name: str) -> Iterator[SuiteResult]:
-        """What all schemes share is checked once, with the calls of one."""
+        """Check the code that all schemes share, once, using the calls of the scheme named."""
         suites = {
             "context": self._context(list(self._honest_calls(name))),
             "generators": self._generators(),
@@ -144,7 +144,7 @@ class Contract:
         return self._each("allocated", [next(self._honest_calls(name))])
 
     def _check(self, name: str, label: str, number: int = 0) -> _Outcomes:
-        """Nothing, if the check does not apply to this build."""
+        """Run one check in C. It yields no case if it does not apply to this build."""
         try:
             verdict, *words = self.firmware.link.ask(f"check {name} {number:x}")
         except CheckError as error:
@@ -155,7 +155,7 @@ class Contract:
             yield label, " ".join(words[1:]).replace("#", str(int(words[0], 16)))
 
     def _honest_calls(self, name: str) -> Iterator[_Call]:
-        """An input is the last value of its name and size, so keys are real."""
+        """Call each operation with earlier outputs of the same name, so that keys are real."""
         known: dict[tuple[str, int], bytes] = {}
         for operation, entry in self.component.manifest.schemes[name].operations.items():
             inputs = {
@@ -173,7 +173,11 @@ class Contract:
             yield from self._check(check, label.format(call.name))
 
     def _held(self, calls: Sequence[_Call]) -> _Outcomes:
-        """Some values, such as the rejection key, reach an output only if an input is wrong."""
+        """Hold back each core in turn, for honest inputs and for wrong ones.
+
+        Wrong inputs are needed because some values, such as a rejection key, reach an output only
+        then.
+        """
         shared = [call for call in calls if call.entry.cores > 1]
         yield from self._each("held", shared)
         for call in shared:
@@ -208,7 +212,10 @@ class Contract:
                     )
 
     def _context(self, calls: Sequence[_Call]) -> _Outcomes:
-        """A call can be stopped half way, for others to meet it, only in its generator."""
+        """Check the context's life and its sharing between tasks.
+
+        A call can be paused only inside its generator, so some checks need a call that draws.
+        """
         drawing = [call for call in calls if call.random][:1]
         first = drawing or calls[:1]
         yield from self._each("life", first, "opening and closing")
@@ -227,7 +234,7 @@ class Contract:
             yield from self._check("drbg_shared", "the DRBG, shared")
 
     def _drbg_against_its_model(self) -> _Outcomes:
-        """The seeds end just before, at and just after the ends of SHAKE256's blocks."""
+        """Compare the DRBG with a model, for seeds that end around SHAKE256's block boundaries."""
         key = bytes(32)
 
         def step(

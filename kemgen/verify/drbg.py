@@ -6,7 +6,7 @@ _BLOCK_BYTES = 16
 
 
 class Drbg:
-    """The state changes after every call, so two draws of 32 bytes differ from one of 64."""
+    """NIST's DRBG. It rekeys after every call, so two draws of 32 bytes differ from one of 64."""
 
     def __init__(self, seed: bytes) -> None:
         self._state = bytes(SEED_BYTES)  # the key, then the counter

@@ -63,7 +63,7 @@ def verdict(fields: Fields) -> str:
 
 
 def unchecked(fields: Fields, used: Collection[str]) -> str:
-    """A reason for the report, if any field is neither `used` nor a mere description."""
+    """Name, for the report, the fields that are neither `used` nor mere descriptions."""
     others = (f for role, f in fields.items() if role not in used and role not in _DESCRIPTIONS)
     names = ", ".join(field.name[:40] for field in others)
     return names and f"these fields are not checked: {names}"

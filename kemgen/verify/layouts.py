@@ -43,7 +43,7 @@ _OUR_JSON = (
 
 
 def read_content(text: str, path: Path, own: Sequence[OwnKem] = ()) -> Content:
-    """Empty if the text is blank, or is JSON of another kind."""
+    """Read a file's cases. A blank text, or JSON that holds no vectors, has none."""
     if "\0" in text:
         raise NotVectors(f"{path} is not a text file. If it is an archive, unpack it first.")
     if path.suffix.lower() != ".json" and not _JSON_START.match(text):

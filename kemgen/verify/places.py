@@ -1,4 +1,4 @@
-"""Where `verify` runs a component when no place is named: on the host, and as what ships.
+"""Where `verify` runs a component when no target is named: on the host, and on its own chip.
 
 The host builds the C twins in place of the assembly, and the POSIX port in place of the chip's. So
 a pass there says nothing about either.
@@ -97,7 +97,7 @@ def untested_assembly(component: Component) -> list[Path]:
 
 
 def _instructions(path: Path) -> list[list[str]]:
-    """Comments, spacing and line ends make no difference to the machine code."""
+    """Return a file's instructions without comments and spacing, which cannot change the code."""
     lines = _COMMENT.sub(" ", read_source(path)).splitlines()
     return [line.split() for line in lines if line.strip()]
 

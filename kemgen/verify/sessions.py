@@ -11,14 +11,14 @@ from kemgen.run.firmware import Firmware
 from kemgen.targets.description import Target, load_target
 from kemgen.verify.contract import can_check, checking_firmware
 
-# A request counts as a hang after this, and so many times the slowest operation's prediction.
+# A request counts as a hang after a fixed time, plus a multiple of the slowest predicted call.
 _PATIENCE_SECONDS, _PATIENCE_CYCLES, _PATIENCE_CALLS = 15, 200_000_000, 200
 
 
 def as_shipped(
     component: Component, names: Sequence[str], target: Target, *, checking: bool = False
 ) -> Iterator[tuple[str, Firmware]]:
-    """Start each build that a user would run, and give it with the ending of its suites' names."""
+    """Start each build that a user would run, and yield it with a suffix for its suites' names."""
     if package.is_package(component, target):
         for kind in package.BUILDS:
             with package.loaded(component, component.scheme_names(names), kind) as firmware:
@@ -33,9 +33,10 @@ def as_shipped(
 
 
 def fallback(target: Target) -> tuple[str, Target, Build]:
-    """The name, place and build that run the code which the usual build leaves out.
+    """Return the suite's name, the target and the build for the code that is usually left out.
 
-    That is each schedule's one-core form, and on a chip also the C twins of its assembly."""
+    That code is each schedule's one-core form, and on a chip also the C twins of its assembly.
+    """
     if target.isa.is_native:
         return "one-core fallback", target, Build(defines=("KEMGEN_PORT_NONE",))
     # A port with a fixed number of cores cannot be built for one, so it is left out.

@@ -36,7 +36,7 @@ _UNPACKERS: Mapping[str, Callable[[Path], BufferedIOBase]] = {
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
 }
-# A program or a manual may quote a key, so only under these names is a fault taken for damage.
+# A program or a manual may quote a key, so only files with these endings can count as damaged.
 _VECTOR_SUFFIXES = {".rsp", ".json", ".txt", ".kat", *_UNPACKERS}
 _TOO_LARGE = f"is larger than the limit of {LIMIT_BYTES // MEGABYTE} MB."
 
@@ -78,7 +78,7 @@ def _search(folder: Path) -> list[Path]:
 
 
 def _entries(folder: Path) -> Iterator[Path]:
-    """Every file, and each hidden folder, such as .git, in the place of what it holds."""
+    """Yield every file below a folder. A hidden folder, such as .git, is yielded unopened."""
     seen = set()
     for parent, folders, files in os.walk(folder, onerror=_cannot_read, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:

@@ -21,10 +21,10 @@ GUARD = bytes(range(1, 33))
 
 
 def model(state):
-    """FIPS 202's five steps on whole lanes."""
+    """FIPS 202's five steps on whole words."""
 
-    def rotate(lane, amount):
-        return (lane << amount | lane >> 64 - amount) % 2**64
+    def rotate(word, amount):
+        return (word << amount | word >> 64 - amount) % 2**64
 
     a = dict(zip(keccak.POSITIONS, struct.unpack("<25Q", state), strict=True))
     for constant in keccak.round_constants():

@@ -52,7 +52,7 @@ KEMGEN_INLINE unsigned wrap(unsigned x)
     return x - 5 * (x * 13 >> 6);
 }
 
-/* One round, a plane of the output at a time, so that few lanes are live at once. */
+/* One round, a plane of the output at a time, so that few of the state's words are live at once. */
 static void round_into(uint32_t *out, const uint32_t *in, const KEMGEN_TABLE uint64_t *constant)
 {
     uint64_t lanes[5], theta[5];
@@ -70,7 +70,7 @@ static void round_into(uint32_t *out, const uint32_t *in, const KEMGEN_TABLE uin
     for (unsigned y = 0; y < 5; y++) {
         KEMGEN_UNROLL
         for (unsigned x = 0; x < 5; x++) {
-            const unsigned column = wrap(x + 3 * y); /* pi moves lane (column, x) to (x, y) */
+            const unsigned column = wrap(x + 3 * y); /* pi moves word (column, x) to (x, y) */
 
             lanes[x] = rotate(load_lane(in, column, x) ^ theta[column], rotations[x][column]);
         }

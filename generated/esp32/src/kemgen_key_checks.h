@@ -15,7 +15,7 @@
 /* 1 if the bytes are all 0x00 or all 0xFF, else 0. */
 int kemgen_is_blank(const uint8_t *part, size_t length);
 
-/* The same as a verdict, for bytes that are secret. */
+/* Writes the same result as a verdict, for bytes that are secret. */
 void kemgen_find_blank(uint8_t *verdict, const uint8_t *part, size_t length);
 
 /* Whether a key's last bytes are all 0xFF, as flash is where a write was cut short. */

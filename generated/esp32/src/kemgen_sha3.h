@@ -1,7 +1,8 @@
 /* The Keccak sponge of FIPS 202.
  *
- * A state is 25 lanes, each a low and a high 32-bit word, so byte n of the sponge is byte n % 4
- * of word n / 4. It holds no position: every length here is known when the code is generated. */
+ * A state is 25 words of 64 bits, which FIPS 202 calls lanes. Each is stored as a low and a high
+ * uint32_t, so byte n of the sponge is byte n % 4 of state[n / 4]. The state holds no position,
+ * since every length here is known when the code is generated. */
 #ifndef KEMGEN_SHA3_H
 #define KEMGEN_SHA3_H
 

@@ -77,7 +77,7 @@ static KEMGEN_NOINLINE uint32_t survey_rows(const uint8_t *rows, size_t length, 
 {
     uint32_t found = 0;
 
-    /* If it could count the rounds, clang would divide by ROW_BYTES to do so. */
+    /* The counter is hidden, or clang would divide by ROW_BYTES to count the rounds. */
     for (size_t at = 0; at < length; at = kemgen_opaque((uint32_t)at + ROW_BYTES)) {
         found |= survey(rows + at, eta);
     }

@@ -92,7 +92,7 @@ KEMGEN_INLINE int decode12(uint16_t *f, const uint8_t *in, size_t length)
 {
     uint32_t wrapped = 0;
 
-    /* If it could count the rounds, clang would divide by 12 to do so. */
+    /* The counter is hidden, or clang would divide by 12 to count the rounds. */
     for (; length != 0; length = kemgen_opaque((uint32_t)length - 12), f += GROUP, in += 12) {
         uint32_t values[GROUP];
 

@@ -75,7 +75,7 @@ void kemgen_mlkem_prf_add_cbd2(uint16_t f[KEMGEN_N], const uint8_t seed[32], uin
     kemgen_mlkem_add_cbd2(f, state);
 }
 
-/* Fills [next, end) from one XOF block, as far as it goes. Apart from its caller, so that its
+/* Fills [next, end) from one XOF block, as far as that goes. It is not inlined, so that its
  * locals and Keccak's share the same stack space. */
 static KEMGEN_NOINLINE uint16_t *sample_block(uint16_t *next, uint16_t *end, const uint32_t *xof)
 {

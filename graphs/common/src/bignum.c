@@ -24,7 +24,7 @@ static size_t engine_words(size_t words)
     return words < most ? words : most;
 }
 
-/* A view for the driver, which only reads it. */
+/* Presents the words as an Mbed TLS number for the driver, which only reads it. */
 static mbedtls_mpi number(const uint32_t *limbs, size_t words)
 {
     return (mbedtls_mpi){
@@ -107,7 +107,8 @@ void kemgen_bignum_collect(uint32_t *product, const uint32_t *a, const uint32_t 
 {
     const size_t low = collect_low(product, words);
 
-    /* What the engine did not do: a's low words times the rest of b, then the rest of a times b. */
+    /* Adds what the engine left out: a's low words times the rest of b, then the rest of a times
+     * b. */
     for (size_t i = low; i < words; i++) {
         add_row(product + i, a, low, b[i]);
     }

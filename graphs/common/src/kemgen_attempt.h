@@ -11,8 +11,8 @@ typedef struct {
     bool rerun_asked[KEMGEN_CORES]; /* each core writes only its own */
 } kemgen_attempt_t;
 
-/* One part, which starts at `offset` of the given bytes. Only core 0 draws. If the generator fails,
- * the schedule still runs to its end, on zeroes. */
+/* Draws one part, or copies it from `offset` of the given bytes. Only core 0 draws. If the
+ * generator fails, the schedule still runs to its end, on zeroes. */
 static inline void kemgen_attempt_draw(kemgen_t *kg, kemgen_attempt_t *attempt, uint8_t *out,
                                        size_t offset, size_t length)
 {
@@ -25,7 +25,8 @@ static inline void kemgen_attempt_draw(kemgen_t *kg, kemgen_attempt_t *attempt, 
     }
 }
 
-/* Whether to run again, after a run that gave *status. If not, *status is the call's. */
+/* Says whether to run again, after a run that gave *status. If not, *status is the call's
+ * result. */
 static inline bool kemgen_attempt_again(kemgen_attempt_t *attempt, int *status)
 {
     bool asked = false;

@@ -13,7 +13,7 @@
 #define KEMGEN_NOINLINE
 #endif
 
-/* An AVR gains little by it, and its usual GCC is too old for the pragma. */
+/* An AVR gains little from unrolling, and its usual GCC is too old for the pragma. */
 #if defined(__GNUC__) && !defined(__AVR__)
 #define KEMGEN_UNROLL _Pragma("GCC unroll 8")
 #else
@@ -95,7 +95,8 @@ void kemgen_compare(uint32_t *difference, const uint8_t *a, const uint8_t *b, si
 /* 0 if a equals b, else 1. */
 int kemgen_differ(const uint8_t *a, const uint8_t *b, size_t length);
 
-/* Labels a prepared key, and tells one that was never prepared, or whose preparation failed. */
+/* The first marks a prepared key. The second detects a key without the mark, which was never
+ * prepared or whose preparation failed. */
 static inline void kemgen_mark(uint32_t *word, uint32_t tag)
 {
     *word = tag;

@@ -1,4 +1,4 @@
-/* An output as workspace, until its own bytes are written. */
+/* Lets an output serve as workspace until the output itself is written. */
 #ifndef KEMGEN_LENT_H
 #define KEMGEN_LENT_H
 

@@ -13,7 +13,7 @@ _T, _A, _B, _LOWS, _HIGHS = 0, 4, 8, 12, 12 + 4 * LIMBS
 
 
 def _load(code: Function, low: bool, high: bool) -> None:
-    """Those halves of each limb, added: a's into the high registers, and b's into the low."""
+    """Load the sum of the chosen halves of each limb: a's into high registers, b's into low."""
     for pointer in (_A, _B):
         code.op("ldr", "r0", at("sp", pointer))
         code.op("ldm", "r0!", group(_FACTORS))
@@ -31,7 +31,7 @@ def _load(code: Function, low: bool, high: bool) -> None:
 
 
 def _column(code: Function, column: int) -> None:
-    """Into r0. The terms that count twice come first."""
+    """Sum one column of the product into r0. The terms that count twice come first."""
     terms = sorted(column_terms(square=False)[column], reverse=True)
     for number, (shift, i, j) in enumerate(terms):
         if number and shift < terms[number - 1][0]:

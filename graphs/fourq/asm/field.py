@@ -55,7 +55,7 @@ def _columns(code: Routine, times: Callable[[Value, Value], Value], a: Limbs, b:
 
 
 def _product(code: Routine, a: Limbs, b: Limbs) -> Limbs:
-    """Not yet carried."""
+    """Return the columns of a product, whose carries have not been propagated yet."""
     low = _columns(code, code.multiply, a, b)
     scaled = [code.shift_left(limb, _SCALE) for limb in a]
     other = scaled if a is b else [code.shift_left(limb, _SCALE) for limb in b]

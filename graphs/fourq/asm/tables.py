@@ -1,4 +1,4 @@
-"""`python -m kemgen.asm` writes templates/kernels/fourq_tables.c.
+"""`python -m kemgen.asm` writes ../src/fourq_tables.c.
 
 The constants are those of draft-ladd-cfrg-4q, and the combs are computed from its base point.
 """

@@ -357,7 +357,7 @@ void kemgen_fourq_compress(uint8_t *encoded, const uint32_t *point)
     encoded[31] |= (uint8_t)(kemgen_fourq_field_sign(x) << 7);
 }
 
-/* An element from one part of another. */
+/* Makes an element from the real or the imaginary part of another. */
 static void part_of(uint32_t *out, const uint32_t *part)
 {
     for (size_t k = 0; k < FOURQ_LIMBS; k++) {
@@ -449,7 +449,8 @@ int kemgen_fourq_expand(uint32_t *point, const uint8_t *encoded)
     copy(point + TA, x, WORDS);
     copy(point + TB, y, WORDS);
 
-    /* Encoding it again shows a part that is p or more, and a sign on an x of 0. */
+    /* Encoding the point again and comparing catches a part that is p or more, and a sign on an
+     * x of 0. */
     kemgen_fourq_field_encode(again, y);
     again[31] |= (uint8_t)(kemgen_fourq_field_sign(x) << 7);
     return kemgen_differ(again, encoded, sizeof again) || !solves(x, u, v);

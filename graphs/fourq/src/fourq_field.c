@@ -228,7 +228,7 @@ void kemgen_fourq_field_invert(uint32_t *out, const uint32_t *a)
     kemgen_fourq_field_multiply(out, conjugate, norm);
 }
 
-/* 1 or 0, for a word under 2^31. */
+/* Returns 1 if a word under 2^31 is zero, and otherwise 0. */
 static uint32_t word_is_zero(uint32_t word)
 {
     return kemgen_opaque(word - 1) >> 31;

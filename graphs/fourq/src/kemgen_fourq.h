@@ -12,7 +12,7 @@
 /* The 64 digits of a 32-byte scalar for the base point: eight for each of eight combs. */
 void kemgen_fourq_comb_digits(uint8_t *digits, const uint8_t *scalar);
 
-/* The share of [scalar]G that `count` digits stand for, which start with those of comb `first`. */
+/* The part of [scalar]G that `count` digits stand for. They start with those of comb `first`. */
 void kemgen_fourq_comb(uint32_t *point, const uint8_t *digits, size_t count, size_t first);
 
 /* Expand(encoded). Returns 1 if those 32 bytes are not the one encoding of a point on the curve. */
@@ -25,7 +25,7 @@ int kemgen_fourq_clear_cofactor(uint32_t *out, const uint32_t *point);
 void kemgen_fourq_phi(uint32_t *out, const uint32_t *point);
 void kemgen_fourq_psi(uint32_t *out, const uint32_t *point);
 
-/* 320 words: p plus each subset of its three images. */
+/* Writes a table of 320 words: p plus each subset of its three images. */
 void kemgen_fourq_table(uint32_t *table, const uint32_t *p, const uint32_t *phi_p,
                         const uint32_t *psi_p, const uint32_t *psi_phi_p);
 

@@ -16,7 +16,7 @@ def negated(factor: int) -> int:
 
 
 def times(code: Function, x: str, factor: str, q: str) -> None:
-    """In place, into [0, q)."""
+    """Multiply a register by a constant modulo q, in place, leaving it in [0, q)."""
     code.op("muls", x, factor, x)
     code.op("lsrs", x, x, 16)
     code.op("adds", x, 1)
@@ -25,14 +25,14 @@ def times(code: Function, x: str, factor: str, q: str) -> None:
 
 
 def times_centred(code: Function, x: str, negated_factor: str, minus_q: str) -> None:
-    """In place, from [0, 2^19) into [-1664, 1664]."""
+    """Multiply a value under 2^19 by a constant modulo q, in place, into [-1664, 1664]."""
     for multiplier in (negated_factor, minus_q):
         code.op("muls", x, multiplier, x)
         code.op("asrs", x, x, 16)
 
 
 def split(code: Function, pair: str, low: str) -> None:
-    """The high coefficient stays in `pair`."""
+    """Split a word into its two coefficients. The high one stays in the register `pair`."""
     code.op("uxth", low, pair)
     code.op("lsrs", pair, pair, 16)
 

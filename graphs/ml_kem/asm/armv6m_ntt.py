@@ -1,4 +1,4 @@
-"""The NTT and its inverse for ARMv6-M, on the plan of mlkem/ntt.py.
+"""The NTT and its inverse for ARMv6-M, by the method of ntt.py.
 
 Four words of two coefficients each, a twiddle, -q, a pointer and a scratch word fill the low
 registers. So at most two layers are merged, and a pair is split only while it is multiplied.
@@ -75,7 +75,11 @@ def _four_words(code: Function, stride: int, step: int, *, nearest_first: bool) 
 
 
 def _two_layers(code: Function, words_apart: int, *, inverse: bool = False) -> None:
-    """A block shares its twiddles going forward, and a position in the blocks does going back."""
+    """Emit a pass of two layers.
+
+    In the forward NTT, the words of a block share their twiddles. In the inverse, the words at one
+    position of every block do.
+    """
     stride, blocks = WORD * words_apart, 32 // words_apart
     if inverse:
         rows = [inverse_row(position, words_apart, 2) for position in range(words_apart)]

@@ -35,7 +35,7 @@ def _begin(f: Function) -> None:
 def _multiply(
     f: Function, to: Sequence[int], a: Sequence[int], b: Sequence[int], adding: bool = False
 ) -> None:
-    """Four bytes from two and two."""
+    """Multiply two 16-bit numbers into four bytes."""
     for i, j in ((0, 0), (1, 1), (0, 1), (1, 0)):
         f("mul", a[i], b[j])
         if i == j and not adding:
@@ -60,7 +60,7 @@ def _times(f: Function, value: Sequence[int], factor: Sequence[int]) -> Sequence
 
 
 def _shrink(f: Function) -> None:
-    """Takes a from under 16 q to [0, 2 q), by a quotient that is never too large."""
+    """Reduce a from under 16 q to [0, 2 q), with an estimated quotient that is never too large."""
     quotient = _B[0]
     f("mul", _A[1], _INVERSE)
     f("mov", quotient, 1)
@@ -349,7 +349,7 @@ def decompress() -> list[str]:
 
 
 def _field_at_top(f: Function, start: int, bits: int) -> None:
-    """Into a, from the bytes at Z."""
+    """Load one d-bit value from the bytes at Z into the top bits of a."""
     first, last = start // 8, (start + bits - 1) // 8
     window = [_B[0], *_A][first - last - 1 :]
     f.load(window, Z, first)

@@ -16,7 +16,7 @@ POLYNOMIAL_BYTES = 2 * N
 
 
 def factor(w: int) -> int:
-    """What `times` takes in order to multiply by w. Then x is the operand times less than q."""
+    """Return the constant that `times` takes in order to multiply by w modulo q."""
     return w * R % Q * Q_INVERSE % 2**32
 
 
@@ -26,7 +26,7 @@ def twice(half: int) -> int:
 
 
 class Field:
-    """Holds q in a register."""
+    """Emits arithmetic modulo q, and keeps q in a register for it."""
 
     def __init__(self, code: Routine) -> None:
         self.code = code

@@ -123,7 +123,7 @@ def forward(code: Routine) -> None:
 
 
 def _inverse_words(stride: int, layers: int) -> list[int]:
-    """Reversed, so that the first layer pairs the nearest words."""
+    """Return the words in reverse order, so that the first layer pairs the nearest ones."""
     return [stride * _reverse(n, layers) for n in range(1 << layers)]
 
 

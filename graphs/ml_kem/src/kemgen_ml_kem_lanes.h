@@ -1,4 +1,4 @@
-/* The lane forms of kemgen_mlkem.h's samplers. */
+/* Versions of the samplers in kemgen_mlkem.h that each run in one lane of a vector. */
 #ifndef KEMGEN_ML_KEM_LANES_H
 #define KEMGEN_ML_KEM_LANES_H
 

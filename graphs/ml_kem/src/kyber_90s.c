@@ -18,7 +18,7 @@ typedef struct {
     uint16_t odd;  /* the last of an odd number of them, since products take pairs */
 } sampling;
 
-/* Samples from at most a chunk. Apart from its callers, so that its locals and those of AES share
+/* Samples from at most one chunk. It is not inlined, so that its locals and those of AES share
  * the same stack space. */
 static KEMGEN_NOINLINE void take(sampling *s, const uint32_t *xof, size_t groups)
 {

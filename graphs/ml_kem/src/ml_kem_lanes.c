@@ -24,7 +24,7 @@ void kemgen_mlkem_prf_lane(kemgen_lane *lane, uint32_t *out, size_t words, const
     lane->left = words;
 }
 
-/* A block that might overfill the polynomial is sampled beside it. */
+/* A block that might overfill the polynomial is sampled into a spare buffer first. */
 static void take_xof_block(kemgen_lane *lane)
 {
     uint16_t beside[BLOCK_CANDIDATES];

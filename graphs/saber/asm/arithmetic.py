@@ -40,7 +40,7 @@ class _Transform:
         return self.less_quotient(self.code.multiply(a, twiddle[0]), a, twiddle[1])
 
     def run_pass(self, step: int, direction: int, block: Callable[[], _Butterflies]) -> None:
-        """`block` loads what a block's columns share, and gives what to do with each."""
+        """Emit one pass. `block` loads what a block's columns share, and returns their handler."""
         code, blocks = self.code, N // 4 // step
         code.section = f"Words {step} and {2 * step} apart"
 

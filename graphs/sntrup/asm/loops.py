@@ -7,7 +7,7 @@ from kemgen.asm.routine import BYTE, HALF, WORD
 from kemgen.asm.xtensa.routine import XtensaRoutine
 
 Q = 4591
-BLOCK = 6  # as many as LOOP can span
+BLOCK = 6  # the coefficients in one turn, which is as many as Xtensa's LOOP can span
 
 
 def eliminate(code: XtensaRoutine) -> None:

@@ -24,7 +24,8 @@ void kemgen_sntrup_short_from_keys(uint8_t small[191], const uint32_t keys[761])
 /* Puts the lesser of low[i] and low[i + distance] first, for `count` values of i, `stride` apart. */
 void kemgen_sntrup_exchange(uint32_t *low, size_t distance, size_t stride, size_t count);
 
-/* The encoders use f up, and the second rounds it to multiples of 3. Any bytes can be decoded. */
+/* The encoders overwrite f, and the second rounds it to multiples of 3. Any bytes can be
+ * decoded. */
 void kemgen_sntrup_encode(uint8_t out[1158], uint16_t f[761]);
 void kemgen_sntrup_encode_rounded(uint8_t out[1007], uint16_t f[761]);
 void kemgen_sntrup_decode(uint16_t f[761], const uint8_t in[1158]);

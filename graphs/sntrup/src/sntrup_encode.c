@@ -37,7 +37,8 @@ static const KEMGEN_TABLE level rounded[LEVELS] = {
     LEVEL(1, 3475, 3475, 0, 2, 9),
 };
 
-/* Apart, since avr-gcc 5 reads RAM in place of flash once it has optimised a loop's addresses. */
+/* This is a function of its own, since avr-gcc 5 reads RAM in place of flash once it has
+ * optimised a loop's addresses. */
 static KEMGEN_NOINLINE level level_at(const KEMGEN_TABLE level *entry)
 {
     return *entry;

@@ -77,7 +77,8 @@ void kemgen_sntrup_invert3(uint8_t inverse[191], uint8_t *missing, uint32_t room
     state[0].f.plus = state[0].r.plus = 1;
     state[(P - 1) / 32].f.minus = UINT32_C(3) << (P - 1) % 32;
     for (size_t i = 0; i < P; i++) {
-        /* Hidden, or clang finds that it is testing two bits for 0, and branches. */
+        /* The value is hidden from the optimiser, or clang sees a test of two bits for 0, and
+         * branches. */
         const uint32_t code = kemgen_opaque(kemgen_sntrup_code(g, P - 1 - i));
 
         state[i / 32].g.plus |= (code >> 1) << i % 32;

@@ -3,7 +3,7 @@
 Chi is E[i] = B[i] ^ (~B[i+1] & B[i+2]). Two facts remove most of its NOTs:
 
 - If just one of B[i+1] and B[i+2] is held complemented, the bracket is one AND, or the complement
-  of one OR. This is the Keccak team's lane complementing.
+  of one OR. The Keccak team's own code complements words in this way.
 - E[i+1] equals B[i+1] wherever B[i+2] is set, so it can stand in for it inside the bracket, and
   it may be held with the other polarity. So a whole plane can need no NOT at all.
 
@@ -36,7 +36,7 @@ class Gate:
 
     @property
     def is_direct(self) -> bool:
-        """One AND or OR makes the bracket. Otherwise it takes an XOR as well."""
+        """Whether one AND or OR makes the bracket. Otherwise it takes an XOR as well."""
         return self.left.complemented != self.right.complemented
 
     @property
@@ -49,7 +49,7 @@ class Gate:
 
 
 def extra_instructions(gates: Sequence[Gate]) -> int:
-    """Beyond two a word, for both halves of a plane. NOTs share one all-ones constant."""
+    """Count a plane's instructions beyond two for each half. NOTs share one constant."""
     nots = {x for gate in gates for x in gate.nots}
     return 2 * sum(not gate.is_direct for gate in gates) + 2 * len(nots) + bool(nots)
 

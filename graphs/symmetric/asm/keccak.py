@@ -1,9 +1,10 @@
 """Keccak-f[1600] (FIPS 202, section 3) for Xtensa.
 
-A lane is two plain 32-bit halves, and a rotation is one SSAI and two SRCs. The state stays in
-the caller's memory. A plane of chi writes its five lanes over the five that it read, which
+The state is 25 words of 64 bits, which FIPS 202 calls lanes.
+A word is two plain 32-bit halves, and a rotation is one SSAI and two SRCs. The state stays in
+the caller's memory. A plane of chi writes its five words over the five that it read, which
 scatters them in one round and brings them home in the next; so the loop holds two rounds.
-Some lanes are held complemented, which removes nearly all of chi's NOTs.
+Some words are held complemented, which removes nearly all of chi's NOTs.
 
 The code below is in its natural order, on as many values as it likes. The assembler layer fits
 it into the registers and hides the latency of its loads.
@@ -22,17 +23,17 @@ from kemgen.asm.xtensa import XtensaBuilder
 from .chi import Gate, Signal, plan_plane
 
 Position = tuple[int, int]  # (x, y)
-Lane = tuple[Value, ...]  # the low half, then the high half
+Word = tuple[Value, ...]  # the low half, then the high half
 
 HALVES = ("lo", "hi")
 POSITIONS = [(x, y) for y in range(5) for x in range(5)]
 
-# Plane 2 is first: it has the lane that rotates by 1, and so shares theta's SSAI. Plane 0 is
+# Plane 2 is first: it has the word that rotates by 1, and so shares theta's SSAI. Plane 0 is
 # last, so that iota's address in the table is at hand for the loop's test.
 PLANE_ORDER = (2, 1, 3, 4, 0)
 
 # Chi needs 11 registers and the state's address one. The other two hold this column's D, and its
-# lane is the last that a plane loads, when registers are scarcest.
+# word is the last that a plane loads, when registers are scarcest.
 RESIDENT_COLUMN = 0
 
 NEXT_CONSTANT, END_OF_CONSTANTS = Cell(None, 0), Cell(None, 4)
@@ -60,7 +61,7 @@ def rho_offsets() -> dict[Position, int]:
 
 
 def pi_source(x: int, y: int) -> Position:
-    """The lane that pi moves to (x, y)."""
+    """The word that pi moves to (x, y)."""
     return (x + 3 * y) % 5, x
 
 
@@ -72,14 +73,14 @@ class Layout:
     complemented: tuple[Position, ...]
 
 
-# Any two sets of complemented lanes are correct. A search found these: chi.extra_instructions
-# adds up to 13 for both rounds, and each lane of the first set costs up to 10 at entry and exit.
+# Any two sets of complemented words are correct. A search found these: chi.extra_instructions
+# adds up to 13 for both rounds, and each word of the first set costs up to 10 at entry and exit.
 HOME = Layout(
     offsets={(x, y): 8 * (x + 5 * y) for x, y in POSITIONS},
     complemented=((1, 0), (2, 0), (3, 1), (4, 1), (2, 2), (1, 3), (0, 4), (4, 4)),
 )
 
-# After the first round, a lane lies among those that its plane was made from, in the row of the
+# After the first round, a word lies among those that its plane was made from, in the row of the
 # plane that will read it. That plane then finds its own row free to be filled.
 SCATTERED = Layout(
     offsets={pi_source(x, y): HOME.offsets[pi_source(y, pi_source(x, y)[1])] for x, y in POSITIONS},
@@ -113,7 +114,7 @@ class _Permutation(XtensaBuilder):
             self.assume(half, cell)
 
     def half(self, layout: Layout, x: int, y: int, h: int) -> tuple[Cell, str]:
-        """Where half of a lane lies, and its name."""
+        """Where half of a word lies, and its name."""
         return Cell(self.state, layout.offsets[x, y] + 4 * h), f"A[{x},{y}].{HALVES[h]}"
 
     def last_plane(self) -> dict[Cell, str]:
@@ -128,10 +129,10 @@ class _Permutation(XtensaBuilder):
             cell, name = self.half(HOME, x, y, h)
             self.store(self.binary("xor", self.load(cell, name), ones, name), cell)
 
-    def rotate_left(self, lane: Lane, amount: int, name: str) -> Lane:
+    def rotate_left(self, word: Word, amount: int, name: str) -> Word:
         if amount == 0:
-            return lane
-        low, high = lane if amount > 32 else lane[::-1]
+            return word
+        low, high = word if amount > 32 else word[::-1]
         return (
             self.funnel_shift(high, low, -amount % 32, f"{name}.lo"),
             self.funnel_shift(low, high, -amount % 32, f"{name}.hi"),
@@ -145,7 +146,7 @@ class _Permutation(XtensaBuilder):
             total = self.binary("xor", total, self.load(*half), f"C[{x}].{HALVES[h]}")
         return total
 
-    def theta_effect(self, layout: Layout) -> Mapping[int, Lane]:
+    def theta_effect(self, layout: Layout) -> Mapping[int, Word]:
         """D[x] = C[x-1] ^ rot(C[x+1], 1). Going by twos frees each C as soon as can be."""
         parities = [[self.parity(layout, x, h) for h in range(2)] for x in range(5)]
 
@@ -158,57 +159,57 @@ class _Permutation(XtensaBuilder):
         self.keep(*effect[RESIDENT_COLUMN])
         return effect
 
-    def theta_rho_pi(self, layout: Layout, effect: Mapping[int, Lane], y: int) -> list[Lane]:
-        """The five lanes of B that make plane y."""
+    def theta_rho_pi(self, layout: Layout, effect: Mapping[int, Word], y: int) -> list[Word]:
+        """The five words of B that make plane y."""
 
         def turn(x: int) -> tuple[bool, bool]:
             source = pi_source(x, y)
             return source[0] == RESIDENT_COLUMN, rho_offsets()[source] != 1
 
-        lanes = {}
+        words = {}
         for x in sorted(range(5), key=turn):
             source = pi_source(x, y)
             halves = (self.half(layout, *source, h) for h in range(2))
-            lane = tuple(
+            word = tuple(
                 self.binary("xor", self.load(cell, name), d, f"{name} ^ D")
                 for (cell, name), d in zip(halves, effect[source[0]], strict=True)
             )
-            lanes[x] = self.rotate_left(lane, rho_offsets()[source], f"B[{x},{y}]")
-        return [lanes[x] for x in range(5)]
+            words[x] = self.rotate_left(word, rho_offsets()[source], f"B[{x},{y}]")
+        return [words[x] for x in range(5)]
 
-    def chi(self, lanes: Sequence[Lane], gates: Sequence[Gate], layout: Layout, y: int) -> Lane:
-        """Compute and store plane y, but for lane (0, 0). Gives the plane's first lane."""
-        words = {("input", x, h): lanes[x][h] for x in range(5) for h in range(2)}
+    def chi(self, words: Sequence[Word], gates: Sequence[Gate], layout: Layout, y: int) -> Word:
+        """Compute and store plane y, but for word (0, 0). Gives the plane's first word."""
+        half_words = {("input", x, h): words[x][h] for x in range(5) for h in range(2)}
         ones: list[Value] = []
 
-        def word(signal: Signal, h: int) -> Value:
+        def half_word(signal: Signal, h: int) -> Value:
             key = signal.source, signal.x, h
-            if key not in words:
+            if key not in half_words:
                 ones[:] = ones or [self.immediate(-1)]
-                words[key] = self.binary("xor", lanes[signal.x][h], ones[0])
-            return words[key]
+                half_words[key] = self.binary("xor", words[signal.x][h], ones[0])
+            return half_words[key]
 
         for h in range(2):
             for gate in gates:
                 cell, name = self.half(layout, gate.x, y, h)
-                left, right = word(gate.left, h), word(gate.right, h)
+                left, right = half_word(gate.left, h), half_word(gate.right, h)
                 if gate.is_direct:
                     bracket = self.binary("or" if gate.is_or else "and", left, right)
                 else:
                     differ = self.binary("xor", left, right)
                     bracket = self.binary("and", differ, left if gate.left.complemented else right)
-                result = self.binary("xor", word(gate.linear, h), bracket, name)
-                words["output", gate.x, h] = result
+                result = self.binary("xor", half_word(gate.linear, h), bracket, name)
+                half_words["output", gate.x, h] = result
                 if (gate.x, y) != (0, 0):
                     self.store(result, cell)
-        return words["output", 0, 0], words["output", 0, 1]
+        return half_words["output", 0, 0], half_words["output", 0, 1]
 
-    def iota(self, lane: Lane, layout: Layout, second: bool) -> None:
+    def iota(self, word: Word, layout: Layout, second: bool) -> None:
         table = self.load(NEXT_CONSTANT, "address of RC")
         for h in range(2):
             cell, name = self.half(layout, 0, 0, h)
             constant = self.load(Cell(table, 8 * second + 4 * h), f"RC.{HALVES[h]}")
-            self.store(self.binary("xor", lane[h], constant, name), cell)
+            self.store(self.binary("xor", word[h], constant, name), cell)
         if second:
             self.store(self.add_immediate(table, 16, "address of RC"), NEXT_CONSTANT)
 
@@ -218,16 +219,16 @@ class _Permutation(XtensaBuilder):
         effect = self.theta_effect(before)
         for y in PLANE_ORDER:
             self.section = f"{title}, plane {y}: theta, rho and pi"
-            lanes = self.theta_rho_pi(before, effect, y)
+            words = self.theta_rho_pi(before, effect, y)
             self.section = f"{title}, plane {y}: chi" + (" and iota" if y == 0 else "")
-            first_lane = self.chi(lanes, chi_gates(before, after, y), after, y)
+            first_word = self.chi(words, chi_gates(before, after, y), after, y)
             if y == 0:
-                self.iota(first_lane, after, second)
+                self.iota(first_word, after, second)
 
 
 def blocks(machine: Machine) -> list[Block]:
     enter = _Permutation(machine, "enter", first=True)
-    enter.section = "Point at the round constants, and complement some lanes"
+    enter.section = "Point at the round constants, and complement some words"
     enter.store(enter.literal(CONSTANTS_LITERAL, "address of RC"), NEXT_CONSTANT)
     enter.store(enter.literal(END_LITERAL, "end of RC"), END_OF_CONSTANTS)
     enter.complement()
@@ -255,13 +256,13 @@ Keccak-f[1600] (FIPS 202) for Xtensa cores with the windowed ABI.
 
     void {SYMBOL}(uint32_t state[50]);
 
-Lane A[x,y] is state[2 * (x + 5 * y)] and, for its high half, the word after it. B, C and D
-are as in the Keccak team's pseudocode: the lanes after pi, the column parities, theta's effect.
+Word A[x,y] is state[2 * (x + 5 * y)] and, for its high half, the element after it. B, C and D
+are as in the Keccak team's pseudocode: the words after pi, the column parities, theta's effect.
 
 - A rotation is one SSAI and two SRCs, or just the SRCs if the amount is already set.
-- The state is permuted in place. Each plane of chi is stored over the five lanes that it came
-  from. One round scatters the lanes and the next brings them home, so the loop holds two.
-- Some lanes are held complemented:
+- The state is permuted in place. Each plane of chi is stored over the five words that it came
+  from. One round scatters the words and the next brings them home, so the loop holds two.
+- Some words are held complemented:
       before the first round   {home}
       before the second round  {scattered}
   Chi's ~B[x+1] & B[x+2] is then nearly always one AND or OR, sometimes with the new A[x+1] in

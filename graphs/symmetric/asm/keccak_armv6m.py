@@ -1,6 +1,6 @@
-"""Keccak-f[1600] (FIPS 202, section 3) for ARMv6-M, on bit-interleaved lanes.
+"""Keccak-f[1600] (FIPS 202, section 3) for ARMv6-M, on bit-interleaved words.
 
-The unit of work is a row: the even or the odd bits of a plane, which are five words.
+The unit of work is a row: the even or the odd bits of a plane, which are five halves.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ EVEN, ODD = 0, 1
 HALVES = ("even", "odd")
 ROW_BYTES, STATE_BYTES = 20, 200
 
-# The frame: a copy of the state, three words of D, and two addresses.
+# The frame: a copy of the state, three halves of D, and two addresses.
 EFFECT_SLOTS = (200, 204, 208)
 STATE_SLOT, CONSTANT_SLOT, LOCAL_BYTES = 212, 216, 220
 
@@ -30,7 +30,7 @@ MASK_REGISTERS = dict(zip(MASKS, LOW[3:7], strict=True))
 
 
 def _source(x: int, row: Row) -> tuple[int, Row, int]:
-    """The column and row that rho and pi move to word x of `row`, and its rotation to the left."""
+    """The column and row that rho and pi move to half x of `row`, and its rotation to the left."""
     y, half = row
     column, plane = pi_source(x, y)
     offset = rho_offsets()[column, plane]
@@ -66,7 +66,7 @@ def _swap_bits(code: Function, distance: int) -> None:
 
 
 def _convert(code: Function, *, inward: bool) -> None:
-    """Between plain lanes at the pointer and interleaved rows on the stack, a plane a turn."""
+    """Between plain words at the pointer and interleaved rows on the stack, a plane a turn."""
     code.op("mov", "r8", "sp")
     code.op("movs", "r2", ROW_BYTES)
     code.op("mov", "r9", "r2")
@@ -83,7 +83,7 @@ def _convert(code: Function, *, inward: bool) -> None:
     with code.until_equal():
         for x in range(5):
             if inward:
-                code.op("ldm", f"{POINTER}!", "{r0, r1}", note=f"lane {x}")
+                code.op("ldm", f"{POINTER}!", "{r0, r1}", note=f"word {x}")
             else:
                 access_rows("ldr", x)
             for distance in sorted((16, *MASKS), reverse=inward):
@@ -91,20 +91,20 @@ def _convert(code: Function, *, inward: bool) -> None:
             if inward:
                 access_rows("str", x)
             else:
-                code.op("stm", f"{POINTER}!", "{r0, r1}", note=f"lane {x}")
+                code.op("stm", f"{POINTER}!", "{r0, r1}", note=f"word {x}")
         code.op("add", "r8", "r9")
         code.op("cmp", "r8", "r10")
 
 
 def _add_rows(code: Function, cursor: Cursor, offsets: Sequence[int]) -> None:
-    """Add rows to the one in registers, two words a load where they are neighbours."""
-    words = [(offset + 4 * x, ROW[x]) for offset in offsets for x in range(5)]
-    while words:
-        first = words[0][0]
-        count = 2 if len(words) > 1 and words[1][0] == first + 4 else 1
+    """Add rows to the one in registers, two halves a load where they are neighbours."""
+    half_words = [(offset + 4 * x, ROW[x]) for offset in offsets for x in range(5)]
+    while half_words:
+        first = half_words[0][0]
+        count = 2 if len(half_words) > 1 and half_words[1][0] == first + 4 else 1
         cursor.transfer("ldm", LOW[5 : 5 + count], first)
         for register in LOW[5 : 5 + count]:
-            code.op("eors", words.pop(0)[1], register)
+            code.op("eors", half_words.pop(0)[1], register)
 
 
 def _parities(code: Function, cursor: Cursor, layout: Layout) -> None:
@@ -153,16 +153,16 @@ def _fetch(code: Function, register: str, home: str | int) -> None:
 
 
 def _load_row(code: Function, row: Row, state: Cursor | None) -> None:
-    """The words that make `row`, from the caller's memory or else from the stack."""
+    """The halves that make `row`, from the caller's memory or else from the stack."""
     layout = IN_STATE if state else ON_STACK
-    words = []
+    half_words = []
     for x in range(5):
         column, source, _ = _source(x, row)
         name = f"A[{column},{source[0]}].{HALVES[source[1]]}"
-        words.append((layout[source] + 4 * column, CHI_INPUTS[x], name))
+        half_words.append((layout[source] + 4 * column, CHI_INPUTS[x], name))
     if state:
-        words.sort(key=lambda word: not state.reaches(word[0]))
-    for offset, register, name in words:
+        half_words.sort(key=lambda half_word: not state.reaches(half_word[0]))
+    for offset, register, name in half_words:
         if state and not state.reaches(offset):
             state.move_to(0 if offset < state.position else STATE_BYTES - 128)
         code.op("ldr", register, state.address(offset) if state else at("sp", offset), note=name)
@@ -197,14 +197,14 @@ def _round(code: Function, *, second: bool) -> None:
             _fetch(code, RESIDENT, effect[resident])
             effect[resident] = RESIDENT
         _load_row(code, row, state if second else None)
-        for x, word in enumerate(CHI_INPUTS):
+        for x, half_word in enumerate(CHI_INPUTS):
             column, (_, source_half), rotation = _source(x, row)
             if column != RESIDENT_COLUMN:
                 _fetch(code, "r0", effect[column, source_half])
-            code.op("eors", word, RESIDENT if column == RESIDENT_COLUMN else "r0")
+            code.op("eors", half_word, RESIDENT if column == RESIDENT_COLUMN else "r0")
             if rotation % 32:
                 code.op("movs", "r0", 32 - rotation)
-                code.op("rors", word, "r0", note=f"B[{x},{y}]")
+                code.op("rors", half_word, "r0", note=f"B[{x},{y}]")
         _chi(code)
         if y == 0:
             code.op("ldr", "r5", at("sp", CONSTANT_SLOT))
@@ -217,8 +217,8 @@ def _round(code: Function, *, second: bool) -> None:
             state.transfer("stm", ROW, IN_STATE[row])
 
 
-def _interleaved(lane: int) -> list[int]:
-    return [sum((lane >> 2 * bit + half & 1) << bit for bit in range(32)) for half in (EVEN, ODD)]
+def _interleaved(word: int) -> list[int]:
+    return [sum((word >> 2 * bit + half & 1) << bit for bit in range(32)) for half in (EVEN, ODD)]
 
 
 def permutation() -> list[str]:
@@ -226,19 +226,19 @@ def permutation() -> list[str]:
 
         void kemgen_keccak_f1600(uint32_t state[50]);
 
-    Lane A[x,y] is state[2 * (x + 5 * y)] and, for its high half, the word after it. B, C and D
-    are as in the Keccak team's pseudocode: the lanes after pi, the column parities, theta's effect.
+    Word A[x,y] is state[2 * (x + 5 * y)] and, for its high half, the element after it. B, C and D
+    are as in the Keccak team's pseudocode: the words after pi, the column parities, theta's effect.
 
-    - Inside, a lane is its even bits and its odd bits. A rotation is then one RORS a word, and the
-      five words that chi combines fit the registers.
+    - Inside, a word is its even bits and its odd bits. A rotation is then one RORS a half, and the
+      five halves that chi combines fit the registers.
     - Rounds alternate between a copy on the stack and the caller's memory, so the loop holds two.
-      One STM stores the five words, and theta reads them back with LDM.
-    - Seven of D's ten words are in r6, r8 to r12 and lr.
+      One STM stores the five halves, and theta reads them back with LDM.
+    - Seven of D's ten halves are in r6, r8 to r12 and lr.
 
     No branch or address depends on the state. The frame is left for the caller to wipe.
     """
     code = Function(SYMBOL, saved_high=4, local_bytes=LOCAL_BYTES)
-    constants = code.table("constants", [_interleaved(lane) for lane in round_constants()])
+    constants = code.table("constants", [_interleaved(word) for word in round_constants()])
     code.op("str", "r0", at("sp", STATE_SLOT))
     code.op("mov", POINTER, "r0")
     code.constant("r0", constants)
@@ -259,7 +259,7 @@ def permutation() -> list[str]:
         code.constant("r6", f"{constants} + {8 * len(round_constants())}")
         code.op("cmp", "r5", "r6")
 
-    code.section("Back to plain lanes")
+    code.section("Back to plain words")
     code.op("ldr", POINTER, at("sp", STATE_SLOT))
     _convert(code, inward=False)
     return code.finish()

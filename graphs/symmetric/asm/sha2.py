@@ -41,7 +41,7 @@ class _Words(XtensaBuilder):
         return self.xor(z, self.binary("and", x, self.xor(y, z)), name="Ch")
 
     def majority(self, y: Value, x_y: Value, y_z: Value) -> Value:
-        """From the middle word, and its sums with the other two."""
+        """Compute Maj from the middle word and its XORs with the other two."""
         return self.xor(y, self.binary("and", x_y, y_z), name="Maj")
 
     def set_end(self, pointer: Value, words: int) -> None:
@@ -60,7 +60,7 @@ class _Sha256(_Words):
         return [self.xor(s, self.rotate(x, j), name="sigma") for s, x in zip(sums, xs, strict=True)]
 
     def schedule(self, w: Value, count: int) -> None:
-        """From word 16 on. Each depends on the last but one, so sigma 1 takes two at a time."""
+        """Extend the message from word 16 on, two at a time, as neighbours are independent."""
 
         def at(t: int) -> Value:
             return self.load(word(w, t), f"W[t{t - 16:+}]")
@@ -83,7 +83,7 @@ class _Sha256(_Words):
         return sigma_0, self.xor(inner_e, of_e or self.rotate(e, 6), name="Sigma 1")
 
     def rounds(self, variables: Sequence[Value], w: Value, k: Value) -> list[Value]:
-        """Eight, after which each variable is back in its register."""
+        """Emit eight rounds, after which each working variable is back in its own register."""
         a, b, c, d, e, f, g, h = variables
         b_c = self.xor(b, c)
         for t in range(8):

@@ -23,7 +23,7 @@ void kemgen_lanes_run(kemgen_lane lanes[2]);
 /* Begins a sponge on a seed and the word after it, which must hold the suffix. */
 void kemgen_lane_seed(kemgen_lane *lane, size_t rate, const uint8_t seed[32], uint32_t rest);
 
-/* The lane forms of kemgen_sha3.h's. */
+/* Versions of the kernels in kemgen_sha3.h that each run in one lane. */
 void kemgen_hash_begin_lane(kemgen_lane *lane, uint32_t state[KEMGEN_KECCAK_WORDS],
                             const uint8_t *in, size_t length);
 void kemgen_hash_more_lane(kemgen_lane *lane, uint32_t state[KEMGEN_KECCAK_WORDS], size_t position,

@@ -30,7 +30,8 @@ KEMGEN_INLINE uint32_t kemgen_sha2_majority(uint32_t x, uint32_t y, uint32_t z)
 KEMGEN_INLINE void kemgen_sha2_load(uint32_t *words, const uint8_t *in, size_t count)
 {
     for (; count != 0; count--, in += 4) {
-        /* Hidden, or a core without a byte swap would call a library for one. */
+        /* The value is hidden from the optimiser, or a core without a byte swap would call a
+         * library. */
         *words++ = kemgen_opaque((uint32_t)in[0] << 8 | in[1]) << 16 | (uint32_t)in[2] << 8 | in[3];
     }
 }

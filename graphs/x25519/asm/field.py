@@ -78,7 +78,7 @@ def _dot(code: Routine, product: _Product, pairs: Sequence[tuple[Value, Value]])
 
 
 def _wrapping(code: Routine, limbs: Sequence[Value], wrap: Value) -> Callable[[int], Value]:
-    """By index. A negative one has wrapped round, and so has a factor of 19."""
+    """Map indices to limbs. A negative index has wrapped round, and so has a factor of 19."""
     return cache(lambda j: limbs[j] if j >= 0 else code.multiply(limbs[j], wrap))
 
 

@@ -30,7 +30,7 @@ def _times(scalar: int, point: Point) -> Point:
 
 
 def _base_point() -> Point:
-    """That of u = 9. Either sign of x gives the same u for every multiple."""
+    """The Edwards point for u = 9. Either sign of x gives the same u for every multiple."""
     y = (9 - 1) * pow(9 + 1, -1, P) % P
     square = (y * y - 1) * pow(D * y * y + 1, -1, P) % P
     x = pow(square, (P + 3) // 8, P)

@@ -13,10 +13,10 @@
 
 typedef int32_t kemgen_f25519[KEMGEN_F25519_LIMBS];
 
-/* Tight. */
+/* Sets an element to a small value. The result is tight. */
 void kemgen_f25519_set(kemgen_f25519 out, uint8_t value);
 
-/* Loose, from the low 255 bits of a little-endian number. */
+/* Decodes the low 255 bits of a little-endian number. The result is loose. */
 void kemgen_f25519_load(kemgen_f25519 out, const uint32_t words[8]);
 
 /* The least residue of a tight element, little-endian. */
@@ -33,7 +33,7 @@ void kemgen_f25519_sum_difference(kemgen_f25519 sum, kemgen_f25519 difference,
 /* Exchanges a and b if the mask is all ones. Otherwise it must be 0. */
 void kemgen_f25519_swap(kemgen_f25519 a, kemgen_f25519 b, uint32_t mask);
 
-/* Tight, from loose. */
+/* These take loose operands, and give a tight result. */
 void kemgen_f25519_multiply(kemgen_f25519 out, const kemgen_f25519 a, const kemgen_f25519 b);
 void kemgen_f25519_square(kemgen_f25519 out, const kemgen_f25519 a);
 

@@ -59,7 +59,7 @@ class Function:
             self.op("sub", "sp", self._local_bytes)
 
     def op(self, opcode: str, *operands: str | int, note: str = "") -> None:
-        """A number is an immediate."""
+        """Emit one instruction. An operand that is a number becomes an immediate."""
         text = ", ".join(f"#{o}" if isinstance(o, int) else o for o in operands)
         self._lines.append(f"    {opcode:<7} {text:<25} {note and f'/* {note} */'}".rstrip())
         self._instructions += 1
@@ -68,11 +68,11 @@ class Function:
         self._lines += ["", f"    /* {title} */"]
 
     def constant(self, register: str, value: int | str, note: str = "") -> None:
-        """From the next literal pool, which must be within 1 KB."""
+        """Load a constant from the next literal pool, which must be within 1 KB."""
         self.op("ldr", register, f"={value if isinstance(value, str) else hex(value)}", note=note)
 
     def pool(self) -> None:
-        """A literal pool in the middle of the code."""
+        """Emit a literal pool in the middle of the code, with a branch around it."""
         label = self._new_label()
         self.op("b", label)
         self._lines += ["    .ltorg", f"{label}:"]
@@ -109,7 +109,7 @@ class Function:
             self._lines.append(f"{done}:")
 
     def finish(self) -> list[str]:
-        """Return, and give the function with its tables."""
+        """Emit the return, and give the lines of the function and its tables."""
         self._lines.append("")
         if self._local_bytes:
             self.op("add", "sp", self._local_bytes)
@@ -156,7 +156,7 @@ class Cursor:
     def transfer(
         self, opcode: str, registers: Sequence[str], position: int, note: str = ""
     ) -> None:
-        """LDM or STM."""
+        """Emit an LDM or an STM through this pointer."""
         self.move_to(position)
         self._code.op(opcode, f"{self.register}!", group(registers), note=note)
         self.position += 4 * len(registers)

@@ -1,4 +1,4 @@
-"""AVR code, which is written with its registers named: no order is faster than another."""
+"""The AVR back end. Kernels name their own registers, and no order of instructions is faster."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -80,7 +80,7 @@ class Function:
         self.chain("sub", "sbc", to, by)
 
     def advance(self, pair: int, amount: int) -> None:
-        """Adds a constant to a pair from r16 up."""
+        """Add a constant to a pair of registers, which must be r16 or above."""
         if amount:
             self.chain("subi", "sbci", registers(pair, 2), _halves(-amount))
 
@@ -107,7 +107,7 @@ class Function:
         self.set(pair, name)
 
     def load(self, to: Iterable[int], pointer: int, offset: int | None = None) -> None:
-        """From a displacement, or without one, moving the pointer past what was read."""
+        """Load bytes at a displacement from a pointer, or if none is given, advance the pointer."""
         for index, register in enumerate(to):
             self("ld" if offset is None else "ldd", register, _address(pointer, offset, index))
 
@@ -134,7 +134,10 @@ class Function:
 
     @staticmethod
     def _move_stack(amount: int) -> list[str]:
-        """No interrupt may come between the halves. SREG takes effect one instruction late."""
+        """Set the stack pointer, with interrupts off between the writes of its two bytes.
+
+        SREG takes effect one instruction late, so it is restored before the second write.
+        """
         low, high = _halves(-amount)
         steps: list[tuple[str, *tuple[Operand, ...]]] = [
             ("in", Y, _SPL),

@@ -43,7 +43,7 @@ def frame_bytes(body: Listing) -> int:
 
 
 def function(symbol: str, body: Listing) -> list[str]:
-    """The saved registers lie above the body's locals and spills."""
+    """Wrap a body in its frame. The saved registers lie above the body's locals and spills."""
     frame = frame_bytes(body)
     saved = [
         f"{register}, {body.stack_bytes + WORD_BYTES * n}(sp)"

@@ -78,7 +78,7 @@ class XtensaBuilder(Builder):
 
 
 def repeat_until_equal(left: Value, right: Value) -> Instruction:
-    """The end of a loop of any length: LOOP and BNE reach only 256 and 128 bytes."""
+    """End a loop of any length with a jump, as LOOP and BNE reach only 256 and 128 bytes."""
     return Instruction("beq {0}, {1}, {label}_done\nj {label}\n{label}_done:", None, (left, right))
 
 

@@ -47,7 +47,7 @@ class XtensaRoutine(Routine):
         if not nested_loops and len(body) <= LOOP_INSTRUCTIONS:
             before.append(control(f"loopnez {{0}}, {label}_end", counter))
             if any(instruction.text.endswith(":") for instruction in body):
-                # A branch to the very end would leave the loop, so what was written last stays so.
+                # A branch to the very end would leave the loop, so the last instruction stays last.
                 body[-1] = replace(body[-1], kind=CONTROL)
             body.append(control(f"{label}_end:"))
             return
@@ -94,7 +94,7 @@ class XtensaRoutine(Routine):
         self._update("add {0}, {0}, {1}", total, term)
 
     def replace_if(self, condition: Value, value: Value, other: Value) -> None:
-        """In place and without a branch, unless the condition is 0."""
+        """Replace a value in place, without a branch, if the condition is not 0."""
         self._update("movnez {0}, {1}, {2}", value, other, condition)
 
     def in_order(self, left: Value, right: Value) -> tuple[Value, Value]:

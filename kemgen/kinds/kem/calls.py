@@ -1,4 +1,4 @@
-"""What the suites need from an implementation, wherever it runs."""
+"""The interface that the suites call, which both a reference and the emitted C offer."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -21,20 +21,20 @@ class Kem(Protocol):
 
     @property
     def name(self) -> str:
-        """The scheme, such as ml-kem-768."""
+        """The scheme's name, as the command line spells it."""
 
     @property
     def sizes(self) -> Mapping[str, int]:
         """The bytes of ek, dk, ct and ss."""
 
     def keygen(self, seed: bytes) -> tuple[bytes, bytes]:
-        """(ek, dk). The seed is the scheme's random draws, in order."""
+        """Return (ek, dk). The seed is all of the scheme's random draws, end to end."""
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        """(ct, ss)."""
+        """Return (ct, ss)."""
 
     def decaps(self, dk: bytes, ct: bytes) -> bytes:
-        """ss."""
+        """Return the shared secret."""
 
     def check_ek(self, ek: bytes) -> bool: ...
 

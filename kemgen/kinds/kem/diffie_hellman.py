@@ -12,7 +12,7 @@ _BYTES = 32
 
 
 class DiffieHellman(ABC):
-    """The seed is dk, and a ciphertext is the public key of m."""
+    """A KEM whose dk is its seed, and whose ciphertext is the public key of the scalar m."""
 
     checks_keys = False
     rare_path = ""
@@ -75,7 +75,7 @@ class DiffieHellman(ABC):
         return []
 
     def rejection_key(self, dk: bytes, ct: bytes) -> bytes:
-        raise Rejected(-1)  # it refuses in the open, or not at all
+        raise Rejected(-1)  # Diffie-Hellman has no implicit rejection
 
     def matrix_seed(self, seed: bytes) -> bytes:
         return self.public_key(seed)[-32:]

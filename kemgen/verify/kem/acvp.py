@@ -57,7 +57,7 @@ class VectorSet:
 
     @property
     def is_supported(self) -> bool:
-        """An answer from a client need not name its algorithm, and may be ours."""
+        """Whether the set may be for one of our schemes. A client's answers name no algorithm."""
         return "algorithm" not in self.header or self.header["algorithm"] in ALGORITHMS
 
     @property
@@ -88,7 +88,10 @@ class VectorSet:
 
 
 def read_sets(document: Any, path: Path) -> list[VectorSet]:
-    """On the wire a set follows {"acvVersion": ...} in an array, and clients save several so."""
+    """Read the vector sets of a document, which may be wrapped in arrays.
+
+    The protocol sends a set in an array after {"acvVersion": ...}, and clients save several such.
+    """
     parts = [inner for part in _as_list(document) for inner in _as_list(part)]
     bodies = [part for part in parts if isinstance(part, dict) and "testgroups" in lowered(part)]
     sets = []
@@ -109,7 +112,7 @@ def read_sets(document: Any, path: Path) -> list[VectorSet]:
 
 
 def read_cases(questions: VectorSet, answers: VectorSet) -> Iterator[Case]:
-    """An internalProjection is both arguments."""
+    """Join questions with their answers. An internalProjection is passed as both."""
     if unasked := [key for key in answers.tests if key not in questions.tests]:
         raise InputError(f"{questions.path} lacks {unasked[0]}, which {answers.path} answers.")
     for key, test in questions.tests.items():
@@ -159,7 +162,7 @@ def _case(label: str, test: _Test, answer: _Test) -> Case:
 
 
 def _key_check(scheme: str, label: str, role: str, test: _Test, answer: _Test) -> Case:
-    """A projection also gives the rest of the key pair, of which the test asks nothing."""
+    """Read a test of one key. The rest of the pair, which a projection adds, is not checked."""
     passed = word(answer.require("testPassed").content)
     if passed not in ("true", "false"):
         raise InputError(f"{answer.where}: testPassed is neither true nor false.")
@@ -175,7 +178,7 @@ def _key_check(scheme: str, label: str, role: str, test: _Test, answer: _Test) -
 
 
 def _final_or_draft(case: Case) -> Case:
-    """ACVP gave a draft standard's vectors the final name. Only key generation differs."""
+    """Tell a draft's key generation from the final one's, as ACVP gave both the same name."""
     if case.scheme not in DRAFTS or not {"seed", "ek"} <= case.values.keys():
         return case
     schemes = SCHEMES[case.scheme], DRAFTS[case.scheme]

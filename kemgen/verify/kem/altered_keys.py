@@ -28,7 +28,7 @@ _OF_SCHEME: Mapping[str, Callable[[Scheme, bytes], Altered]] = ByScheme("suites"
 
 
 def altered_dks(scheme: Scheme, dk: bytes) -> Altered:
-    """`scheme` is the reference that made `dk`."""
+    """Yield damaged and odd forms of a dk that `scheme` made, and who must refuse each."""
     for how, byte in _BLANKS.items():
         yield how, byte * len(dk), Refuser.DECAPS
     cut = dk[:-KEY_END_BYTES] + b"\xff" * KEY_END_BYTES

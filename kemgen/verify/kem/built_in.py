@@ -25,8 +25,10 @@ _DigestRun = Callable[[Kem], tuple[str, list[Case]]]
 
 
 def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResult]:
-    """Fewer cases unless `thorough`, for places where an operation is slow; and if it is
-    very `slow`, not the suite of hundreds of calls."""
+    """Run the suites against the scheme's reference, with fewer cases unless `thorough`.
+
+    On a `slow` simulator the accumulated suite, which makes hundreds of calls, is skipped.
+    """
     scheme = SCHEMES[kem.name]
     nist_cases = (max if thorough else min)(NIST[kem.name])
     nist_run = partial(_nist_run, scheme, nist_cases)
@@ -48,19 +50,19 @@ def built_in(kem: Kem, thorough: bool, slow: bool = False) -> Iterator[SuiteResu
 
 
 def first_known_answer(kem: Kem) -> SuiteResult:
-    """The shortest published digest, for checking many builds."""
+    """Run only the first case of NIST's KAT file, for a caller that checks many builds."""
     return next(built_in(kem, thorough=False))
 
 
 def keygen_alone(kem: Kem) -> SuiteResult:
-    """For a component without the other operations: the first key pair of NIST's generator."""
+    """Check the first key pair of NIST's KAT file, for a component that has only keygen."""
     scheme = SCHEMES[kem.name]
     cases = map(key_pair, _nist_run(scheme, 1, scheme)[1])
     return tally(kem.name, "nist-kat (keygen)", ((c.label, first_fault(kem, c)) for c in cases))
 
 
 def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterator[Tried]:
-    """A digest cannot say where it went wrong, so the independent implementation is asked."""
+    """Compare a run's digest. If it differs, find the wrong cases with the reference."""
     try:
         digest, cases = run(kem)
     except Rejected as error:
@@ -71,7 +73,7 @@ def _digest(kem: Kem, scheme: Scheme, run: _DigestRun, expected: str) -> Iterato
             return
         fault = f"got {digest}, and {expected} is expected"
     outcomes = [(case.label, first_fault(kem, case)) for case in run(scheme)[1]]
-    # A fault that does not come again, as a race's may not, is still a failure.
+    # A fault that does not repeat, such as a race, is still a failure.
     yield from outcomes if any(fault for _, fault in outcomes) else [("the digest", fault)]
 
 
@@ -138,7 +140,10 @@ def _exchange_fault(receiver: Kem, sender: Kem, seed: bytes, m: bytes) -> str | 
 
 
 def _implicit_rejection(kem: Kem, scheme: Scheme, places: int) -> Iterator[Tried]:
-    """One changed bit seldom changes the message, so only a whole comparison notices it."""
+    """Change single bits of a ciphertext, and expect the reference's rejection key.
+
+    One changed bit seldom changes the message, so only a complete comparison notices it.
+    """
     seed, m = fixed_inputs(scheme, "implicit rejection")
     ek, dk = scheme.keygen(seed)
     ct, _ = scheme.encaps(ek, m)

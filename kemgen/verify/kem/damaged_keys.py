@@ -29,12 +29,12 @@ class HasPreparedKeys(Protocol):
 
 
 def damaged_keys(kem: Kem, thorough: bool) -> SuiteResult:
-    """Unless `thorough`, for places where an operation is slow, only some keys are tried."""
+    """Try the damaged keys: all of them if `thorough`, or else one in seven."""
     return tally(kem.name, SUITE, _outcomes(kem, SCHEMES[kem.name], thorough))
 
 
 def not_emitted(name: str, revealing_kernels: Collection[str]) -> SuiteResult | None:
-    """A row that says so, if a component was generated without the checks of dk."""
+    """Return a skipped row if the component was generated without the checks of dk."""
     if any(kernel in revealing_kernels for kernel in _CHECKS):
         return None
     why = "its decaps takes any dk on trust. Run `kemgen schedule` again to add the checks."

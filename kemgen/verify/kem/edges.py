@@ -76,7 +76,7 @@ def run_suites(
 
 
 def every_byte(component: Component, name: str, chip: Target) -> Iterator[Outcome]:
-    """The plain suites change every byte of a ciphertext only on the host."""
+    """Change every byte of a ciphertext on the chip. The plain suites do so only on the host."""
     suite, entry = "every changed byte", component.manifest.schemes[name]
 
     def outcomes() -> Iterator[Outcome]:
@@ -115,7 +115,7 @@ def invalid_keys(kem: Kem) -> _Faults:
 
 def refusal_fault(kem: Kem, invalid_ek: bytes) -> str | None:
     try:
-        # Not zeroes, which as a scalar may be refused whatever the key.
+        # m is not zeroes, since a scalar of zeroes may be refused whatever the key.
         kem.encaps(invalid_ek, b"\1" * SCHEMES[kem.name].sizes["m"])
     except Rejected:
         checked = SCHEMES[kem.name].checks_keys
@@ -124,7 +124,7 @@ def refusal_fault(kem: Kem, invalid_ek: bytes) -> str | None:
 
 
 def extreme_secrets(kem: Kem) -> _Faults:
-    """Random bytes that are all alike, and so scalars whose every window is."""
+    """Use seeds of one repeated byte, which give scalars whose windows are all alike."""
     scheme = SCHEMES[kem.name]
     for byte in (0x01, 0x55, 0x80, 0xAA, 0xFF):
         label, seed = f"random bytes of {byte:#04x}", bytes([byte]) * scheme.sizes["seed"]
@@ -134,7 +134,7 @@ def extreme_secrets(kem: Kem) -> _Faults:
 
 
 def unchecked_keys(kem: Kem) -> _Faults:
-    """Where nothing is refused, any bytes are a key, and their answer is defined."""
+    """For a scheme that refuses no ek, check that any bytes give the reference's answer."""
     scheme = SCHEMES[kem.name]
     size, m = scheme.sizes["ek"], counting(scheme.sizes["m"])
     keys = {"zeroes": bytes(size), "ones": b"\xff" * size}

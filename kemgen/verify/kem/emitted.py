@@ -1,4 +1,4 @@
-"""The emitted KEM functions, as the verification suites want to see them."""
+"""The emitted C functions of a KEM, behind the interface that the suites call."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count, cycle
@@ -21,9 +21,10 @@ def parameter_sizes(entry: SchemeEntry) -> dict[str, int]:
 
 
 class EmittedKem:
-    """Successive calls go through the `misalignments`, and both ways of getting random bytes.
+    """Calls the firmware, varying the buffers' alignment and the source of random bytes.
 
-    The usual period, 5 by 2, shares no factor with the 3 calls of a typical case.
+    The usual pattern repeats after 10 calls and a typical case makes 3, so every operation meets
+    every combination.
     """
 
     def __init__(
@@ -112,7 +113,7 @@ class PreparedKem(EmittedKem):
 
 
 class SeedKem(EmittedKem):
-    """Decapsulates from the seed, where the key is the last that it made."""
+    """Decapsulates from the seed, whenever the dk is the one that keygen made last."""
 
     _last: tuple[bytes, bytes] = (b"", b"")
 

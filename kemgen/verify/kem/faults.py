@@ -77,7 +77,7 @@ def _refusal_fault(kem: Kem, values: Mapping[str, bytes], checks_keys: bool) -> 
 
 
 def key_pair(case: Case) -> Case:
-    """As much of it as keygen alone can answer."""
+    """Cut a case down to what keygen alone can answer."""
     values = {name: value for name, value in case.values.items() if name in _KEY_PAIR}
     if case.refused or "seed" not in values or len(values) == 1:
         return replace(case, skipped=case.skipped or _ONLY_KEYGEN)
@@ -88,7 +88,7 @@ def key_pair(case: Case) -> Case:
 
 
 def forgery(kem: Kem, label: str, dk: bytes, ct: bytes) -> Case:
-    """What `kem` makes of a ct that encaps did not give. It may be no point of a curve."""
+    """Make a case of what `kem` does with a forged ct, which it may refuse as off its curve."""
     values = {"dk": dk, "ct": ct}
     try:
         return Case(kem.name, label, {**values, "ss": kem.decaps(dk, ct)})

@@ -55,7 +55,7 @@ def _note(reasons: Iterable[str]) -> str:
 
 
 def _answer(kem: Kem, case: Case) -> tuple[str, str | None]:
-    """A second opinion on a failure tells a wrong file from wrong code."""
+    """Run a case. If it fails, run the reference too, to tell a wrong file from wrong code."""
     fault = first_fault(kem, case)
     if fault and case.scheme in SCHEMES and first_fault(SCHEMES[case.scheme], case):
         fault += " (the independent implementation fails this case too: suspect the file)"

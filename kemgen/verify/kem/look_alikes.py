@@ -1,6 +1,6 @@
-"""Tells apart schemes of equal sizes, by what a case's own values prove.
+"""Tells apart schemes of equal sizes, by which of them a case's own values fit.
 
-Damage only takes evidence away, so a damaged case stays its scheme's, and fails there.
+Damage can only remove such evidence. So a damaged case is still run on its own scheme, and fails.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ def look_alikes(name: str) -> list[Scheme]:
 
 
 def identified(cases: Sequence[Readings]) -> list[Case]:
-    """A case that could be several schemes' goes with the nearest that is certain."""
+    """Choose each case's scheme. An ambiguous case takes that of the nearest certain case."""
     possible = [_possible(readings) for readings in cases]
     certain = [schemes[0] for schemes in possible if len(schemes) == 1]
     recent = list(dict.fromkeys(certain))
@@ -35,7 +35,7 @@ def identified(cases: Sequence[Readings]) -> list[Case]:
 
 
 def _possible(readings: Readings) -> list[Scheme]:
-    """The keys are asked first, as that takes only a few hashes."""
+    """Return the schemes that fit a case. Keys are tried first, as they need only a few hashes."""
     if len(readings) == 1 or any(case.refused for case in readings.values()):
         return list(readings)
     marks = {scheme: sum(_key_marks(scheme, case.values)) for scheme, case in readings.items()}

@@ -42,7 +42,7 @@ def inherited(shared: Fields, own: Fields) -> dict[str, Field]:
 
 
 def case_of(scheme: Scheme | OwnKem, label: str, fields: Fields, where: str) -> Case:
-    """The fields that are present say which operations run."""
+    """Make a case of a test's fields. The fields that are present decide which operations run."""
     expected = verdict(fields)
     refused = expected == "invalid"
     drawn = "d" not in fields and "seed" in fields and len(fields["seed"].value()) == SEED_BYTES
@@ -82,7 +82,7 @@ def case_of(scheme: Scheme | OwnKem, label: str, fields: Fields, where: str) -> 
 
 
 def _needed(given: Collection[str], drawn: bool, refused: bool) -> set[str]:
-    """The roles without which those that are given would be checked against nothing."""
+    """Return the fields that a test must have, if those that it has are to be checked at all."""
     has_seed = any(role in given for role in ("seed", "d", "z"))
     needed = {"d", "z"} if "d" in given or "z" in given else set()
     if "m" in given and not has_seed:
@@ -102,7 +102,7 @@ def _needed(given: Collection[str], drawn: bool, refused: bool) -> set[str]:
 
 
 def _seed(fields: Fields, size: int | None) -> bytes:
-    """Beside d and z, a seed of the DRBG's length only says where they were drawn from."""
+    """Return keygen's seed. If d and z are given, a 48-byte `seed` is only their DRBG's seed."""
     if "d" not in fields:
         return fields["seed"].value(size)
     half = size and size // 2
@@ -113,7 +113,7 @@ def _seed(fields: Fields, size: int | None) -> bytes:
 
 
 def _why_not_run(scheme: Scheme | OwnKem, values: Mapping[str, bytes]) -> str:
-    """Why no function could be asked to refuse these values, if that is so."""
+    """Say why no C function can be asked to refuse these values, or return an empty string."""
     for role in ("seed", "m") if scheme.checks_keys else ("seed", "m", "dk"):
         if role in values and len(values[role]) != scheme.sizes[role]:
             return f"a {role} of the wrong length cannot be tried, as the C takes a fixed array"

@@ -23,7 +23,7 @@ _ROLES = ROLES | {name: name for name in _SIGNATURE_FIELDS}
 
 
 def read_rsp(text: str, path: Path, own: Sequence[OwnKem] = ()) -> list[Case]:
-    """Only a known scheme's file can be damaged. Any other is one of `NotVectors`, or skipped."""
+    """Read a file's cases. Damage is reported only in a file for a known scheme or one of `own`."""
     records = read_records(text, path, _ROLES)
     if not records and not is_blank(text):
         raise NotVectors(f"{path} is in no layout of vectors that kemgen reads.")
@@ -68,7 +68,7 @@ def _of_another_scheme(record: Record, path: Path) -> Case:
 
 
 def _scheme_by_size(fields: Fields, own: Sequence[OwnKem]) -> Scheme | OwnKem | None:
-    """One size may be off, so that a damaged case is not taken for another scheme's."""
+    """Find the scheme with a case's sizes. One size may be wrong, as it is in a damaged case."""
     if fields.keys() & _SIGNATURE_FIELDS:
         return None
     sizes = {
@@ -88,7 +88,7 @@ def _scheme_by_size(fields: Fields, own: Sequence[OwnKem]) -> Scheme | OwnKem | 
 
 
 def _require_as_complete(fields: Fields, previous: Fields, where: str) -> None:
-    """A case that has only some fields of the one before it has lost the others."""
+    """Refuse a case that has only some of the previous case's fields, as it was cut short."""
     given, earlier = (one.keys() & {*ROLES.values(), "count"} for one in (fields, previous))
     if given < earlier and verdict(fields) != "invalid":
         names = ", ".join(previous[role].name for role in sorted(earlier - given))

@@ -61,7 +61,7 @@ KEMGEN_INLINE v128_t kemgen_product(v128_t x, kemgen_constants w)
     return kemgen_less_multiple(wasm_i16x8_mul(x, w.value), wasm_i16x8_q15mulr_sat(x, w.companion));
 }
 
-/* Under 0.66 q in size. */
+/* Reduces x modulo q, to under 0.66 q in size. */
 KEMGEN_INLINE v128_t kemgen_reduced(v128_t x)
 {
     return kemgen_product(x, KEMGEN_CONSTANT(1));

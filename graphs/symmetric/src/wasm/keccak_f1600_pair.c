@@ -1,4 +1,4 @@
-/* Keccak-f[1600] on two states, with the same lane of each in one vector. */
+/* Keccak-f[1600] on two states, with the same word of each in one vector. */
 #include "kemgen_arch.h"
 
 #ifdef KEMGEN_ASM_KECCAK_F1600_PAIR
