@@ -2,5 +2,5 @@
 
 `checks` gathers the jobs. `calls` makes calls that differ only in their secrets, `driver` hosts
 them, `assembly` compiles for the chip in every way, and `leaks` compares what the calls show.
-`races` and `edges` run the ordinary firmware. Nothing is added to the component's own files.
+`races` and `exhaustive` run the ordinary firmware. Nothing is added to the component's own files.
 """

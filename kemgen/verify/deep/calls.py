@@ -23,7 +23,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Family:
+class CallGroup:
     label: str
     first: Call
     others: Mapping[str, Call]  # by how each differs from the first
@@ -60,9 +60,9 @@ def honest_calls(
         yield name, call
 
 
-def families(
+def call_groups(
     name: str, honest: Call, *, thorough: bool, forgeable: str | None = None
-) -> Iterator[Family]:
+) -> Iterator[CallGroup]:
     """Yield the groups of calls to compare for one operation, or none if it takes no secret.
 
     With `thorough`, unusual inputs get groups too.
@@ -70,10 +70,10 @@ def families(
     if not takes_secret(honest.operation):
         return
 
-    def family(label: str, first: Call) -> Family:
-        return Family(label, first, {"other secrets": _with_secrets(first, noise)})
+    def group(label: str, first: Call) -> CallGroup:
+        return CallGroup(label, first, {"other secrets": _with_secrets(first, noise)})
 
-    usual = family(name, honest)
+    usual = group(name, honest)
     if forgeable and forgeable in honest.inputs:
         forgery = {**honest.inputs, forgeable: flip_bit(honest.inputs[forgeable], 0)}
         usual = replace(usual, forged=replace(honest, inputs=forgery))
@@ -86,7 +86,7 @@ def families(
     }
     yield replace(usual, others={**usual.others, **extremes})
     for label, call in _unusual_calls(name, honest):
-        yield family(label, call)
+        yield group(label, call)
 
 
 def every_course(

@@ -7,7 +7,7 @@ from operator import xor
 from kemgen.run.build import Build, Component, build_firmware, started
 from kemgen.run.firmware import CallResult
 from kemgen.targets.description import Target
-from kemgen.verify.deep.calls import Call, families, honest_calls, secret_mask
+from kemgen.verify.deep.calls import Call, call_groups, honest_calls, secret_mask
 from kemgen.verify.outcomes import Outcome, guarded
 from kemgen.verify.suites import suites_for
 
@@ -30,22 +30,22 @@ def _outcomes(component: Component, name: str, target: Target) -> Iterator[Outco
             return run(call).outputs
 
         for operation, honest in honest_calls(entry.operations, outputs):
-            for family in families(operation, honest, thorough=False, forgeable=forgeable):
+            for group in call_groups(operation, honest, thorough=False, forgeable=forgeable):
                 # A revealed seed steers a sampler, so cycles may vary. A one-byte flag does not.
                 if "seed" in honest.inputs and any(one.size_bytes > 1 for one in entry.revealed):
                     why = f"{operation} branches on what it publishes, which differs with its seed."
                     yield Outcome(name, SUITE, skipped=why)
                     continue
                 others = {
-                    **family.others,
-                    **({"a forgery": family.forged} if family.forged else {}),
+                    **group.others,
+                    **({"a forgery": group.forged} if group.forged else {}),
                 }
-                first = run(family.first)
+                first = run(group.first)
                 for change, other in others.items():
                     result, usual = run(other), first.cycles
                     # Random secrets make a damaged key, and zeroing a refused call's outputs takes
                     # time. So that call must take as long as one with another damaged key.
-                    if result.status != first.status and other is not family.forged:
+                    if result.status != first.status and other is not group.forged:
                         usual = run(_with_secrets_inverted(other)).cycles
                     cycles = result.cycles
                     fault = None if cycles == usual else f"{cycles:,} cycles, and not {usual:,}"

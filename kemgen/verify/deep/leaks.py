@@ -23,7 +23,7 @@ from kemgen.targets.toolchain.host import host_compiler
 from kemgen.targets.toolchain.image import Image
 from kemgen.verify.deep import avr_slices, flow, slices
 from kemgen.verify.deep.assembly import LEVELS, assembly_of, divisions, link
-from kemgen.verify.deep.calls import NO_SECRET, Call, Family, families, honest_calls
+from kemgen.verify.deep.calls import NO_SECRET, Call, CallGroup, call_groups, honest_calls
 from kemgen.verify.deep.cycles import equal_cycles
 from kemgen.verify.deep.driver import (
     CONTROLS,
@@ -226,17 +226,17 @@ def _pairs(
         return last[0].outputs
 
     for name, honest in honest_calls(operations, outputs):
-        for family in families(name, honest, thorough=thorough, forgeable=forgeable):
+        for group in call_groups(name, honest, thorough=thorough, forgeable=forgeable):
             # What one call leaves in the register windows decides the next one's spills.
-            earlier = last[0] if family.first is honest else run(family.first)
-            first = run(family.first)
+            earlier = last[0] if group.first is honest else run(group.first)
+            first = run(group.first)
             first = replace(first, taint=earlier.taint or first.taint)
-            for change, call in _members(family):
-                yield f"{family.label}, against {change}", first, run(call)
+            for change, call in _members(group):
+                yield f"{group.label}, against {change}", first, run(call)
 
 
-def _members(family: Family) -> Iterable[tuple[str, Call]]:
-    return [*family.others.items(), *([(_REJECTED, family.forged)] if family.forged else [])]
+def _members(group: CallGroup) -> Iterable[tuple[str, Call]]:
+    return [*group.others.items(), *([(_REJECTED, group.forged)] if group.forged else [])]
 
 
 def _trace_difference(image: Image, first: Seen, second: Seen) -> str | None:

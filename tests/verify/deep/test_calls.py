@@ -7,7 +7,7 @@ from kemgen.emit.manifest import Revealed
 from kemgen.errors import CheckError
 from kemgen.graph.model import GraphError, PublicPart
 from kemgen.run.build import temporary_component
-from kemgen.verify.deep.calls import families, honest_calls
+from kemgen.verify.deep.calls import call_groups, honest_calls
 from kemgen.verify.outcomes import Outcome, guarded, rows
 from tests.toys import library
 from tests.verify.deep.components import NAME, usual_files
@@ -31,8 +31,8 @@ def test_the_manifest_names_what_is_public(entry):
 
 def test_a_family_differs_in_its_secrets_alone(entry):
     calls = dict(honest_calls(entry.operations, lambda call: {}))
-    assert not list(families("check_ek", calls["check_ek"], thorough=True))
-    usual, *_ = families("decaps", calls["decaps"], thorough=True, forgeable="ct")
+    assert not list(call_groups("check_ek", calls["check_ek"], thorough=True))
+    usual, *_ = call_groups("decaps", calls["decaps"], thorough=True, forgeable="ct")
     first = usual.first.inputs
     assert len(usual.others) == 3
     for other in usual.others.values():
