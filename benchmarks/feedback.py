@@ -1,29 +1,37 @@
 """Tuning from a true profile, and from one whose costs were wrongly scaled task by task."""
 
-import json
 import tempfile
+from contextlib import chdir
+from dataclasses import astuple, replace
 from pathlib import Path
 from random import Random
 
 from benchmarks.common import Rows, Table, cycles_of, kemgen, thousands
-from kemgen.locations import SHIPPED_PROFILES
+from kemgen.graph.catalogue import load_scheme
+from kemgen.profile.model import RuntimeCycles, Spread
+from kemgen.run.profiles import profile_for, store_profiles
+from kemgen.targets.description import load_target
 
 TARGET = "esp32s3"
 
 
 def write_wrong_profile(folder: Path, scheme: str) -> None:
     """Scale each task by 0.5 to 2, make syncs a third too cheap, and leave out the slowdown."""
-    profile = json.loads((SHIPPED_PROFILES / TARGET / f"{scheme}.json").read_text())
-    random = Random(1)
-    for tasks in profile["tasks"].values():
-        for spread in tasks.values():
-            scale = 2 ** random.uniform(-1, 1)
-            spread.update({name: round(cycles * scale) for name, cycles in spread.items()})
-    runtime = profile["runtime_cycles"]
-    runtime.update({name: cycles * 2 // 3 for name, cycles in runtime.items()}, slowdown_permille=0)
-    path = folder / "profiles" / TARGET / f"{scheme}.json"
-    path.parent.mkdir(parents=True)
-    path.write_text(json.dumps(profile))
+    target, random = load_target(TARGET), Random(1)
+    profile = profile_for(load_scheme(scheme), target, print)
+
+    def scaled(spread: Spread) -> Spread:
+        scale = 2 ** random.uniform(-1, 1)
+        return Spread(*(round(cycles * scale) for cycles in astuple(spread)))
+
+    tasks = {
+        operation: {name: scaled(spread) for name, spread in spreads.items()}
+        for operation, spreads in profile.tasks.items()
+    }
+    runtime = RuntimeCycles(*(cycles * 2 // 3 for cycles in astuple(profile.runtime_cycles)))
+    wrong = replace(profile, tasks=tasks, runtime_cycles=replace(runtime, slowdown_permille=0))
+    with chdir(folder):
+        store_profiles([(load_scheme(scheme), wrong)], target, exact=True)
 
 
 def before_and_after(scheme: str, wrong: bool) -> tuple[Rows, Rows]:

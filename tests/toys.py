@@ -12,12 +12,12 @@ from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.model import Case
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
+from kemgen.profile.finding import shipped_costs
 from kemgen.profile.model import RuntimeCycles, Spread
-from kemgen.profile.store import load_profile
 from kemgen.profile.timed import timed_scheme
+from kemgen.run.profiles import usual_subject
 from kemgen.schedule.problem import Problem
 from kemgen.targets.description import load_target
-from tests.support import ROOT
 
 RUNTIME = RuntimeCycles(
     call=1000,
@@ -77,8 +77,10 @@ def diamond():
     return graph.finish()
 
 
+@cache
 def shipped_profile(scheme, target="esp32"):
-    return load_profile(ROOT / "profiles" / target / f"{scheme}.json", target, scheme)
+    subject = usual_subject(load_scheme(scheme), load_target(target))
+    return shipped_costs(subject.target, subject.code).reading.profile
 
 
 def shipped_case(scheme, target="esp32"):

@@ -1,7 +1,7 @@
 """The commands that build and run code: profile, verify and bench."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,6 +30,7 @@ Row = TypeVar("Row")
 @click.option(
     "--project", type=PATH, metavar="DIR", help="Only write the firmware that prints such a log."
 )
+@click.option("--changed", is_flag=True, help="Measure only what the stored costs lack.")
 @options.as_json
 def profile(
     names: tuple[str, ...],
@@ -39,12 +40,13 @@ def profile(
     log: str | None,
     save_log: Path | None,
     project: Path | None,
+    changed: bool,
     as_json: bool,
 ) -> None:
     """Measure every task on one core, and the cost of syncs.
 
     \b
-    Writes profiles/TARGET/SCHEME.json, which then wins over the shipped profile.
+    Writes a table of costs in profiles/TARGET, which then wins over the shipped one.
       kemgen profile
       kemgen profile 768 --target host
       kemgen profile --target esp32s3 --port /dev/ttyUSB0
@@ -53,10 +55,12 @@ def profile(
     from kemgen.graph.catalogue import load_schemes
     from kemgen.locations import LOCAL_PROFILES
     from kemgen.report.measurements import profile_rows, show_profiles
-    from kemgen.run.profiles import measure_and_store, write_project
+    from kemgen.run.profiles import measure_and_store, update_and_store, write_project
 
     if sum(one is not None for one in (log, project, port or save_log)) > 1:
         raise InputError("--log and --project each go alone, without --port or --save-log.")
+    if changed and (log or project or save_log):
+        raise InputError("a log holds every task, so --changed cannot go with one, or --project.")
     schemes, target = load_schemes(names), options.place(target_name, port, no_flash)
     if project:
         if len(schemes) != 1:
@@ -67,7 +71,10 @@ def profile(
         else:
             click.echo(f"Wrote {project}. Flash it, save what it prints, and give that to --log.")
         return
-    if log is None:
+    if changed:
+        with options.working("Measuring what has changed"):
+            profiles = [update_and_store(scheme, target, options.tell) for scheme in schemes]
+    elif log is None:
         with options.working("Measuring every task"):
             profiles = measure_and_store(schemes, target, save_log)
     else:
@@ -78,15 +85,17 @@ def profile(
         print_json(row for pair in pairs for row in profile_rows(*pair, target))
     else:
         show_profiles(schemes, profiles, target)
-        click.echo(f"Wrote {LOCAL_PROFILES / profiles[0].target}.")
+        folder = LOCAL_PROFILES / profiles[0].target
+        click.echo("The stored costs are up to date." if changed else f"Wrote {folder}.")
 
 
 def _from_log(
     log: str, wanted: "Sequence[Scheme]", target_name: str
 ) -> "tuple[list[Scheme], list[Profile]]":
-    from kemgen.files import read_bytes, write_files
+    from kemgen.files import read_bytes
     from kemgen.run.logs import LIMIT_BYTES, profiles_in_log
-    from kemgen.run.profiles import profile_files
+    from kemgen.run.profiles import store_profiles
+    from kemgen.targets.description import load_target
 
     raw = read_bytes(None if log == "-" else Path(log), LIMIT_BYTES)
     name = "the input" if log == "-" else log
@@ -97,7 +106,9 @@ def _from_log(
         raise InputError(f"{name} mixes {' and '.join(places)}. Give one log for each.")
     if _was_typed("target_name") and profiles[0].target != target_name:
         raise InputError(f"{name} is from {profiles[0].target}, not from {target_name}.")
-    write_files(profile_files(profiles))
+    target = load_target(profiles[0].target)
+    is_board = profiles[0].source == "board"
+    store_profiles(found, replace(target, source="board") if is_board else target, overwrite=True)
     return [scheme for scheme, _ in found], profiles
 
 

@@ -11,6 +11,10 @@ class BuildChoices:
     c_twins: tuple[str, ...] = ()  # the stems of the assembly files whose C twins to use instead
     iram: bool = False  # run from instruction RAM, and not from flash
 
+    @property
+    def placement(self) -> str:
+        return "iram" if self.iram else "flash"
+
     @classmethod
     def usual(cls, target: Target) -> "BuildChoices":
         return cls(target.flags)

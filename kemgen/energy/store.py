@@ -13,7 +13,7 @@ from kemgen.graph.model import Scheme
 from kemgen.outputs import exclusive
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan
-from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.code import code_of
 from kemgen.profile.store import local_path
 from kemgen.records import dump_record, load_record
 from kemgen.targets.description import Target
@@ -55,7 +55,7 @@ def recording_of(recordings: Mapping[str, Recording], planned: OperationPlan) ->
 
 
 def code_fingerprint(scheme: Scheme, target: Target) -> str:
-    return fingerprint(fitted_to(scheme, target), target.isa)
+    return code_of(fitted_to(scheme, target), target).fingerprint
 
 
 def energy_path(scheme: Scheme, target: Target) -> Path:

@@ -38,6 +38,7 @@ class RuntimeBytes:
     worker: int  # what a worker adds to it, without its stack
     call_stack: int  # the caller's frames above an operation's tasks
     task_stack: int  # the deepest task, below those
+    static: int = field(default=0, metadata=ADDED_LATER)  # the kernels' own part of `context`
 
 
 @dataclass(frozen=True)

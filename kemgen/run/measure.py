@@ -4,7 +4,7 @@ The tasks run in place, in a traced serial component that holds every variant of
 So each has real inputs, and is called just as a schedule will call it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import astuple, dataclass, replace
 from operator import itemgetter
@@ -18,8 +18,9 @@ from kemgen.graph.model import Operation, Scheme, TaskGraph
 from kemgen.plan.fitted import fitted_to
 from kemgen.plan.model import OperationPlan, Plan, SchemePlan
 from kemgen.plan.ram import STACK_MARGIN_BYTES
-from kemgen.profile.fingerprint import fingerprint
+from kemgen.profile.code import code_of
 from kemgen.profile.model import Profile, RuntimeBytes, RuntimeCycles, Spread
+from kemgen.profile.setup import timing_model
 from kemgen.profile.timed import timed_scheme
 from kemgen.run.build import Build, build_firmware, started, temporary_component
 from kemgen.run.firmware import CallResult, Firmware, Identity, Link, SyncSample
@@ -41,7 +42,7 @@ _WIPE_BYTES = 512
 
 
 def runs_on(target: Target, call_cycles: int = 0) -> int:
-    """Fewer where the simulator is slow, or a call is known to be long."""
+    """How often to time a call: less often if the simulator is slow or the call is long."""
     if target.slow or (target.source == "simulated" and call_cycles > LONG_CALL_CYCLES):
         return SLOW_RUNS
     return SIMULATED_RUNS if target.source == "simulated" else REAL_RUNS
@@ -49,7 +50,7 @@ def runs_on(target: Target, call_cycles: int = 0) -> int:
 
 @dataclass(frozen=True)
 class Probe:
-    """The component that profiles a scheme, and what is asked of it."""
+    """The component that profiles a scheme, and the requests that its firmware is sent."""
 
     plan: SchemePlan
     target: Target
@@ -61,9 +62,7 @@ class Probe:
     @classmethod
     def of(cls, scheme: Scheme, target: Target, choices: BuildChoices | None = None) -> "Probe":
         choices = choices or BuildChoices.usual(target)
-        plan = probe_plan(scheme, target)
-        blank = replace(plan.profile, flags=choices.flags, c_twins=choices.c_twins)
-        plan = replace(plan, profile=blank)
+        plan = probe_plan(scheme, target, choices)
         files = component_files(
             [plan], target, "", choices=choices, traced=True, least_cores=min(target.cores, 2)
         )
@@ -74,9 +73,9 @@ class Probe:
 
     @property
     def fingerprint(self) -> str:
-        """Of all that the replies must have come from, to be read as this profile."""
-        blank = self.plan.profile
-        return digest(blank.fingerprint, *blank.flags, repr(self.steps))[:16]
+        """The digest that a log must carry, to show that it is from this probe."""
+        blank, model = self.plan.profile, timing_model(self.target)
+        return digest(blank.fingerprint, *blank.flags, repr(model), repr(self.steps))[:16]
 
     @property
     def build(self) -> Build:
@@ -87,15 +86,17 @@ class Probe:
         marks = 2 + max(len(graph.tasks) for graph in scheme.graphs)
         return Build(trace_marks=marks, survey_title=" ".join(title), survey=self.steps)
 
-    def read_profile(self, firmware: Firmware) -> Profile:
+    def read_profile(self, firmware: Firmware, timed: Collection[int] | None = None) -> Profile:
+        """Times the graphs with these numbers, or else all. The depths always cover all."""
         scheme, blank = self.plan.scheme, self.plan.profile
         compiler = " ".join(firmware.link.ask("describe")[5:])
         cycles = runtime_cycles([firmware.sync() for _ in range(blank.runs)])
         calls = [firmware.call(one, {}, watch_stack=True, outputs=False) for one in self.entries]
         identity = firmware.identify()
         runs = [min(blank.runs, runs_on(self.target, call.cycles)) for call in calls]
+        runs = [n if timed is None or number in timed else 0 for number, n in enumerate(runs)]
         traces = _traces(firmware, self.entries, runs, self.target.source == "host")
-        tasks = _tasks(zip(scheme.graphs, traces, strict=True))
+        tasks = _tasks(pair for pair in zip(scheme.graphs, traces, strict=True) if pair[1])
         self_test(firmware, scheme, self.entries)
         firmware.link.ask("finish")
         sizes = _runtime_bytes(calls, identity, self.plan.ram.wiped_stack)
@@ -115,11 +116,11 @@ def measure_profile(scheme: Scheme, target: Target, choices: BuildChoices | None
     return measure(Probe.of(scheme, target, choices))[0]
 
 
-def measure(probe: Probe) -> tuple[Profile, Replies]:
-    """The profile, and the replies that it was made from."""
+def measure(probe: Probe, timed: Collection[int] | None = None) -> tuple[Profile, Replies]:
+    """Returns the profile and the replies that it was made from. See `Probe.read_profile`."""
     if probe.target.ram_bytes:
         try:
-            return _measure_in_parts(probe)
+            return _measure_in_parts(probe, timed)
         except (DoesNotFit, StackOverflow) as error:
             raise DoesNotFit(
                 f"{probe.plan.scheme.name} does not fit the {probe.target.ram_bytes:,} bytes of "
@@ -129,34 +130,37 @@ def measure(probe: Probe) -> tuple[Profile, Replies]:
         image = build_firmware(component, probe.target, probe.build)
     with (
         started(image, probe.target) as firmware,
-        transcribed(firmware.link, image, probe.target.port) as transcript,
+        transcribed(firmware.link, image, probe.target.port, repr(timed)) as transcript,
     ):
-        return probe.read_profile(Firmware(transcript)), transcript.replies
+        return probe.read_profile(Firmware(transcript), timed), transcript.replies
 
 
-def _measure_in_parts(probe: Probe) -> tuple[Profile, Replies]:
+def _measure_in_parts(probe: Probe, timed: Collection[int] | None) -> tuple[Profile, Replies]:
     target, build = probe.target, replace(probe.build, survey=())
     links: dict[str, Link] = {}
-    static_bytes = 0
+    static_bytes = kernels_bytes = 0
+    kernel_names = {path.name for path in probe.plan.scheme.files}
     with ExitStack() as running:
         for part in parts_that_fit(probe.plan, target):
             files = component_files([part], target, "", choices=probe.choices, traced=True)
             with temporary_component(files) as component:
                 image = build_firmware(component, target, build)
-                static_bytes = max(
-                    static_bytes, footprint(image, component.sources_on(target)).static_ram_bytes
-                )
+                sources = component.sources_on(target)
+                kernels = [path for path in sources if path.name in kernel_names]
+                static_bytes = max(static_bytes, footprint(image, sources).static_ram_bytes)
+                kernels_bytes = max(kernels_bytes, footprint(image, kernels).static_ram_bytes)
             link = running.enter_context(started(image, target)).link
             entries = component.manifest.schemes[part.scheme.name].operations.values()
             links |= {entry.function: link for entry in entries}
         transcript = Transcript([], Switchboard(links))
-        profile = probe.read_profile(Firmware(transcript))
+        profile = probe.read_profile(Firmware(transcript), timed)
     # Such a chip copies constants to RAM, which a budget must cover too.
-    sizes = replace(profile.runtime_bytes, context=profile.runtime_bytes.context + static_bytes)
+    context = profile.runtime_bytes.context + static_bytes
+    sizes = replace(profile.runtime_bytes, context=context, static=kernels_bytes)
     return replace(profile, runtime_bytes=sizes), transcript.replies
 
 
-def _blank_profile(scheme: Scheme, target: Target) -> Profile:
+def _blank_profile(scheme: Scheme, target: Target, choices: BuildChoices) -> Profile:
     return Profile(
         scheme=scheme.name,
         target=target.name,
@@ -164,8 +168,9 @@ def _blank_profile(scheme: Scheme, target: Target) -> Profile:
         source=target.source,
         clock_hz=target.clock_hz,
         compiler="",
-        flags=target.flags,
-        fingerprint=fingerprint(scheme, target.isa),
+        flags=choices.flags,
+        c_twins=choices.c_twins,
+        fingerprint=code_of(scheme, target, choices.c_twins).fingerprint,
         runs=runs_on(target),
         runtime_cycles=RuntimeCycles(0, 0, 0, 0, 0, 0, 0, 0),
         runtime_bytes=RuntimeBytes(0, 0, 0, task_stack=_WIPE_BYTES - STACK_MARGIN_BYTES),
@@ -173,8 +178,8 @@ def _blank_profile(scheme: Scheme, target: Target) -> Profile:
     )
 
 
-def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
-    """Each variant as an operation of its own, in the order that it is written."""
+def probe_plan(scheme: Scheme, target: Target, choices: BuildChoices | None = None) -> SchemePlan:
+    """Plans each variant as an operation of its own, with its tasks in their written order."""
     scheme = fitted_to(scheme, target)
     timed, planned = timed_scheme(scheme), []
     for number, variant in enumerate(timed.graphs):
@@ -182,7 +187,8 @@ def probe_plan(scheme: Scheme, target: Target) -> SchemePlan:
         plan = Plan.of(graph, Schedule.serial(len(graph.tasks)), lend=bool(target.ram_bytes))
         operation = Operation((graph,), auxiliary=True)
         planned.append(OperationPlan(operation, plan, "serial", Timetable((), 0), 0, 0, 0))
-    return SchemePlan(timed, _blank_profile(scheme, target), target, tuple(planned))
+    blank = _blank_profile(scheme, target, choices or BuildChoices.usual(target))
+    return SchemePlan(timed, blank, target, tuple(planned))
 
 
 def runtime_cycles(samples: list[SyncSample]) -> RuntimeCycles:
@@ -201,7 +207,11 @@ def runtime_cycles(samples: list[SyncSample]) -> RuntimeCycles:
 
 
 def _runtime_bytes(calls: list[CallResult], sizes: Identity, wiped: int) -> RuntimeBytes:
-    """The hook sees how deep the tasks went. After it, only the wipe of known depth is left."""
+    """Splits the stack into the frames above the tasks and the depth of the tasks themselves.
+
+    After the last task only the wipe runs, whose depth is known, so what it reached gives the
+    frames above. The trace hook saw how deep the tasks went.
+    """
     above = [max(0, call.stack_bytes - wiped) for call in calls]
     below = [call.task_stack_bytes - frames for call, frames in zip(calls, above, strict=True)]
     return RuntimeBytes(
@@ -215,7 +225,10 @@ def _runtime_bytes(calls: list[CallResult], sizes: Identity, wiped: int) -> Runt
 def _traces(
     firmware: Firmware, entries: Sequence[OperationEntry], runs: Sequence[int], in_turns: bool
 ) -> list[list[list[int]]]:
-    """By entry and run. A host's speed drifts, so there the entries take turns, to drift alike."""
+    """Returns each task's cycles, by entry and run.
+
+    A host's speed drifts, so there the entries take turns, and the drift affects them alike.
+    """
     order = [(number, run) for number, count in enumerate(runs) for run in range(count)]
     traces: list[list[list[int]]] = [[] for _ in entries]
     for number, run in sorted(order, key=itemgetter(1)) if in_turns else order:

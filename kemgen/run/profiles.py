@@ -1,6 +1,6 @@
-"""The profile to plan with: the stored one if there is one, and otherwise a new one."""
+"""The profile to plan with: from stored costs if there are any, and otherwise a new one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -9,17 +9,83 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
+from kemgen.locations import SHIPPED_PROFILES
+from kemgen.outputs import exclusive
 from kemgen.plan.fitted import fitted_to
+from kemgen.profile.finding import extended_table, find_costs, require_storable
 from kemgen.profile.model import Profile
-from kemgen.profile.store import dump_profile, find_file, load_profile, local_path
-from kemgen.run.stale import difference_from, refreshed
+from kemgen.profile.store import dump_table, profile_problem, table_path
+from kemgen.profile.table import Reading, read
+from kemgen.run.stale import Subject, refreshed, staleness
 from kemgen.targets.description import Target
+
+Tell = Callable[[str], None]
+
+
+def usual_subject(scheme: Scheme, target: Target) -> Subject:
+    return Subject(fitted_to(scheme, target), target, BuildChoices.usual(target))
+
+
+def profile_for(
+    scheme: Scheme,
+    target: Target,
+    tell: Tell,
+    *,
+    current: bool = False,
+    store: bool = True,
+    needs_depths: bool = True,
+) -> Profile:
+    """Returns a cost for every task. The cycles may be stale, unless they must be `current`.
+
+    The stack depths and sizes are those of today's code, unless the caller does not need them.
+    Users edit their own kernels all the time, so what is stale of those is measured and stored.
+    """
+    subject = usual_subject(scheme, target)
+    found = find_costs(subject.scheme, target, subject.code)
+    if found is None:
+        tell(f"There is no profile of {scheme.name} on {target.name} yet; measuring one.")
+        return _updated(subject, None, store)
+
+    path, reading = found
+    profile = reading.profile
+    # Tuning corrects the costs, which must not become a blend of a board and a simulator.
+    if current and target.source == "board" != profile.source:
+        tell(f"{path} is not from a board; measuring one.")
+        return _updated(subject, None, store)
+    if current and profile.source == "board" != target.source:
+        raise InputError(f"{path} is from a board. Tune there with --port, or move the file away.")
+    port = " --port PORT" if profile.source == "board" else ""
+    command = f"kemgen profile {scheme.source or scheme.name} --target {target.name}{port}"
+    if problem := profile_problem(profile, target.name, scheme.name):
+        raise InputError(f"{path} cannot be used: {problem}. Measure it again with `{command}`.")
+
+    # Few users have the very compiler that measured the shipped tables, and none needs it.
+    own_compiler = current or not path.is_relative_to(SHIPPED_PROFILES)
+    why = staleness(reading, subject.setup_like(reading, own_compiler=own_compiler))
+    if not why:
+        return profile
+    stale = f"{path} is stale for {scheme.name}: {why}."
+    # Colleagues who share a table must get the same component, whatever compiler each has.
+    only_compiler = subject.is_described_by(reading)
+    if current or (scheme.source and profile.source != "board" and not only_compiler):
+        tell(f"{stale} Measuring it again.")
+        return _updated(subject, reading, store)
+    tell(f"{stale} Measure it again with `{command} --changed`.")
+    if only_compiler or not (needs_depths or profile.missing_task(subject.scheme)):
+        return profile
+    return refreshed(reading, subject, tell)
+
+
+def update_and_store(scheme: Scheme, target: Target, tell: Tell) -> Profile:
+    """Measures only what the stored costs lack, which may be nothing."""
+    require_storable(target, scheme.name)
+    return profile_for(scheme, target, tell, current=True)
 
 
 def measure_and_store(
     schemes: Sequence[Scheme], target: Target, log: Path | None = None
 ) -> list[Profile]:
-    """Stores all of them or none; but a board may be lost, so there each as it is finished."""
+    """Measures everything. A board may be unplugged, so there each scheme is stored as it ends."""
     from kemgen.run.logs import dump_log  # the toolchains are slow to import
     from kemgen.run.measure import Probe, measure
 
@@ -29,10 +95,11 @@ def measure_and_store(
 
     def keep(results: Sequence[tuple[Profile, str]]) -> None:
         logged = {log: "".join(text for _, text in results)} if log else {}
-        write_files(profile_files([profile for profile, _ in results]) | logged)
+        pairs = [(scheme, profile) for scheme, (profile, _) in zip(schemes, results, strict=False)]
+        store_profiles(pairs, target, overwrite=True, beside=logged)
 
     for scheme in schemes:  # before the wait
-        _keep_boards_profile(target.name, scheme.name, target.source)
+        require_storable(target, scheme.name)
     results = []
     if target.source == "board":
         for scheme in schemes:
@@ -46,28 +113,29 @@ def measure_and_store(
     return [profile for profile, _ in results]
 
 
-def profile_files(profiles: Sequence[Profile]) -> dict[Path, str]:
-    for one in profiles:
-        _keep_boards_profile(one.target, one.scheme, one.source)
-    return {local_path(one.target, one.scheme): dump_profile(one) for one in profiles}
+def store_profiles(
+    profiles: Sequence[tuple[Scheme, Profile]],
+    target: Target,
+    *,
+    overwrite: bool = False,
+    exact: bool = False,
+    beside: Mapping[Path, str] | None = None,
+) -> None:
+    """Adds profiles of today's code and usual build to the user's table: see `with_profile`.
 
-
-def _keep_boards_profile(target: str, scheme: str, new_source: str) -> None:
-    """Only a board can make such a profile again, so nothing else replaces it."""
-    path = local_path(target, scheme)
-    try:
-        is_from_board = load_profile(path, target, scheme).source == "board"
-    except InputError:  # it is absent, or damaged
-        return
-    if is_from_board and new_source != "board":
-        raise InputError(
-            f"{path} is from a board, and would be lost. Measure there with --port, or move the "
-            "file away."
-        )
+    The files `beside` are written together with the table.
+    """
+    for scheme, _ in profiles:
+        require_storable(target, scheme.name)
+    results = [usual_subject(scheme, target).measured(profile) for scheme, profile in profiles]
+    path = table_path(target.name, target.source)
+    with exclusive(path):  # another run may be adding a scheme
+        table = extended_table(target, results, overwrite=overwrite, exact=exact)
+        write_files({path: dump_table(table), **(beside or {})})
 
 
 def write_project(scheme: Scheme, target: Target, folder: Path) -> None:
-    """The profiling firmware, for the user to build and flash."""
+    """Writes the profiling firmware, for the user to build and flash."""
     from kemgen.run.board import require_esp_idf, require_unused
     from kemgen.run.build import board_project, temporary_component
     from kemgen.run.measure import Probe
@@ -80,52 +148,18 @@ def write_project(scheme: Scheme, target: Target, folder: Path) -> None:
     write_files({folder / name: text for name, text in files.items()})
 
 
-def profile_for(
-    scheme: Scheme,
-    target: Target,
-    tell: Callable[[str], None],
-    *,
-    current: bool = False,
-    store: bool = True,
-    needs_depths: bool = True,
-) -> Profile:
-    """The cycles may be stale, unless they must be `current`. The stack depths and the sizes are
-    always those of today's code, unless the caller has no need of them.
+def _updated(subject: Subject, known: Reading | None, store: bool) -> Profile:
+    """Returns what the next command will read, so that both give the same component."""
+    from kemgen.run.changes import measure_changes  # the toolchains are slow to import
 
-    A user's own kernels change all the time, so their stale profile is measured again.
-    """
-    scheme, build = fitted_to(scheme, target), BuildChoices.usual(target)
-
-    def measured() -> Profile:
-        from kemgen.run.measure import measure_profile  # the toolchains are slow to import
-
-        return measure_and_store([scheme], target)[0] if store else measure_profile(scheme, target)
-
-    path = find_file(target.name, scheme.name)
-    if path is None:
-        tell(f"There is no profile of {scheme.name} on {target.name} yet; measuring one.")
-        return measured()
-
-    profile = load_profile(path, target.name, scheme.name)
-    # Tuning corrects the profile, which must not become a blend of a board and a simulator.
-    if current and target.source == "board" != profile.source:
-        tell(f"{path} is not from a board; measuring one.")
-        return measured()
-    if current and profile.source == "board" != target.source:
-        raise InputError(f"{path} is from a board. Tune there with --port, or delete the file.")
-    missing = profile.missing_task(scheme)
-    port = " --port PORT" if profile.source == "board" else ""
-    command = f"kemgen profile {scheme.source or scheme.name} --target {target.name}{port}"
-    remedy = f"Measure it again with `{command}`."
-    difference = difference_from(profile, scheme, target, build)
-    if difference is None:
-        if missing:
-            raise InputError(f"{path} is damaged: it has no cost for {missing}. {remedy}")
-        return profile
-
-    stale = f"{path} is stale: {difference}."
-    if current or (scheme.source and profile.source != "board"):
-        tell(f"{stale} Measuring it again.")
-        return measured()
-    tell(f"{stale} Its cycles may be off. {remedy}")
-    return refreshed(profile, scheme, target, build, tell) if needs_depths or missing else profile
+    scheme, target = subject.scheme, subject.target
+    if store:
+        require_storable(target, scheme.name)
+    profile = measure_changes(subject, known)
+    path = table_path(target.name, target.source)
+    with exclusive(path):
+        table = extended_table(target, [subject.measured(profile)])
+        if store:
+            write_files({path: dump_table(table)})
+    reading = read(table, subject.code)
+    return reading.profile if reading else profile

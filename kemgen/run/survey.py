@@ -1,7 +1,8 @@
-"""The requests that make a profile, as a table for the firmware, and the self-test among them.
+"""A survey is the list of requests that make a profile, a self-test among them.
 
-The table is what `Probe.read_profile` asks, in its order. So a list of replies stands for the
-firmware, whether it was printed unasked, saved as a log, or left by a run that was cut short.
+The firmware holds that list, in the order in which `Probe.read_profile` sends it, and runs it when
+nothing is connected. So a list of replies can stand in for the firmware, whether it comes from a
+serial monitor's log or from a run that was cut short.
 """
 
 import logging
@@ -87,12 +88,12 @@ class Transcript:
 
 
 @contextmanager
-def transcribed(live: Link, image: Path, port: Port | None) -> Iterator[Transcript]:
-    """If a board is lost, its replies so far wait in the cache for the next run."""
+def transcribed(live: Link, image: Path, port: Port | None, purpose: str) -> Iterator[Transcript]:
+    """If a board is unplugged, the cache keeps its replies for the next run with this purpose."""
     if port is None:
         yield Transcript([], live)
         return
-    folder = image.parents[1] / f"unfinished-{digest(image.parent.name, port.device)}"
+    folder = image.parents[1] / f"unfinished-{digest(image.parent.name, port.device, purpose)}"
     journal = folder / "replies"
     saved = read_text(journal, 64 * MEGABYTE).splitlines() if is_intact(folder) else []
     discard(folder)

@@ -1,29 +1,31 @@
-"""Planning with what tuning has learned, which is what happens when no strategy is named."""
+"""Planning with what tuning has learned, which is what happens when no strategy is named.
+
+A tuned plan only orders a graph's tasks, and is proved again whenever it is loaded. So it outlives
+any edit to a kernel, for as long as the proof holds and no new plan is clearly faster.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from kemgen.check.plan import UnsafePlan, check_shares
 from kemgen.emit.choices import BuildChoices
 from kemgen.errors import InputError
-from kemgen.graph.model import Operation, Scheme
-from kemgen.locations import SHIPPED_PROFILES
+from kemgen.graph.model import Operation
 from kemgen.plan.component import plan_component
 from kemgen.plan.engines import engine_tasks, locks_under
 from kemgen.plan.fitted import fitted_to
-from kemgen.plan.model import Case, SchemePlan
+from kemgen.plan.model import Case, OperationPlan, SchemePlan
 from kemgen.plan.operation import OperationPlanner
 from kemgen.plan.planner import OverBudget, operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
-from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
-from kemgen.profile.store import inconsistency
-from kemgen.run.stale import difference_from, refreshed
-from kemgen.stored.record import REMEDY, Entry, Goal, find_entry, profile_digest, schedule_of
-from kemgen.targets.description import Target
+from kemgen.profile.store import shipped_path
+from kemgen.profile.table import read
+from kemgen.run.stale import Subject, measured_for, refreshed, staleness
+from kemgen.stored.record import REMEDY, Entry, Goal, load_entries, schedule_of, tuning_path
 
 Tell = Callable[[str], None]
 
@@ -31,16 +33,26 @@ Tell = Callable[[str], None]
 _BENEFIT_OF_THE_DOUBT = 1.01
 
 
+# While a plan's prediction stays this close to what it was, the costs have not really changed.
+_SAME_COSTS = 0.01
+
+
 @dataclass(frozen=True)
 class Known:
-    """A scheme's best plan so far, and the tuning entry that it came from, if any."""
+    """A scheme's best plan so far."""
 
     plan: SchemePlan
-    entry: Entry | None
+    entry: Entry | None  # its tuning, if that was done on this very code
 
     def fits_flash(self, request: Request) -> bool:
         used = self.entry.flash_bytes if self.entry and self.plan.tuned else None
         return request.flash_bytes is None or (used is not None and used <= request.flash_bytes)
+
+
+class _Tuning(NamedTuple):
+    path: Path
+    entry: Entry
+    is_current: bool  # it was done on today's code
 
 
 def best_known(
@@ -49,23 +61,25 @@ def best_known(
     target = cases[0].target
     usual = BuildChoices.usual(target)
     cases = [case._replace(scheme=fitted_to(case.scheme, target)) for case in cases]
-    found = [_usable(*case, request, tell) for case in cases]
-    builds = {one[1].build if one else usual for one in found}
+    found = [_tuning_for(case, request, tell) for case in cases]
+    builds = {one.entry.build if one else usual for one in found}
     build = builds.pop() if len(builds) == 1 else usual
     entries: list[Entry | None] = []
     own_cases, planners = [], []
-    for (scheme, profile, _), one in zip(cases, found, strict=True):
-        if one and one[1].build != build:
+    tell_once = cache(tell)  # under a RAM budget, a planner runs many times
+    for case, one in zip(cases, found, strict=True):
+        if one and one.entry.build != build:
             tell(
-                f"{scheme.name} was tuned with other kernels or flags than these schemes share, so "
-                "its tuning is not used. Schedule it alone, or tune them together."
+                f"{case.scheme.name} was tuned with other kernels or flags than these schemes "
+                "share, so its tuning is not used. Schedule it alone, or tune them together."
             )
             one = None
-        own = _profile_of_build(scheme, profile, target, *one, tell) if one else profile
-        case = Case(scheme, own, target)
-        own_cases.append(case)
-        entries.append(one[1] if one else None)
-        planners.append(partial(_stored, *case, *one) if one else partial(plan_scheme, *case))
+        own = case._replace(profile=_profile_of_build(case, one, tell)) if one else case
+        own_cases.append(own)
+        entries.append(one.entry if one and one.is_current else None)
+        planners.append(
+            partial(_stored, own, one, tell_once) if one else partial(plan_scheme, *own)
+        )
     try:
         plans = plan_component(own_cases, request, planners)
     except OverBudget:
@@ -75,56 +89,62 @@ def best_known(
     return list(map(Known, plans, entries)), build
 
 
-def _usable(
-    scheme: Scheme, profile: Profile, target: Target, request: Request, tell: Tell
-) -> tuple[Path, Entry] | None:
-    found = _entry_for(Costs(scheme, profile, target), target, request)
-    if found is None or request.statistic != "median":
+def _tuning_for(case: Case, request: Request, tell: Tell) -> _Tuning | None:
+    """The user's own tuning wins, unless it is of older code and there is a shipped one."""
+    if request.statistic != "median":
         return None
-    path, entry = found
-    if entry.fingerprint != fingerprint(scheme, target.isa):
-        tell(f"{path} is stale, since the kernels have changed. Run `kemgen tune` again.")
-        return None
-    own = entry.own_profile
-    if own and (
-        problem := inconsistency(own, target.name, scheme.name) or own.missing_task(scheme)
-    ):
-        raise InputError(f"{path} is damaged in its own_profile: {problem}. {REMEDY}")
-    if own and own.source != profile.source:
-        tell(f"{path} has {own.source} costs, and the profile {profile.source} ones. Tune again.")
-        return None
-    # What a simulator chose says little about a board, but a user's own choice stands.
-    shipped = path.is_relative_to(SHIPPED_PROFILES)
-    return None if shipped and entry.source != profile.source else found
-
-
-def _profile_of_build(
-    scheme: Scheme, profile: Profile, target: Target, path: Path, entry: Entry, tell: Tell
-) -> Profile:
-    """Other flags and C twins give other depths, and a user may have edited the entry's build."""
-    if entry.own_profile is None and entry.build == BuildChoices.usual(target):
-        return profile
-    profile = entry.own_profile or profile
-    if difference := difference_from(profile, scheme, target, entry.build):
-        tell(f"{path} has no profile of its own build: {difference}.")
-        return refreshed(profile, scheme, target, entry.build, tell)
-    return profile
-
-
-def _entry_for(costs: Costs, target: Target, request: Request) -> tuple[Path, Entry] | None:
-    """The goal's own entry, or else the fastest from another --accelerators that this allows."""
-    scheme = costs.scheme
-    goal = Goal.of(request, scheme)
-    if own := find_entry(target.name, scheme.name, goal):
+    path = tuning_path(case.target.name, case.scheme.name)
+    own = _in_file(path, case, request)
+    shipped = _in_file(shipped_path(path), case, request)
+    source = case.profile.source
+    if own and own.entry.own_costs and own.entry.source != source:
+        tell(f"{path} has {own.entry.source} costs, and the profile {source} ones. Tune again.")
+        own = None
+    if shipped and shipped.entry.source != source:
+        shipped = None  # what a simulator chose says little about a board
+    if not (own and shipped):
+        return own or shipped
+    goal = Goal.of(request, case.scheme)
+    if own.entry == shipped.entry or (own.entry.goal == goal and own.is_current):
         return own
-    operations = operations_for(costs, request)
-    goals = (replace(goal, accelerators=mode) for mode in get_args(Accelerators))
-    allowed = [
-        found
-        for found in (find_entry(target.name, scheme.name, other) for other in goals)
-        if found and all(_is_offered(one, found[1]) for one in operations)
-    ]
-    return min(allowed, key=lambda found: found[1].measured_cycles, default=None)
+    if own.is_current or own.entry.goal == goal != shipped.entry.goal:
+        return shipped if shipped.entry.goal == goal else own
+    tell(f"{path} was tuned on older code, so the shipped tuning is used.")
+    return shipped
+
+
+def _in_file(path: Path, case: Case, request: Request) -> _Tuning | None:
+    """The goal's own entry, or else the fastest from another --accelerators that this allows."""
+    goal = Goal.of(request, case.scheme)
+    entries = {one.goal: one for one in load_entries(path, case.scheme, case.target)}
+    entry = entries.get(goal)
+    if entries and entry is None:
+        operations = operations_for(Costs(*case), request)
+        others = (entries.get(replace(goal, accelerators=mode)) for mode in get_args(Accelerators))
+        allowed = (one for one in others if one and all(_is_offered(o, one) for o in operations))
+        entry = min(allowed, key=lambda one: one.measured_cycles, default=None)
+    if entry is None:
+        return None
+    today = case.profile.fingerprint
+    if entry.build.c_twins:
+        today = Subject(case.scheme, case.target, entry.build).code.fingerprint
+    return _Tuning(path, entry, entry.fingerprint == today)
+
+
+def _profile_of_build(case: Case, tuning: _Tuning, tell: Tell) -> Profile:
+    """Other flags and C twins give other depths, and a user may have edited the entry's build."""
+    entry = tuning.entry
+    if entry.build == BuildChoices.usual(case.target):
+        return case.profile
+    subject = Subject(case.scheme, case.target, entry.build)
+    reading = read(entry.own_costs, subject.code) if entry.own_costs else None
+    if reading is None:
+        tell(f"{tuning.path} has no costs of its own build; measuring them.")
+        return measured_for(subject, None)
+    if why := staleness(reading, subject.setup_like(reading)):
+        tell(f"The costs in {tuning.path} are stale: {why}. Run `kemgen tune` again.")
+        return refreshed(reading, subject, tell)
+    return reading.profile
 
 
 def _is_offered(operation: Operation, entry: Entry) -> bool:
@@ -136,38 +156,48 @@ def _is_offered(operation: Operation, entry: Entry) -> bool:
     )
 
 
-def _stored(
-    scheme: Scheme, profile: Profile, target: Target, path: Path, entry: Entry, request: Request
-) -> SchemePlan:
-    """If the profile or the goal is another, a fresh plan may be better, or alone in fitting."""
-    try:
-        tuned = _adopted(Costs(scheme, profile, target), request, entry)
-    except (KeyError, ValueError, UnsafePlan) as error:
-        why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise InputError(f"{path} is damaged: {why}. {REMEDY}") from error
-    fits = request.has_room_for(tuned.needs)
-    is_for_this = entry.goal == Goal.of(request, scheme)
-    if fits and is_for_this and profile_digest(profile) == entry.profile_digest:
-        return tuned
-    fresh = plan_scheme(scheme, profile, target, request)
-    clearly_worse = tuned.predicted_cycles > _BENEFIT_OF_THE_DOUBT * fresh.predicted_cycles
-    return fresh if clearly_worse or not fits else tuned
-
-
-def _adopted(costs: Costs, request: Request, entry: Entry) -> SchemePlan:
-    planned = []
+def _stored(case: Case, tuning: _Tuning, tell: Tell, request: Request) -> SchemePlan:
+    """Under other costs or another goal, a new plan may be faster, or the only one that fits."""
+    costs, entry = Costs(*case), tuning.entry
+    adopted: list[OperationPlan | None] = []
     for operation in operations_for(costs, request):
-        stored = entry.plans[operation.name]
-        graph = {graph.variant: graph for graph in operation.variants}[stored.variant]
-        if not _is_offered(operation, entry):
-            raise ValueError(f"{operation.name} cannot have just those tasks on engines")
-        graph = graph.on_engines(stored.on_engines)
-        schedule = schedule_of(stored.lanes)
-        if not 1 <= schedule.cores <= request.cores:
-            raise ValueError(f"{operation.name} has {schedule.cores} shares")
-        check_shares(graph, schedule.shares, locks_under(request, costs.target))
-        adopted = OperationPlanner(operation, costs, request).adopt(graph, schedule)
-        planned.append(replace(adopted, strategy=stored.strategy, tuned=True))
-    return with_notes(
-        SchemePlan(costs.scheme, costs.profile, costs.target, tuple(planned)), request
-    )
+        try:
+            adopted.append(_adopted(operation, costs, request, entry))
+        except (KeyError, ValueError, UnsafePlan) as error:
+            if tuning.is_current:
+                why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+                raise InputError(f"{tuning.path} is damaged: {why}. {REMEDY}") from error
+            if not operation.auxiliary:
+                tell(
+                    f"{tuning.path} is stale for {operation.name}, whose tasks have changed. "
+                    "Run `kemgen tune` again."
+                )
+            adopted.append(None)
+
+    fresh = cache(partial(plan_scheme, *case, request))
+    planned = tuple(one or fresh().operations[number] for number, one in enumerate(adopted))
+    tuned = with_notes(SchemePlan(*case, planned), request)
+    if not request.has_room_for(tuned.needs):
+        return fresh()
+    drift = abs(tuned.predicted_cycles - entry.predicted_cycles)
+    if (
+        entry.goal == Goal.of(request, case.scheme)
+        and drift <= _SAME_COSTS * entry.predicted_cycles
+    ):
+        return tuned
+    is_clearly_worse = tuned.predicted_cycles > _BENEFIT_OF_THE_DOUBT * fresh().predicted_cycles
+    return fresh() if is_clearly_worse else tuned
+
+
+def _adopted(operation: Operation, costs: Costs, request: Request, entry: Entry) -> OperationPlan:
+    stored = entry.plans[operation.name]
+    graph = {graph.variant: graph for graph in operation.variants}[stored.variant]
+    if not _is_offered(operation, entry):
+        raise ValueError(f"{operation.name} cannot have just those tasks on engines")
+    graph = graph.on_engines(stored.on_engines)
+    schedule = schedule_of(stored.shares)
+    if not 1 <= schedule.cores <= request.cores:
+        raise ValueError(f"{operation.name} has {schedule.cores} shares")
+    check_shares(graph, schedule.shares, locks_under(request, costs.target))
+    adopted = OperationPlanner(operation, costs, request).adopt(graph, schedule)
+    return replace(adopted, strategy=stored.strategy, tuned=True)

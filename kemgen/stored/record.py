@@ -1,23 +1,25 @@
 """Tuning files: profiles/TARGET/SCHEME.tuning.json, with an entry for each goal that was tuned."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from kemgen.emit.choices import BuildChoices
-from kemgen.emit.manifest import file_digest
 from kemgen.errors import InputError
+from kemgen.files import read_json
 from kemgen.graph.model import Scheme
-from kemgen.locations import SHIPPED_PROFILES
 from kemgen.plan.engines import has_use_for_engines
 from kemgen.plan.request import Request
 from kemgen.profile.model import Profile
-from kemgen.profile.store import dump_profile, local_path
-from kemgen.records import ADDED_LATER, dump_record, load_record
+from kemgen.profile.store import local_path, profile_problem, table_problem
+from kemgen.profile.table import Table
+from kemgen.records import ADDED_LATER, LIMIT_BYTES, dump_record, load_record
 from kemgen.schedule.steps import Give, Schedule, Step, Take
+from kemgen.targets.description import Target
 
-FORMAT = 1
+FORMAT = 2
 REMEDY = "Delete it, and run `kemgen tune` again."
 
 
@@ -33,7 +35,7 @@ class Goal:
 
     @classmethod
     def of(cls, request: Request, scheme: Scheme) -> "Goal":
-        """`scheme` is limited to its target's engines. If it has none, all settings are alike."""
+        """`scheme` must be fitted to its target. Without engines, --accelerators is ignored."""
         mode = request.accelerators if has_use_for_engines(scheme) else "auto"
         return cls(request.cores, request.ram_bytes, request.flash_bytes, request.options, mode)
 
@@ -42,14 +44,14 @@ class Goal:
 class StoredPlan:
     variant: str
     strategy: str
-    lanes: tuple[str, ...]  # each core's share: ">1" gives to core 1, and "<1" takes from it
+    shares: tuple[str, ...]  # tasks by number; ">1" gives to core 1, and "<1" takes from it
     measured_cycles: int
     on_engines: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)  # tasks by number
 
 
 @dataclass(frozen=True)
 class Screening:
-    """One change to the build, under plans that were kept as they were."""
+    """What one change to the build measured, with the plans left as they were."""
 
     cycles: int
     flash_bytes: int
@@ -58,12 +60,12 @@ class Screening:
 @dataclass(frozen=True)
 class Entry:
     goal: Goal
-    fingerprint: str
+    fingerprint: str  # of the code that was tuned; the measured figures hold for no other
     source: str
-    profile_digest: str  # of the profile that the plans were chosen under
+    predicted_cycles: int  # of the plans, under the costs that they were chosen by
     build: BuildChoices
     flash_bytes: int  # as measured
-    own_profile: Profile | None  # where `build` is not the usual one, which the profile describes
+    own_costs: Table | None  # if `build` is not the usual one, which the target's table describes
     plans: Mapping[str, StoredPlan]  # by operation
     # What an unfinished run has done, so that the next one can go on from there.
     rounds_done: tuple[str, ...]
@@ -79,36 +81,90 @@ class _File:
     entries: tuple[Entry, ...]
 
 
-def profile_digest(profile: Profile) -> str:
-    return file_digest(dump_profile(profile))
+@dataclass(frozen=True)
+class _Plan1:
+    variant: str
+    strategy: str
+    lanes: tuple[str, ...]
+    measured_cycles: int
+    on_engines: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Entry1:
+    goal: Goal
+    fingerprint: str
+    source: str
+    build: BuildChoices
+    flash_bytes: int
+    own_profile: Profile | None
+    plans: Mapping[str, _Plan1]
+    rounds_done: tuple[str, ...]
+    screened: Mapping[str, Screening]
+
+
+@dataclass(frozen=True)
+class _File1:
+    entries: tuple[_Entry1, ...]
 
 
 def tuning_path(target: str, scheme: str) -> Path:
     return local_path(target, f"{scheme}.tuning")
 
 
-def find_entry(target: str, scheme: str, goal: Goal) -> tuple[Path, Entry] | None:
-    """A local entry wins over a shipped one."""
-    local = tuning_path(target, scheme)
-    for path in (local, SHIPPED_PROFILES / target / local.name):
-        for entry in _entries(path):
-            if entry.goal == goal:
-                return path, entry
-    return None
+def dump_entries(entries: Iterable[Entry]) -> str:
+    """Of several entries for one goal, the last is kept."""
+    return dump_record(_File(tuple({one.goal: one for one in entries}.values())), FORMAT)
 
 
-def dump_with(path: Path, entry: Entry) -> str:
-    """The file at `path`, with `entry` in place of any other for its goal."""
-    entries = {one.goal: one for one in (*_entries(path), entry)}
-    return dump_record(_File(tuple(entries.values())), FORMAT)
-
-
-def _entries(path: Path) -> tuple[Entry, ...]:
-    entries = load_record(_File, path, FORMAT, REMEDY).entries if path.exists() else ()
-    for flag in (flag for entry in entries for flag in entry.build.flags):
-        if not re.fullmatch(r"-O\w|-f(no-)?[a-z-]+", flag):  # these go to a compiler, and to CMake
-            raise InputError(f"{path} is damaged: {flag!r} is not an optimisation flag. {REMEDY}")
+def load_entries(path: Path, scheme: Scheme, target: Target) -> tuple[Entry, ...]:
+    """`scheme` must be fitted to the target. A file that does not exist has no entries."""
+    if not path.exists():
+        return ()
+    if _has_format_1(path):
+        old = load_record(_File1, path, 1, REMEDY).entries
+        entries = tuple(_migrated(path, entry, scheme, target) for entry in old)
+    else:
+        entries = load_record(_File, path, FORMAT, REMEDY).entries
+    for entry in entries:
+        for flag in entry.build.flags:  # these go to a compiler, and to CMake
+            if not re.fullmatch(r"-O\w|-f(no-)?[a-z-]+", flag):
+                raise InputError(
+                    f"{path} is damaged: {flag!r} is not an optimisation flag. {REMEDY}"
+                )
+        if entry.own_costs and (problem := table_problem(entry.own_costs, target.name)):
+            raise InputError(f"{path} is damaged in its own_costs: {problem}. {REMEDY}")
     return entries
+
+
+def _has_format_1(path: Path) -> bool:
+    with suppress(InputError):  # loading it as today's format then reports the damage
+        data = read_json(path, LIMIT_BYTES)
+        return isinstance(data, dict) and data.get("format") == 1
+    return False
+
+
+def _migrated(path: Path, old: _Entry1, scheme: Scheme, target: Target) -> Entry:
+    """Format 1 kept no prediction, so the measured cycles stand in for it."""
+    from kemgen.profile.migration import table_of  # few commands need it
+
+    own = old.own_profile
+    if own and (problem := profile_problem(own, target.name, scheme.name)):
+        raise InputError(f"{path} is damaged in its own_profile: {problem}. {REMEDY}")
+    plans = {name: StoredPlan(*astuple(plan)) for name, plan in old.plans.items()}
+    auxiliary = {one.name for one in scheme.operations if one.auxiliary}
+    return Entry(
+        goal=old.goal,
+        fingerprint=old.fingerprint,
+        source=old.source,
+        predicted_cycles=sum(plans[name].measured_cycles for name in plans.keys() - auxiliary),
+        build=old.build,
+        flash_bytes=old.flash_bytes,
+        own_costs=table_of(own, scheme, target, old.build.placement) if own else None,
+        plans=plans,
+        rounds_done=old.rounds_done,
+        screened=old.screened,
+    )
 
 
 def stored_shares(schedule: Schedule) -> tuple[str, ...]:

@@ -36,6 +36,23 @@ def read_cycles(words: int) -> int:
     return round(_READ_CYCLES * words / _READ_WORDS)
 
 
+def engine_figures(engines: Iterable[str]) -> dict[str, int]:
+    """The figures above that concern these engines, by name, for a table of costs to record."""
+    figures = {name: {"call": cycles} for name, cycles in HASH_CALL_CYCLES.items()}
+    figures["aes"] = {f"{_AES_BYTES}_bytes": _AES_CYCLES}
+    figures["bignum"] = {
+        "enable": BIGNUM_ENABLE_CYCLES,
+        f"write_{_WRITE_WORDS}_words": _WRITE_CYCLES,
+        f"read_{_READ_WORDS}_words": _READ_CYCLES,
+        **{f"multiply_{words}_words": cycles for words, cycles in MULTIPLY_CYCLES.items()},
+    }
+    return {
+        f"{engine}_{name}_cycles": cycles
+        for engine in engines
+        for name, cycles in figures.get(engine, {}).items()
+    }
+
+
 def assumed(engines: Iterable[str], source: str) -> tuple[str, ...]:
     """The engines whose costs are assumed and not measured, in figures from `source`."""
     return tuple(sorted(_ASSUMED.keys() & engines)) if source == "simulated" else ()

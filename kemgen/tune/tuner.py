@@ -19,9 +19,10 @@ from kemgen.plan.model import OperationPlan, SchemePlan, joint_needs
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
 from kemgen.plan.planner import operations_for, plan_scheme, with_notes
 from kemgen.plan.request import Accelerators, Request
-from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Profile
-from kemgen.profile.store import dump_profile, local_path
+from kemgen.profile.table import Table, with_profile
+from kemgen.run.profiles import store_profiles
+from kemgen.run.stale import Subject
 from kemgen.stored import record
 from kemgen.stored.plans import Known
 from kemgen.tune.feedback import corrected
@@ -62,7 +63,8 @@ class Tuner:
         self.rounds_done = list(own.rounds_done) if own else []
         self.screened = dict(own.screened) if own else {}
         self.start = self.best = Candidate(known.plan, build, self.bench.time(known.plan, build))
-        self._searched: set[tuple[str, str]] = set()
+        self._stored_profile = known.plan.profile
+        self._searched: list[tuple[str, Profile]] = []
         resumed = f", after {self.rounds_done[-1]}" if self.rounds_done else ""
         tell(f"{self.scheme.name}: starting from {self.best.cycles:,} cycles{resumed}")
 
@@ -145,14 +147,16 @@ class Tuner:
     def save(self, finished: bool = False) -> None:
         plan, build = self.best.plan, self.best.build
         is_usual = build == BuildChoices.usual(self.target)
+        own = None if is_usual else Subject(self.scheme, self.target, build).measured(plan.profile)
+        empty = Table(self.target.name, self.target.chip, self.target.source, ())
         entry = record.Entry(
             goal=record.Goal.of(self.request, self.scheme),
-            fingerprint=fingerprint(self.scheme, self.target.isa),
+            fingerprint=own.code.fingerprint if own else plan.profile.fingerprint,
             source=self.target.source,
-            profile_digest=record.profile_digest(plan.profile),
+            predicted_cycles=plan.predicted_cycles,
             build=build,
             flash_bytes=self.best.timing.flash_bytes,
-            own_profile=None if is_usual else plan.profile,
+            own_costs=with_profile(empty, *own, exact=True) if own else None,
             plans={
                 one.operation.name: record.StoredPlan(
                     one.plan.graph.variant,
@@ -167,11 +171,14 @@ class Tuner:
             screened={} if finished else self.screened,
         )
         path = record.tuning_path(self.target.name, self.scheme.name)
-        files = {}
-        if is_usual and plan.profile != self.start.plan.profile:
-            files[local_path(self.target.name, self.scheme.name)] = dump_profile(plan.profile)
         with exclusive(path):  # another run may be adding an entry for another goal
-            write_files({path: record.dump_with(path, entry)} | files)
+            entries = *record.load_entries(path, self.scheme, self.target), entry
+            files = {path: record.dump_entries(entries)}
+            if is_usual and plan.profile != self._stored_profile:
+                store_profiles([(self.scheme, plan.profile)], self.target, exact=True, beside=files)
+                self._stored_profile = plan.profile
+            else:
+                write_files(files)
 
     def _learn(self, plan: SchemePlan) -> None:
         profile = corrected(plan, self.bench.trace(plan, self.best.build))
@@ -183,9 +190,9 @@ class Tuner:
 
     def _plan(self, strategy: str) -> None:
         """Try a strategy's plan, unless it has already searched on exactly these costs."""
-        search = strategy, record.profile_digest(self.best.plan.profile)
+        search = strategy, self.best.plan.profile
         if search not in self._searched:
-            self._searched.add(search)
+            self._searched.append(search)
             self._challenge(self.planned(self.best.plan.profile, strategy))
 
     def _try_variants(self, rank: int) -> None:

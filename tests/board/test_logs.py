@@ -9,22 +9,24 @@ from click.testing import CliRunner
 
 from kemgen.cli import main
 from kemgen.graph.catalogue import load_scheme
-from kemgen.profile.store import dump_profile
+from kemgen.profile.store import dump_table
+from kemgen.profile.table import Table, with_profile
 from kemgen.run import logs
 from kemgen.run.build import build_firmware, temporary_component
 from kemgen.run.firmware import DirectLink, Firmware, frame
 from kemgen.run.measure import Probe, measure
+from kemgen.run.profiles import usual_subject
 from kemgen.targets.transports.launch import launch
 from tests.support import target_with_compiler
 
-PROFILE = Path("profiles/esp32/ml-kem-512.json")
+PROFILE = Path("profiles/esp32/simulated.costs.json")
 BOOT = "ets Jul 29 2019\nrst:0x1 (POWERON_RESET),boot:0x13\nI (31) boot: 2nd stage bootloader\n"
 PANIC = "Guru Meditation Error: Core  1 panic'ed (LoadProhibited).\nRebooting...\n"
 
 
 @pytest.fixture(scope="module")
 def survey():
-    """The probe, its profile's text, and its log. The slow steps are done once for all tests."""
+    """The probe, the text of its table, and its log. The slow steps are done once for all tests."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(logs, "load_scheme", lambda name: scheme)
         patch.setattr("kemgen.run.measure.SIMULATED_RUNS", 3)
@@ -32,7 +34,9 @@ def survey():
         probe = Probe.of(scheme, target)
         patch.setattr(Probe, "of", lambda scheme, place: probe)
         profile, replies = measure(probe)
-        yield probe, dump_profile(profile), logs.dump_log(replies)
+        measured = usual_subject(scheme, target).measured(profile)
+        table = with_profile(Table(target.name, target.chip, target.source, ()), *measured)
+        yield probe, dump_table(table), logs.dump_log(replies)
 
 
 def inserted(log, text, line=50):

@@ -14,7 +14,7 @@ from kemgen.targets.transports import serial_port
 pytest.importorskip("termios")
 from tests.board.fake import Reset, Unplugged, at
 
-PROFILE = Path("profiles/esp32/filter_bank.json")
+PROFILE = Path("profiles/esp32/board.costs.json")
 PANIC = b"Guru Meditation Error: Core  1 panic'ed (LoadProhibited).\r\n"
 
 
@@ -30,16 +30,23 @@ def stored(path=PROFILE):
     return json.loads(path.read_text())
 
 
+def spreads():
+    kernels = stored()["sections"][0]["kernels"].values()
+    return [spread for kernel in kernels for spread in kernel["calls"].values()]
+
+
 def medians():
-    return [spread["median"] for spread in stored()["tasks"]["analyse"].values()]
+    return [spread["median"] for spread in spreads()]
 
 
 def test_a_profile_is_the_same_on_a_bad_line_and_after_a_pulled_cable(kemgen, board, example):
     kemgen("profile", example, "--port", board.device, "--save-log", "saved.log")
     clean = stored()
-    assert (clean["source"], clean["runs"], clean["clock_hz"]) == ("board", 5, 240_000_000)
-    assert clean["compiler"].startswith("ESP-IDF v0.0-fake")
-    assert max(spread["max"] for spread in clean["tasks"]["analyse"].values()) < 1_000_000
+    (section,) = clean["sections"]
+    assert (clean["source"], section["schemes"]["filter_bank"]["runs"]) == ("board", 5)
+    assert section["setup"]["clock_hz"] == 240_000_000
+    assert section["setup"]["compiler"].startswith("ESP-IDF v0.0-fake")
+    assert max(spread["max"] for spread in spreads()) < 1_000_000
     expected = pytest.approx(medians(), abs=2)
 
     PROFILE.unlink()
@@ -116,7 +123,7 @@ def test_a_pulled_cable_leaves_the_finished_suites(kemgen, board):
 def test_ml_kem_is_profiled_and_verified(kemgen, board):
     board.on_request = at(b" trace ", {20: Reset, 130: Unplugged})
     kemgen.refuses("profile", "512", "768", "--port", board.device)
-    assert [path.name for path in PROFILE.parent.iterdir()] == ["ml-kem-512.json"]
+    assert list(stored()["sections"][0]["schemes"]) == ["ml-kem-512"]
     board.plug_in()
     kemgen("schedule", "512")
     assert not any(row["failed"] for row in kemgen.rows("verify", "--port", board.device))

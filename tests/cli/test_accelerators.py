@@ -8,6 +8,7 @@ import pytest
 from kemgen.run.bench import one_round
 from kemgen.run.build import Build, Component, build_firmware, started
 from tests.support import target_with_compiler
+from tests.tables import store_changed
 
 STREAMS = """
 from kemgen import Graph
@@ -92,11 +93,7 @@ def test_a_task_that_fails_inside_a_job_leaves_the_lock_free(kemgen):
 @pytest.mark.full
 def test_tuning_finds_an_engine_that_the_profile_calls_slow(kemgen, streams):
     kemgen("profile", streams)
-    path = Path("profiles/esp32/streams.json")
-    profile = json.loads(path.read_text())
-    for name, spread in profile["tasks"]["streams"].items():
-        spread.update({key: 20 * cycles for key, cycles in spread.items() if "on aes" in name})
-    path.write_text(json.dumps(profile))
+    store_changed(streams, factor=lambda task: 20 if "on aes" in task else 1)
     result = kemgen("tune", streams, "--json")
     (row,) = json.loads(result.stdout)["results"]
     assert "--accelerators force takes" in result.stderr

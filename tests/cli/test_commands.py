@@ -10,21 +10,15 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support import ROOT, shared, target_with_compiler
+from tests.tables import store_changed
 
 QUICK = ("schedule", "512", "--strategy", "amdahl")
-LOCAL_PROFILE = Path("profiles/esp32/ml-kem-512.json")
+LOCAL_PROFILE = Path("profiles/esp32/simulated.costs.json")
 
 
 def snapshot(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     return {path.relative_to(folder): path.read_bytes() for path in files}
-
-
-def local_profile(change):
-    data = json.loads((ROOT / LOCAL_PROFILE).read_text())
-    change(data)
-    LOCAL_PROFILE.parent.mkdir(parents=True)
-    LOCAL_PROFILE.write_text(json.dumps(data))
 
 
 @pytest.fixture
@@ -125,15 +119,10 @@ def test_graphs_are_exported(kemgen):
     assert "implicit rejection" in drawing.itertext()
 
 
-def test_a_local_profile_wins_and_a_stale_one_is_named(kemgen):
-    def change(data):
-        data["fingerprint"] = "0" * 16
-        data["tasks"]["keygen"]["G"]["median"] = 5_000_000
-
-    local_profile(change)
-    result = kemgen(*QUICK, "--json")
-    assert f"{LOCAL_PROFILE} is stale" in result.stderr
-    assert json.loads(result.stdout)["results"][0]["predicted_cycles"] > 5_000_000
+def test_the_users_table_wins_over_the_shipped_one(kemgen):
+    store_changed("512", factor=lambda task: 500 if task == "G" else 1)
+    assert kemgen.rows(*QUICK)[0]["predicted_cycles"] > 5_000_000
+    assert kemgen.rows("schedule", "768")[0]["predicted_cycles"] < 500_000
 
 
 @pytest.mark.parametrize(
@@ -161,12 +150,6 @@ def test_bad_input_gets_one_line_and_changes_nothing(kemgen, arguments, message)
     complaint = kemgen.refuses(*arguments)
     assert message in complaint and complaint.count("\n") == 1
     assert snapshot(".") == before
-
-
-def test_a_profile_that_lacks_a_task_is_damaged(kemgen):
-    local_profile(lambda data: data["tasks"]["encaps"].pop("G"))
-    assert "is damaged: it has no cost for 'G' of encaps" in kemgen.refuses(*QUICK)
-    assert not Path("generated").exists()
 
 
 def test_without_compilers_scheduling_works_and_the_rest_says_what_to_install(kemgen, no_compilers):

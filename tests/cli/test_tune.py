@@ -8,17 +8,11 @@ import pytest
 from benchmarks.feedback import before_and_after
 from kemgen.tune import tuner
 from tests.support import ROOT, target_with_compiler
+from tests.tables import edit, label_as_a_boards, store_changed, stored_profile
 
 GRAPH = "examples/filter_bank.py"
-PROFILE = Path("profiles/esp32s3/filter_bank.json")
 TUNING = Path("profiles/esp32s3/filter_bank.tuning.json")
 ON_S3 = (GRAPH, "--target", "esp32s3")
-
-
-def edit(path, change):
-    data = json.loads(path.read_text())
-    change(data)
-    path.write_text(json.dumps(data))
 
 
 @pytest.fixture
@@ -27,13 +21,9 @@ def misled(kemgen):
     target_with_compiler("esp32s3")
     shutil.copytree(ROOT / "examples", "examples")
     kemgen("profile", *ON_S3)
-
-    def mislead(profile):
-        spread = profile["tasks"]["analyse"]["filter 0"]
-        spread.update({name: 3 * cycles for name, cycles in spread.items()})
-        profile["runtime_cycles"]["slowdown_permille"] = 0
-
-    edit(PROFILE, mislead)
+    store_changed(
+        GRAPH, "esp32s3", lambda task: 3 if task == "filter 0" else 1, slowdown_permille=0
+    )
 
 
 def test_feedback_mends_a_wrong_profile_and_schedule_reuses_the_result(kemgen, misled):
@@ -42,7 +32,7 @@ def test_feedback_mends_a_wrong_profile_and_schedule_reuses_the_result(kemgen, m
     assert "feedback 1" in result.stderr and "gained" in result.stderr
     assert row["measured_cycles"] < 0.8 * row["initial_cycles"]
     assert row["predicted_cycles"] == pytest.approx(row["measured_cycles"], rel=0.02)
-    assert json.loads(PROFILE.read_text())["runtime_cycles"]["slowdown_permille"] == 290
+    assert stored_profile(GRAPH, "esp32s3").runtime_cycles.slowdown_permille == 290
 
     source = Path("generated/esp32s3/src/filter_bank_schedule.c")
     tuned = source.read_bytes()
@@ -122,9 +112,9 @@ def shipped_tuning(kemgen):
     [
         (lambda e: e["plans"].pop("encaps"), "it lacks 'encaps'"),
         (lambda e: e["plans"]["keygen"].update(variant="x"), "it lacks 'x'"),
-        (lambda e: e["plans"]["keygen"].update(lanes=["0 1 x"]), "is damaged"),
-        (lambda e: e["plans"]["keygen"].update(lanes=[]), "has 0 shares"),
-        (lambda e: e["plans"]["check_dk"].update(lanes=["3 2 1 0"]), "may not wait"),
+        (lambda e: e["plans"]["keygen"].update(shares=["0 1 x"]), "is damaged"),
+        (lambda e: e["plans"]["keygen"].update(shares=[]), "has 0 shares"),
+        (lambda e: e["plans"]["check_dk"].update(shares=["3 2 1 0"]), "may not wait"),
         (lambda e: e["build"].update(flags=["-fplugin=evil.so"]), "not an optimisation flag"),
         (lambda e: e.pop("goal"), "goal is missing"),
     ],
@@ -135,21 +125,31 @@ def test_a_damaged_tuning_file_is_refused(kemgen, shipped_tuning, damage, messag
     assert message in complaint and str(shipped_tuning) in complaint
 
 
-def test_costs_of_another_build_do_not_hide_a_boards_profile(kemgen, shipped_tuning):
-    path = shipped_tuning.with_name("ml-kem-512.json")
-    own = json.loads((ROOT / path).read_text())
-    path.write_text(json.dumps(own | {"source": "board"}))
-    edit(shipped_tuning, lambda data: data["entries"][0].update(own_profile=own))
+def test_costs_of_another_build_do_not_hide_a_boards(kemgen, shipped_tuning):
+    store_changed("512")
+    own = json.loads(shipped_tuning.with_name("simulated.costs.json").read_text())
+    label_as_a_boards()
+    edit(shipped_tuning, lambda data: data["entries"][0].update(own_costs=own))
     assert {row["source"] for row in kemgen.rows("schedule", "512")} == {"board"}
-    edit(shipped_tuning, lambda data: data["entries"][0]["own_profile"].update(clock_hz=0))
-    assert "its clock_hz is 0" in kemgen.refuses("schedule", "512")
+    edit(shipped_tuning, lambda data: data["entries"][0]["own_costs"].update(source="guess"))
+    assert "its source is not one of" in kemgen.refuses("schedule", "512")
 
 
-def test_stale_tuning_is_named_and_passed_over(kemgen, shipped_tuning):
+def test_plans_outlive_their_code_until_their_proof_fails(kemgen, shipped_tuning, monkeypatch):
+    monkeypatch.setattr("kemgen.stored.plans.shipped_path", lambda path: Path("absent"))
     edit(shipped_tuning, lambda data: data["entries"][0].update(fingerprint="old"))
+    assert all(row["tuned"] for row in kemgen.rows("schedule", "512"))
+    edit(shipped_tuning, lambda data: data["entries"][0]["plans"]["encaps"].update(shares=["1 0"]))
     result = kemgen("schedule", "512", "--json")
-    assert f"{shipped_tuning} is stale" in result.stderr
-    assert not json.loads(result.stdout)["results"][0]["tuned"]
+    assert f"{shipped_tuning} is stale for encaps" in result.stderr
+    assert not json.loads(result.stdout)["results"][1]["tuned"]
+
+
+def test_a_size_that_was_measured_on_other_code_meets_no_flash_limit(kemgen, misled):
+    kemgen("tune", *ON_S3, "--flash", 50_000, "--budget", "0.001")
+    kemgen("schedule", *ON_S3, "--flash", 50_000)
+    edit(TUNING, lambda data: data["entries"][0].update(fingerprint="old"))
+    assert "needs tuned plans" in kemgen.refuses("schedule", *ON_S3, "--flash", 50_000)
 
 
 @pytest.mark.parametrize("target", ["esp32", "esp32s3", "esp32p4", "esp32c3", "esp32c6", "rp2040"])

@@ -1,58 +1,63 @@
 import json
-import re
 from dataclasses import replace
 
 import pytest
 
-from kemgen import Graph, Library, writes
 from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_scheme, load_schemes
-from kemgen.graph.model import Operation, Scheme
-from kemgen.plan.fitted import fitted_to
-from kemgen.profile.fingerprint import fingerprint
 from kemgen.profile.model import Costs, Spread
-from kemgen.profile.store import dump_profile, load_profile
+from kemgen.profile.store import load_table
+from kemgen.profile.table import read
+from kemgen.run.profiles import usual_subject
+from kemgen.run.stale import staleness
 from kemgen.targets.description import load_target, target_names
-from kemgen.targets.isas import NATIVE
 from tests.support import ROOT
 from tests.toys import shipped_profile
 
-PROFILE = shipped_profile("ml-kem-512")
-TEXT = dump_profile(PROFILE)
+SHIPPED = sorted(ROOT.glob("profiles/*/*.costs.json"))
+SMALLEST = ROOT / "profiles/esp32c3/simulated.costs.json"
+TEXT = SMALLEST.read_text()
 
 
 def load(tmp_path, raw):
     (tmp_path / "p.json").write_bytes(raw)
-    return load_profile(tmp_path / "p.json", "esp32", "ml-kem-512")
+    return load_table(tmp_path / "p.json", "esp32c3")
+
+
+def first(mapping):
+    return next(iter(mapping.values()))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_a_profile_reads_back_however_it_is_saved(tmp_path, encoding, line_end):
-    assert load(tmp_path, TEXT.replace("\n", line_end).encode(encoding)) == PROFILE
+def test_a_table_reads_back_however_it_is_saved(tmp_path, encoding, line_end):
+    raw = TEXT.replace("\n", line_end).encode(encoding)
+    assert load(tmp_path, raw) == load_table(SMALLEST, "esp32c3")
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda d: d.pop("clock_hz"), "clock_hz is missing"),
-        (lambda d: d.update(clock_hz=0), "clock_hz is 0"),
-        (lambda d: d.update(format=99), "needs a newer kemgen"),
-        (lambda d: d.pop("format"), "format must be 1"),
-        (lambda d: d.update(target="esp32s3"), "its target is 'esp32s3', not 'esp32'"),
-        (lambda d: d.update(source="silicon"), "its source is not one of"),
-        (lambda d: d.update(tasks=[]), "tasks must be an object"),
-        (lambda d: d.update(flags="-O2"), "flags must be a list"),
-        (lambda d: d["tasks"]["keygen"]["G"].update(median=-1), "keygen.G.median must be a whole"),
-        (lambda d: d["tasks"]["keygen"]["G"].update(max=True), "keygen.G.max must be a whole"),
-        (lambda d: d["runtime_cycles"].update(give=float("nan")), "give must be a whole"),
+        (lambda t, s: s["setup"].pop("clock_hz"), "clock_hz is missing"),
+        (lambda t, s: s["setup"].update(clock_hz=0), "clock_hz is 0"),
+        (lambda t, s: t.update(format=99), "needs a newer kemgen"),
+        (lambda t, s: t.pop("format"), "format must be 2"),
+        (lambda t, s: t.update(target="esp32s3"), "its target is 'esp32s3', not 'esp32c3'"),
+        (lambda t, s: t.update(source="silicon"), "its source is not one of"),
+        (lambda t, s: s.update(kernels=[]), "kernels must be an object"),
+        (lambda t, s: s["kernels"].popitem(), "it lacks the kernel"),
+        (lambda t, s: s["runtimes"].clear(), "it lacks the runtime"),
+        (lambda t, s: s["setup"].update(flags="-O2"), "flags must be a list"),
+        (lambda t, s: first(first(s["kernels"])["calls"]).update(median=-1), "median must be a"),
+        (lambda t, s: first(s["runtimes"])["cycles"].update(give=float("nan")), "give must be a"),
+        (lambda t, s: first(s["runtimes"])["cycles"].update(slowdown_permille=1000), "1000 or"),
     ],
 )
 def test_damage_names_the_field(tmp_path, damage, message):
-    data = json.loads(TEXT)
-    damage(data)
+    table = json.loads(TEXT)
+    damage(table, table["sections"][0])
     with pytest.raises(InputError, match=message):
-        load(tmp_path, json.dumps(data).encode())
+        load(tmp_path, json.dumps(table).encode())
 
 
 @pytest.mark.parametrize("raw", [b"", TEXT[:999].encode(), b"[]", b"\xff\0junk", b"[" * 100_000])
@@ -61,47 +66,28 @@ def test_wreckage_says_what_to_do(tmp_path, raw):
         load(tmp_path, raw)
 
 
-@pytest.mark.parametrize("name", [name for name in target_names() if name != "host"])
-def test_shipped_profiles_are_current(name):
-    target = load_target(name)
-    for scheme in (fitted_to(scheme, target) for scheme in load_schemes([])):
-        profile = shipped_profile(scheme.name, name)
-        assert profile.fingerprint == fingerprint(scheme, target.isa), "scripts/regenerate"
-        assert profile.missing_task(scheme) is None
-
-
-OTHERS = [
-    p for p in sorted(ROOT.glob("profiles/*/*.json")) if not re.search("ml-kem|tuning", p.name)
-]
-
-
-@pytest.mark.parametrize("path", OTHERS, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_so_are_those_of_the_other_schemes(path):
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.parent.name)
+def test_every_scheme_in_a_shipped_table_is_current(path):
     target = load_target(path.parent.name)
-    scheme, profile = (
-        fitted_to(load_scheme(path.stem), target),
-        shipped_profile(path.stem, target.name),
-    )
-    assert profile.fingerprint == fingerprint(scheme, target.isa), "scripts/regenerate"
-    assert profile.missing_task(scheme) is None
+    table = load_table(path, target.name)
+    names = [name for section in table.sections for name in section.schemes]
+    assert {scheme.name for scheme in load_schemes([])} <= set(names)
+    for name in names:
+        subject = usual_subject(load_scheme(name), target)
+        reading = read(table, subject.code)
+        assert not staleness(reading, subject.setup_like(reading)), f"{name}: scripts/regenerate"
 
 
-def test_the_fingerprint_follows_code_and_not_layout(tmp_path):
-    def of(source):
-        (tmp_path / "k.h").write_bytes(source.encode())
-        graph = Graph("g")
-        graph.task(
-            "t", Library(tmp_path / "k.h").kernel("f", {"x": writes()}), graph.output("x", 1)
-        )
-        return fingerprint(Scheme("s", "s", (Operation((graph.finish(),)),)), NATIVE)
-
-    assert of("int a;\nint b;\n") == of("int a; /* why */\r\n  int b;") != of("int a;\nint c;\n")
+def test_nothing_else_is_shipped_but_tuned_plans():
+    assert [path.parent.name for path in SHIPPED] == [n for n in target_names() if n != "host"]
+    others = set(ROOT.glob("profiles/*/*")) - set(SHIPPED)
+    assert {"".join(path.suffixes) for path in others} == {".tuning.json"}
 
 
 def test_the_worst_case_of_one_task_counts_for_all_of_its_stage():
-    scheme = load_scheme("512")
-    tasks = {op: dict.fromkeys(names, Spread(10, 10, 10)) for op, names in PROFILE.tasks.items()}
+    scheme, profile = load_scheme("512"), shipped_profile("ml-kem-512")
+    tasks = {op: dict.fromkeys(names, Spread(10, 10, 10)) for op, names in profile.tasks.items()}
     tasks["keygen"]["A[0][0]"] = Spread(10, 9, 25)
     graph = scheme.operation("encaps").variants[0]
-    worst = Costs(scheme, replace(PROFILE, tasks=tasks), load_target("esp32"), "max").of(graph)
+    worst = Costs(scheme, replace(profile, tasks=tasks), load_target("esp32"), "max").of(graph)
     assert worst == tuple(25 if task.name.startswith("A[") else 10 for task in graph.tasks)

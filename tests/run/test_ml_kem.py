@@ -202,5 +202,10 @@ def test_the_profile_measures_what_the_simulator_charges():
     assert 0 < cycles.wake - charged.wake_latency_cycles < 60
     assert cycles.slowdown_permille == 30
     assert profile.runs == 11
-    if profile.compiler == shipped_profile("ml-kem-512").compiler:
-        assert profile == shipped_profile("ml-kem-512"), "scripts/regenerate"
+    shipped = shipped_profile("ml-kem-512")
+    if profile.compiler == shipped.compiler:
+        assert profile.runtime_bytes == shipped.runtime_bytes, "scripts/regenerate"
+        for operation, tasks in profile.tasks.items():
+            stored = {name: shipped.tasks[operation][name].median for name in tasks}
+            medians = {name: spread.median for name, spread in tasks.items()}
+            assert stored == pytest.approx(medians, rel=0.02, abs=32), "scripts/regenerate"

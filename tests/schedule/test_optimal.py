@@ -17,7 +17,6 @@ from kemgen.plan.model import Plan
 from kemgen.plan.operation import problem_of
 from kemgen.plan.workspace import Placer
 from kemgen.profile.model import Costs, RuntimeCycles
-from kemgen.profile.store import find_file, load_profile
 from kemgen.schedule import quick, solver, thorough
 from kemgen.schedule.draft import draft, to_schedule
 from kemgen.schedule.steps import Give, Schedule, Take
@@ -26,6 +25,7 @@ from kemgen.schedule.timing import predict
 from kemgen.targets.description import load_target
 from kemgen.taskfiles import PlainGraph
 from kemgen.taskfiles.check import check_timetable
+from tests.toys import shipped_profile
 
 RUNTIMES = st.builds(
     RuntimeCycles, *[st.just(0)] * 2, *[st.integers(0, 6)] * 5, st.sampled_from([0, 30, 400])
@@ -175,7 +175,7 @@ def test_ctrl_c_stops_the_solver(monkeypatch):
 def ml_kem(size, operation, variant, strategy, budget_bytes=10**6):
     """The plan, and how far its makespan is over the bound."""
     (scheme,) = load_schemes([size])
-    profile = load_profile(find_file("esp32", scheme.name), "esp32", scheme.name)
+    profile = shipped_profile(scheme.name)
     (variants,) = (one.variants for one in scheme.operations if one.name == operation)
     (graph,) = (one for one in variants if one.variant == variant)
     costs = Costs(scheme, profile, load_target(profile.target))

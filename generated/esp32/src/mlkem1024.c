@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels e77319b313f4ad42.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 188c4fa66b25c441.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -17,8 +17,8 @@
 #include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
- * keygen: 513,889 cycles predicted on 2 cores, 1.83 times as fast as on one.
- * The lower bound is 504,231. It has 7 syncs, and 7,616 bytes of workspace.
+ * keygen: 513,994 cycles predicted on 2 cores, 1.83 times as fast as on one.
+ * The lower bound is 504,254. It has 7 syncs, and 7,616 bytes of workspace.
  *
  * core 0  |GGNNnNNnNNMMMMMMnMMMMMMMMMMMMMMMMMMBNNNNMMMMnnnMMMMMMMMHHHHHHHHHHHHHHHBBHHHHHHHH|
  * core 1  |..MMMMMMMMMMMMMMMMMMNNNBBNNnMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBNNnMMMMMMMMMMMMMB....|
@@ -366,8 +366,8 @@ int kemgen_mlkem1024_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 504,407 cycles predicted on 2 cores, 1.92 times as fast as on one.
- * The lower bound is 502,517. It has 5 syncs, and 7,232 bytes of workspace.
+ * encaps: 504,433 cycles predicted on 2 cores, 1.92 times as fast as on one.
+ * The lower bound is 502,525. It has 5 syncs, and 7,232 bytes of workspace.
  *
  * core 0  |MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNNnnMMMMMMBINNMMMMMMMMMMMMMMMMMMMMMMMMMBINNFBINNA|
  * core 1  |HHHHHHHHHHHHHHHHHHHHHHHHGGNNNNNNnnMMMMMMMMMMMMBINNCMMMMMMMMMMMMMMMMMMMMMMMMBINNC|
@@ -655,8 +655,8 @@ int kemgen_mlkem1024_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 535,622 cycles predicted on 2 cores, 1.92 times as fast as on one.
- * The lower bound is 533,373. It has 4 syncs, and 7,424 bytes of workspace.
+ * decaps: 535,648 cycles predicted on 2 cores, 1.92 times as fast as on one.
+ * The lower bound is 533,307. It has 4 syncs, and 7,424 bytes of workspace.
  *
  * core 0  |MMMMMMMMMMMMMMMMMMMMMMMNBInnFBMMMMMMMMMMMMMMMMMMMMMMMBInnJJJJJJJJJJJJJJJJJJJJJJC|
  * core 1  |KKNNNNFBIGGnnNnnnnnnNNMMMMMMMMMMMMMMMMMMMMMMMnnABInnnnMMMMMMMMMMMMMMMMMMMMMMMBIC|
@@ -1010,7 +1010,7 @@ int kemgen_mlkem1024_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 6,342 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 6,343 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -1054,7 +1054,7 @@ int kemgen_mlkem1024_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 199,927 cycles predicted, in 528 bytes of workspace.
+ * check_dk: 199,925 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;

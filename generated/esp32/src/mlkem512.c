@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 809ec3ef0d8e6d9a.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 3bbdec3abe1e8c6b.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -18,7 +18,7 @@
 
 /* ---------------------------------------------------------------------------------------------
  * keygen: 217,718 cycles predicted on 2 cores, 1.72 times as fast as on one.
- * The lower bound is 211,327. It has 5 syncs, and 4,016 bytes of workspace.
+ * The lower bound is 211,350. It has 5 syncs, and 4,016 bytes of workspace.
  *
  * core 0  |GGGG.NNNNNNNNNNNNNNNNNNNnnNNNNNNNNNnnBBNnnTMMMMMMMMMHHHHHHHHHHHHHHHHHHHHHHHHHHHH|
  * core 1  |......MMMMMMMMMMMMMMMMMMMMMMMMMMMMNNNNNNNNNNnnMMMMMMMMMTBBTMMMMMMMMMMBT.........|
@@ -237,8 +237,8 @@ int kemgen_mlkem512_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 196,687 cycles predicted on 2 cores, 1.89 times as fast as on one.
- * The lower bound is 195,384. It has 4 syncs, and 4,416 bytes of workspace.
+ * encaps: 196,699 cycles predicted on 2 cores, 1.89 times as fast as on one.
+ * The lower bound is 195,375. It has 4 syncs, and 4,416 bytes of workspace.
  *
  * core 0  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNnnNNNNNNNNNNnnnBBIIFBBIINNNNNAC|
  * core 1  |.HHHHHHHHHHHHHHHHHHHHHHHHHHHHHHHGGGGGNNNNNNNNNNMMMMMMMMMMMMMMMMNNNNNNNNNNCBBIIAC|
@@ -445,8 +445,8 @@ int kemgen_mlkem512_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 214,661 cycles predicted on 2 cores, 1.89 times as fast as on one.
- * The lower bound is 212,808. It has 4 syncs, and 4,240 bytes of workspace.
+ * decaps: 214,705 cycles predicted on 2 cores, 1.89 times as fast as on one.
+ * The lower bound is 212,826. It has 4 syncs, and 4,240 bytes of workspace.
  *
  * core 0  |.KNNDNNBBIIDGGGGGnnnnnnnnnnnnnnnnnnnNNnNNMMMMMMMMMMMMMMMMMMMMMMMMMMMMMBBIInnnnAC|
  * core 1  |.DMMMMMMMMMMMMMMMMMMMMMMMMMMMMMJJJJJJJJJJJJJJJJJJJJJJJJJJJJBBIInnnnACBBIInnnnnA.|
@@ -705,7 +705,7 @@ int kemgen_mlkem512_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 4,296 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 4,297 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -747,7 +747,7 @@ int kemgen_mlkem512_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 101,580 cycles predicted, in 528 bytes of workspace.
+ * check_dk: 101,562 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;

@@ -2,7 +2,7 @@
  *
  *     kemgen schedule ml-kem-512 ml-kem-768 ml-kem-1024 --target esp32 --cores 2
  *
- * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 419c4476cd403c68.
+ * Costs: simulated, by xtensa-lx106-elf-gcc (12.2.0-14+deb12u1+13+b2) 12.2.0, for kernels 16db98759353b6f8.
  *
  * Each core runs one straight function. Program order and the semaphores alone order every two
  * tasks that touch the same bytes, so any core may stall for any time. */
@@ -17,8 +17,8 @@
 #include "kemgen_table.h"
 
 /* ---------------------------------------------------------------------------------------------
- * keygen: 333,230 cycles predicted on 2 cores, 1.79 times as fast as on one.
- * The lower bound is 325,257. It has 5 syncs, and 7,072 bytes of workspace.
+ * keygen: 333,270 cycles predicted on 2 cores, 1.79 times as fast as on one.
+ * The lower bound is 325,267. It has 5 syncs, and 7,072 bytes of workspace.
  *
  * core 0  |GGGNNNMMMMMMMMMMnMMMMMMMMMNNNMMMMMMnnNNNnMMMMMMMMMMBAHHHHHHHHHHHHHHHHHHHHHHHHHHH|
  * core 1  |....NNNNNNnNNNnnMMMMMMMMMMMMMMMMMMMMMMMMMMMMBAnnMMMMMMMMMMMMMMMBBMMMMMMMBT......|
@@ -297,8 +297,8 @@ int kemgen_mlkem768_keygen_derand(kemgen_t *kg, uint8_t *ek, uint8_t *dk, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * encaps: 323,904 cycles predicted on 2 cores, 1.91 times as fast as on one.
- * The lower bound is 322,446. It has 4 syncs, and 6,976 bytes of workspace.
+ * encaps: 323,955 cycles predicted on 2 cores, 1.91 times as fast as on one.
+ * The lower bound is 322,447. It has 4 syncs, and 6,976 bytes of workspace.
  *
  * core 0  |HHHHHHHHHHHHHHHHHHHMMMMMMMMMHHHHHHHHHGGGNNNNNNNNNNnnnMMMMMMMMMNNNMMMMMMMMMMCBBIC|
  * core 1  |.MMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMMNNNnBBIBBIINNNFBIINNNA|
@@ -548,14 +548,14 @@ int kemgen_mlkem768_encaps_derand(kemgen_t *kg, uint8_t *ct, uint8_t *ss, const 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * decaps: 347,839 cycles predicted on 2 cores, 1.91 times as fast as on one.
- * The lower bound is 345,703. It has 4 syncs, and 5,744 bytes of workspace.
+ * decaps: 347,789 cycles predicted on 2 cores, 1.91 times as fast as on one.
+ * The lower bound is 345,676. It has 4 syncs, and 5,744 bytes of workspace.
  *
  * core 0  |DNNNNFBIIGGGnnnNNnnnNMMMMMMMMMMMMMMMMMMMMMMMMMMMBIInnnJJJJJJJJJJJJJJJJJJJJJJJJJJ|
- * core 1  |.KMMMMMMMMMMMMMMMMMMMMMMMMMMnnnnnnNNBIIFBIInnnMMMMMMMMMMMMMMMMMMMMMMMMMMMBBInnn.|
+ * core 1  |.KMMMMMMMMMMMMMMMMMMMMMMMMMMnnnnnnNNBIIFBIInnnMMMMMMMMMMMMMMMMMMMMMMMMMMMBBInnnC|
  *
  * K=check_key  D=polyvec_decompress  N=polyvec_ntt  F=polyvec_frombytes  B=polyvec_basemul
- * I=polyvec_invntt  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
+ * I=polyvec_invntt  C=polyvec_compress  G=hash_g  n=noise  M=gen_matrix  J=hash_j  .=idle
  */
 typedef struct {
     uint8_t *ss;
@@ -855,7 +855,7 @@ int kemgen_mlkem768_decaps(kemgen_t *kg, uint8_t *ss, const uint8_t *ct, size_t 
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_ek: 5,319 cycles predicted, in 512 bytes of workspace.
+ * check_ek: 5,320 cycles predicted, in 512 bytes of workspace.
  */
 typedef struct {
     const uint8_t *ek;
@@ -898,7 +898,7 @@ int kemgen_mlkem768_check_ek(kemgen_t *kg, const uint8_t *ek, size_t ek_len)
 }
 
 /* ---------------------------------------------------------------------------------------------
- * check_dk: 150,740 cycles predicted, in 528 bytes of workspace.
+ * check_dk: 150,738 cycles predicted, in 528 bytes of workspace.
  */
 typedef struct {
     const uint8_t *dk;

@@ -1,0 +1,210 @@
+"""The code that a scheme's costs depend on: each task's kernel call, and digests of the code.
+
+Digests follow what files contain. Comments, layout, line ends and folders do not count.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from kemgen.files import encode_text, read_source
+from kemgen.graph.lanes import in_lanes
+from kemgen.graph.library import BYTES_FILES
+from kemgen.graph.model import Phase, Scheme, Slice, Task
+from kemgen.locations import TEMPLATES
+from kemgen.profile.sources import Macros, Sources, plain_lines, words_in
+from kemgen.profile.timed import timed_scheme
+from kemgen.targets.description import Target, load_target, target_names
+from kemgen.targets.twins import assembly_for, assembly_macro, headers_beside
+
+_WORD_BYTES = 4  # every buffer starts on a word boundary
+
+
+class Call(NamedTuple):
+    """Tasks that make the same call do the same work, in whatever scheme they are."""
+
+    kernel: str  # the C function; or two, joined by spaces, where the call needs both
+    code: str  # the digest of all that the kernel can reach
+    arguments: str  # constants, and each slice as [length], or [length]+1 past a word boundary
+
+
+@dataclass(frozen=True)
+class SchemeCode:
+    name: str
+    runtime: str  # the digest of the runtime, and of the form of this scheme's C functions
+    calls: Mapping[str, Mapping[str, Call]]  # by operation, then by task
+
+    @cached_property
+    def kernels(self) -> dict[str, str]:
+        """The name of each kernel, by the digest of its code."""
+        return {call.code: call.kernel for some in self.calls.values() for call in some.values()}
+
+    @cached_property
+    def tasks(self) -> str:
+        """The digest of all calls in their order, which decides how deep the stack goes."""
+        calls = (" ".join(call) for some in self.calls.values() for call in some.values())
+        return digest_of(list(calls))
+
+    @property
+    def fingerprint(self) -> str:
+        return digest_of([self.runtime, self.tasks])
+
+
+def digest_of(texts: list[str]) -> str:
+    return hashlib.sha256(encode_text("\n".join(texts))).hexdigest()[:16]
+
+
+def code_of(scheme: Scheme, target: Target, c_twins: Collection[str] = ()) -> SchemeCode:
+    """`scheme` must be fitted to the target. `c_twins` are used in place of their assembly."""
+    files = sorted({*scheme.files, *BYTES_FILES})
+    available = assembly_for(files, target.isa)
+    assembly = [path for path in available if path.stem not in c_twins]
+    kernels = KernelCode(
+        {path.name: read_source(path) for path in files},
+        {path.name: read_source(path) for path in (*assembly, *headers_beside(assembly))},
+        target,
+    )
+    calls: dict[str, dict[str, Call]] = {}
+    for operation, task, call in calls_in(scheme):
+        digest = kernels.digest(call.kernel, call.files)
+        calls.setdefault(operation, {})[task] = Call(call.kernel, digest, call.arguments)
+    runtime = [line for path in _runtime_files(target) for line in plain_lines(read_source(path))]
+    helpers = kernels.reached_by(words_in(" ".join(runtime)), _names(BYTES_FILES))
+    return SchemeCode(scheme.name, digest_of([*runtime, *helpers, _form(scheme)]), calls)
+
+
+class DeclaredCall(NamedTuple):
+    kernel: str
+    files: tuple[str, ...]  # the names of the C sources and headers that the kernel declares
+    arguments: str
+
+
+def calls_in(scheme: Scheme) -> Iterator[tuple[str, str, DeclaredCall]]:
+    """The operation, the name and the call of every task that a profile times."""
+    seen = set()
+    for graph in timed_scheme(scheme).graphs:
+        for before, task in zip((None, *graph.tasks), graph.tasks, strict=False):
+            if (graph.operation, task.name) in seen:  # in another variant
+                continue
+            seen.add((graph.operation, task.name))
+            timed = [task]
+            if in_lanes(task):
+                timed = list(task.parts)
+                functions = [part.kernel.lane.function for part in timed if part.kernel.lane]
+                functions.append(task.kernel.function)
+            elif before and before.kernel.phase is Phase.START and not task.arguments:
+                timed = [before]  # a wait lasts as long as the job that was started
+                functions = [before.kernel.function, task.kernel.function]
+            else:
+                functions = [task.kernel.function]
+            files = _names(task.kernel.files)
+            arguments = "; ".join(map(_arguments, timed))
+            yield graph.operation, task.name, DeclaredCall(" ".join(functions), files, arguments)
+
+
+class KernelCode:
+    """The texts of a scheme's C files and of the assembly that it uses, each by file name."""
+
+    def __init__(self, c: Mapping[str, str], assembly: Mapping[str, str], target: Target) -> None:
+        self._c, self._assembly = c, assembly
+        twins = {word for text in c.values() for word in _twin_macros(text)}
+        replaced = {assembly_macro(Path(name)) for name in assembly}
+        self._macros: Macros = frozenset(
+            {**_chip_macros(target.name), **{name: name in replaced for name in twins}}.items()
+        )
+        self._sources: dict[tuple[str, ...], Sources] = {}
+        self._digests: dict[tuple[str, tuple[str, ...]], str] = {}
+
+    def digest(self, kernel: str, files: tuple[str, ...]) -> str:
+        """If it is unclear what the kernel calls, all of the scheme's code counts."""
+        if (kernel, files) not in self._digests:
+            self._digests[kernel, files] = (
+                _digest_in(self._of(files), kernel)
+                or _digest_in(self._of(tuple(self._c)), kernel)
+                or digest_of([kernel, *self._of(tuple(self._c)).whole()])
+            )
+        return self._digests[kernel, files]
+
+    def reached_by(self, words: Collection[str], files: tuple[str, ...]) -> list[str]:
+        sources = self._of(files)
+        return sources.reached_from(sources.defined(words)) or sources.whole()
+
+    def _of(self, files: tuple[str, ...]) -> Sources:
+        if files not in self._sources:
+            texts = {name: self._c[name] for name in files}
+            twins = {word for text in texts.values() for word in _twin_macros(text)}
+            for name, text in self._assembly.items():
+                if name.endswith(".h") or assembly_macro(Path(name)) in twins:
+                    texts[f"assembly/{name}"] = text
+            self._sources[files] = _sources(tuple(texts.items()), self._macros)
+        return self._sources[files]
+
+
+@lru_cache(maxsize=64)
+def _sources(texts: tuple[tuple[str, str], ...], macros: Macros) -> Sources:
+    return Sources(dict(texts), macros)
+
+
+@lru_cache(maxsize=1024)
+def _digest_in(sources: Sources, kernel: str) -> str | None:
+    reached = sources.reached_from(kernel.split())
+    return digest_of([kernel, *reached]) if reached else None
+
+
+@cache
+def _twin_macros(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"KEMGEN_ASM_\w+", text))
+
+
+@cache
+def _chip_macros(name: str) -> dict[str, bool]:
+    """A build defines the macro of its own chip, and never that of another instruction set's."""
+    own, chips = load_target(name), map(load_target, target_names())
+    foreign = {chip.system.macro: False for chip in chips if chip.isa != own.isa}
+    return {macro: on for macro, on in (foreign | {own.system.macro: True}).items() if macro}
+
+
+@cache
+def _names(files: tuple[Path, ...]) -> tuple[str, ...]:
+    return tuple(sorted({path.name for path in files}))
+
+
+def _arguments(task: Task) -> str:
+    def shown(argument: Slice | int) -> str:
+        if not isinstance(argument, Slice):
+            return str(argument)
+        past = argument.start % _WORD_BYTES
+        return f"[{len(argument)}]" + (f"+{past}" if past else "")
+
+    return " ".join(map(shown, task.arguments))
+
+
+def _form(scheme: Scheme) -> str:
+    """What the runtime's figures depend on in a scheme.
+
+    Parameters and repeated attempts size the frames above a task. An engine's driver needs stack,
+    which every call wipes.
+    """
+    graphs = scheme.graphs
+    kernels = {task.kernel.function: task.kernel for graph in graphs for task in graph.tasks}
+    most = max(len(graph.parameters) for graph in graphs)
+    draws = any(graph.random_parts for graph in graphs)
+    reruns = any(kernel.reruns for kernel in kernels.values())
+    engines = sorted({(one.on_engine or one).engine or "" for one in kernels.values()})
+    return f"{most} parameters, draws in parts: {draws}, reruns: {reruns}, engines: {engines}"
+
+
+def _runtime_files(target: Target) -> list[Path]:
+    """Those that decide what a sync costs, the size of a context, and the frames above a task."""
+    runtime = TEMPLATES / "runtime"
+    files = [
+        *(path for path in runtime.glob("*.[ch]") if not path.name.startswith("random_")),
+        *(TEMPLATES / "ports" / target.rtos.name).iterdir(),
+        *(runtime / name for name in ("kemgen.h.j2", "scheme.c.j2")),
+        *(BYTES_FILES[0].with_name(name) for name in ("kemgen_attempt.h", "kemgen_lent.h")),
+    ]
+    return sorted(files, key=lambda path: path.name)

@@ -1,0 +1,61 @@
+"""Measuring only what stored costs lack: the calls of changed kernels, and the stack depths.
+
+A task needs real inputs, so whole graphs run. They are the fewest that make every stale call.
+"""
+
+from collections.abc import Set
+from dataclasses import replace
+
+from kemgen.profile.code import Call, SchemeCode
+from kemgen.profile.model import Profile
+from kemgen.profile.table import Reading
+from kemgen.run.measure import Probe, measure
+from kemgen.run.stale import Subject
+
+
+def measure_changes(subject: Subject, known: Reading | None) -> Profile:
+    """A profile of today's code, which keeps every cost of `known` that still holds."""
+    probe = Probe.of(subject.scheme, subject.target, subject.build)
+    if known is None or not _can_be_extended(known, subject):
+        return measure(probe)[0]
+    code, stale = subject.code, known.stale_calls
+    fresh, _ = measure(probe, _graphs_making(stale, probe, code))
+    if (fresh.compiler, fresh.clock_hz) != (known.setup.compiler, known.setup.clock_hz):
+        return measure(probe)[0]  # a board tells these only when it runs
+    timed = {
+        code.calls[operation][name]: spread
+        for operation, spreads in fresh.tasks.items()
+        for name, spread in spreads.items()
+    }
+    tasks = {
+        operation: {
+            name: fresh.tasks.get(operation, {}).get(name, timed[call])
+            if call in stale
+            else known.profile.tasks[operation][name]
+            for name, call in calls.items()
+        }
+        for operation, calls in code.calls.items()
+    }
+    runtime = (fresh if known.runtime_is_stale else known.profile).runtime_cycles
+    return replace(fresh, runtime_cycles=runtime, tasks=tasks)
+
+
+def _can_be_extended(known: Reading, subject: Subject) -> bool:
+    """A host's speed drifts, so its tasks can be compared only if they were timed in one run."""
+    source = subject.target.source
+    if known.profile.source != source or (source == "host" and known.stale_calls):
+        return False
+    return known.setup == subject.setup_like(known, own_compiler=True)
+
+
+def _graphs_making(calls: Set[Call], probe: Probe, code: SchemeCode) -> list[int]:
+    """By their number in the probe. Each next one is the graph that makes most of what is left."""
+    made = [
+        {code.calls[graph.operation][task.name] for task in graph.tasks}
+        for graph in probe.plan.scheme.graphs
+    ]
+    chosen, left = [], set(calls)
+    while left:
+        chosen.append(max(range(len(made)), key=lambda number: len(made[number] & left)))
+        left -= made[chosen[-1]]
+    return sorted(chosen)

@@ -1,0 +1,80 @@
+"""Brings the shipped tables of costs up to date, for the targets named or for all.
+
+Run it from the root of a checkout, where the user's tables are the shipped ones. A table holds the
+schemes that it held before; `kemgen profile SCHEME --target TARGET` adds one.
+"""
+
+import math
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+
+from kemgen.files import write_files
+from kemgen.graph.catalogue import load_scheme
+from kemgen.graph.model import Scheme
+from kemgen.locations import LOCAL_PROFILES
+from kemgen.plan.model import Case
+from kemgen.plan.request import Request
+from kemgen.profile.store import dump_table, load_table, table_path
+from kemgen.profile.table import only_calls_of, read
+from kemgen.run.profiles import update_and_store, usual_subject
+from kemgen.stored.plans import best_known
+from kemgen.stored.record import load_entries, tuning_path
+from kemgen.targets.description import load_target
+from kemgen.tune.tuner import Tuner
+
+
+def tell(line: str) -> None:
+    print(line, flush=True)
+
+
+@cache
+def scheme_named(name: str) -> Scheme:
+    return load_scheme(name)
+
+
+def refresh(name: str) -> None:
+    target = load_target(name)
+    path = table_path(name, target.source)
+    table = load_table(path, name)
+    names = (scheme for section in table.sections for scheme in section.schemes)
+    subjects = [usual_subject(scheme_named(scheme), target) for scheme in names]
+    # The smallest scheme goes first, since one run of a new runtime serves the others too.
+    subjects.sort(key=lambda subject: sum(map(len, subject.code.calls.values())))
+    for subject in subjects:
+        reading = read(table, subject.code)
+        if not (reading and subject.is_described_by(reading, own_compiler=True)):
+            update_and_store(subject.scheme, target, tell)
+            table = load_table(path, name)
+    write_files({path: dump_table(only_calls_of(table, [one.code for one in subjects]))})
+    for subject in subjects:
+        if reading := read(table, subject.code):
+            time_tuned_plans(Case(subject.scheme, reading.profile, target))
+
+
+def time_tuned_plans(case: Case) -> None:
+    """Measures the cycles and the flash of stored plans on today's code. It searches for none."""
+    path = tuning_path(case.target.name, case.scheme.name)
+    for entry in load_entries(path, case.scheme, case.target):
+        if entry.fingerprint == case.profile.fingerprint:
+            continue
+        request = Request(**vars(entry.goal))
+        (known,), build = best_known([case], request, tell)
+        if all(one.tuned for one in known.plan.reported):
+            Tuner(known, build, request, math.inf, tell).save(finished=True)
+        else:
+            tell(f"{path} needs new plans. Run scripts/retune {case.target.name}.")
+
+
+def main() -> None:
+    tables = sorted(LOCAL_PROFILES.glob("*/*.costs.json"), key=lambda path: -path.stat().st_size)
+    names = sys.argv[1:] or [path.parent.name for path in tables]
+    on_host = [name for name in names if load_target(name).source == "host"]
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(refresh, [name for name in names if name not in on_host]))
+    for name in on_host:  # alone, since other work would disturb the clock
+        refresh(name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""What schemes share in a table, and what each keeps to itself."""
+
+from dataclasses import replace
+
+import pytest
+
+from kemgen import Graph
+from kemgen.graph.library import copy
+from kemgen.graph.model import Operation, Scheme
+from kemgen.profile.code import Call, SchemeCode, calls_in
+from kemgen.profile.model import RuntimeBytes, Spread
+from kemgen.profile.setup import Setup
+from kemgen.profile.table import Table, read, with_profile
+from tests.toys import shipped_profile
+
+SETUP = Setup("cc", ("-O2",), (), "flash", 1000, {})
+EMPTY = Table("esp32", "ESP32", "simulated", ())
+NTT, EDITED, HASH = Call("ntt", "1", "[8]"), Call("ntt", "2", "[8]"), Call("hash", "3", "[8]")
+
+
+def code(name, *calls, runtime="r"):
+    return SchemeCode(name, runtime, {"f": {f"t{n}": call for n, call in enumerate(calls)}})
+
+
+def added(table, scheme, *cycles, stack=100, above=30, setup=SETUP, **options):
+    tasks = {"f": {f"t{n}": Spread(one, one, one) for n, one in enumerate(cycles)}}
+    sizes = RuntimeBytes(1, 2, above, stack)
+    profile = replace(shipped_profile("ml-kem-512"), tasks=tasks, runtime_bytes=sizes)
+    return with_profile(table, scheme, profile, setup, **options)
+
+
+def medians(table, scheme):
+    return [one.median for one in read(table, scheme).profile.tasks["f"].values()]
+
+
+def test_alignment_is_part_of_a_call():
+    graph = Graph("f")
+    out, given = graph.output("out", 24), graph.input("given", 16)
+    for number, start in enumerate((0, 4, 1)):
+        graph.task(f"t{number}", copy, out.split(3)[number], given[start : start + 8])
+    calls = calls_in(Scheme("s", "s", (Operation((graph.finish(),)),)))
+    assert [call.arguments for _, _, call in calls] == ["[8] [8] 8", "[8] [8] 8", "[8] [8]+1 8"]
+
+
+def test_schemes_share_a_call_unless_a_task_really_differs():
+    a, b = code("a", NTT), code("b", NTT, NTT, NTT)
+    table = added(added(EMPTY, a, 5000), b, 5002, 5003, 9000)
+    assert (medians(table, a), medians(table, b)) == ([5000], [5000, 5000, 9000])
+    assert medians(added(table, b, 5002, 5002, 5002, overwrite=True), a) == [5002]
+
+
+def test_the_tuners_corrections_are_exact_and_move_no_other_scheme():
+    a, b = code("a", NTT), code("b", NTT, NTT)
+    table = added(added(EMPTY, a, 5000), b, 5001, 5007, exact=True)
+    assert (medians(table, a), medians(table, b)) == ([5000], [5001, 5007])
+
+
+def test_a_new_cost_of_an_edited_kernel_serves_every_scheme_but_not_their_depths():
+    table = added(added(EMPTY, code("a", NTT), 5000), code("b", NTT, HASH), 6000, 700, exact=True)
+    b = code("b", EDITED, HASH)
+    assert (read(table, b).stale_calls, medians(table, b)) == ({EDITED}, [6000, 700])
+    table = added(table, code("a", EDITED), 4000)
+    assert (read(table, b).stale_calls, medians(table, b)) == (set(), [4000, 700])
+    assert read(table, b).stack_is_stale
+    assert set(added(table, b, 4000, 700).sections[0].kernels) == {"2", "3"}
+
+
+@pytest.mark.parametrize(("stack", "follows"), [(100, True), (116, False)])
+def test_one_run_of_a_new_runtime_serves_the_others_only_if_its_depth_stayed(stack, follows):
+    table = added(added(EMPTY, code("a", NTT), 5000), code("b", HASH), 700, above=38)
+    table = added(table, code("a", NTT, runtime="new"), 5000, stack=stack, above=46)
+    reading = read(table, code("b", HASH, runtime="new"))
+    assert reading.is_current == follows
+    assert reading.profile.runtime_bytes.call_stack == (54 if follows else 38)
+
+
+def test_another_setup_neither_mixes_with_older_costs_nor_loses_them():
+    a, b = code("a", NTT), code("b", NTT)
+    table = added(added(EMPTY, a, 5000), b, 5001, setup=replace(SETUP, clock_hz=2000))
+    assert [read(table, one).profile.clock_hz for one in (a, b)] == [1000, 2000]
+    assert (medians(table, a), medians(table, b)) == ([5000], [5001])
+
+
+def test_schemes_share_nothing_on_a_host():
+    a, b = code("a", NTT), code("b", NTT)
+    table = added(added(replace(EMPTY, source="host"), a, 5000), b, 5900)
+    assert (medians(table, a), medians(table, b)) == ([5000], [5900])
