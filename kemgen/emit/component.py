@@ -98,7 +98,7 @@ def component_files(
         "traced": traced,
         "version": __version__,
     }
-    files |= rendered_headers(context)
+    files |= rendered_headers(target, context)
     if guarded:
         files[psram.FILE_NAME] = render("runtime", "psram_workaround.S.j2", c=context)
     files |= tests.rendered(context)

@@ -10,6 +10,7 @@ from kemgen.errors import InputError
 from kemgen.files import read_source
 from kemgen.locations import COMMON_KERNELS, TEMPLATES
 from kemgen.plan.model import SchemePlan
+from kemgen.targets import port_header
 from kemgen.targets.description import Target
 from kemgen.targets.twins import headers_beside
 
@@ -59,13 +60,14 @@ def kernel_files(plan: SchemePlan) -> set[Path]:
     return files
 
 
-def rendered_headers(context: Mapping[str, object]) -> dict[str, str]:
+def rendered_headers(target: Target, context: Mapping[str, object]) -> dict[str, str]:
     names = ("include/kemgen.h", "include/kemgen_config.h", "src/kemgen_arch.h")
-    return {name: render("runtime", f"{Path(name).name}.j2", c=context) for name in names}
+    headers = {name: render("runtime", f"{Path(name).name}.j2", c=context) for name in names}
+    return headers | {f"include/{port_header.FILE_NAME}": port_header.port_header(target)}
 
 
 def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) -> dict[str, str]:
-    rendered = ("kemgen.h", "kemgen_config.h", "kemgen_arch.h")
+    rendered = (port_header.FILE_NAME, "kemgen.h", "kemgen_config.h", "kemgen_arch.h")
     names = {name.lower() for name in (*taken, *rendered)}
     for_isa = (*assembly, *headers_beside(assembly))
     files = {f"src/{path.parent.name}/{path.name}": read_source(path) for path in for_isa}
@@ -76,6 +78,5 @@ def copied_files(kernels: list[Path], assembly: list[Path], taken: list[str]) ->
                 f"the component would hold two files named {path.name}; rename {path}."
             )
         names.add(path.name.lower())
-        folder = "include" if path.name == "kemgen_port.h" else "src"
-        files[f"{folder}/{path.name}"] = read_source(path)
+        files[f"src/{path.name}"] = read_source(path)
     return files

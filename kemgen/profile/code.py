@@ -18,6 +18,7 @@ from kemgen.graph.model import Phase, Scheme, Slice, Task
 from kemgen.locations import TEMPLATES
 from kemgen.profile.sources import Macros, Sources, plain_lines, words_in
 from kemgen.profile.timed import timed_scheme
+from kemgen.targets import port_header
 from kemgen.targets.description import Target, load_target, target_names
 from kemgen.targets.twins import assembly_for, assembly_macro, headers_beside
 
@@ -72,7 +73,7 @@ def code_of(scheme: Scheme, target: Target, c_twins: Collection[str] = ()) -> Sc
     for operation, task, call in calls_in(scheme):
         digest = kernels.digest(call.kernel, call.files)
         calls.setdefault(operation, {})[task] = Call(call.kernel, digest, call.arguments)
-    runtime = [line for path in _runtime_files(target) for line in plain_lines(read_source(path))]
+    runtime = [line for text in _runtime_texts(target) for line in plain_lines(text)]
     helpers = kernels.reached_by(words_in(" ".join(runtime)), _names(BYTES_FILES))
     return SchemeCode(scheme.name, digest_of([*runtime, *helpers, _form(scheme)]), calls)
 
@@ -198,13 +199,15 @@ def _form(scheme: Scheme) -> str:
     return f"{most} parameters, draws in parts: {draws}, reruns: {reruns}, engines: {engines}"
 
 
-def _runtime_files(target: Target) -> list[Path]:
-    """Those that decide what a sync costs, the size of a context, and the frames above a task."""
+def _runtime_texts(target: Target) -> list[str]:
+    """The files that decide what a sync costs, a context's size, and the frames above a task."""
     runtime = TEMPLATES / "runtime"
     files = [
         *(path for path in runtime.glob("*.[ch]") if not path.name.startswith("random_")),
-        *(TEMPLATES / "ports" / target.rtos.name).iterdir(),
+        *(TEMPLATES / "ports" / target.rtos.name).glob("*.[ch]"),
         *(runtime / name for name in ("kemgen.h.j2", "scheme.c.j2")),
         *(BYTES_FILES[0].with_name(name) for name in ("kemgen_attempt.h", "kemgen_lent.h")),
     ]
-    return sorted(files, key=lambda path: path.name)
+    texts = {path.name: read_source(path) for path in files}
+    texts[port_header.FILE_NAME] = port_header.port_header(target)
+    return [texts[name] for name in sorted(texts)]

@@ -24,6 +24,7 @@ class Sdk:
     name: str
     format: str  # the output format that it builds, from kemgen.emit.formats
     rtoses: tuple[Rtos, ...]  # those that it allows; the first is the default
+    detected_by: str  # a condition for C's preprocessor that holds in every build with this SDK
 
     # What the SDK passes to every compilation, as far as that changes the code. A simulated build
     # passes the same. Defines may use the chip's {name}, {NAME}, {cores} and {mhz}.
@@ -41,6 +42,7 @@ ESP_IDF = Sdk(
     "esp-idf",
     format="esp-idf",
     rtoses=(rtoses.FREERTOS, rtoses.NONE),
+    detected_by="defined(ESP_PLATFORM)",
     flags=(
         "-std=gnu17",
         "-fno-builtin-memcpy",
@@ -66,6 +68,7 @@ PICO = Sdk(
     "pico",
     format="pico",
     rtoses=(rtoses.PICO, rtoses.NONE),
+    detected_by="defined(PICO_ON_DEVICE) && PICO_ON_DEVICE",
     flags=("-std=gnu11",),
     defines=("PICO_ON_DEVICE=1", "PICO_{NAME}=1"),
 )
@@ -73,6 +76,7 @@ AVR_LIBC = Sdk(
     "avr-libc",
     format="avr-libc",
     rtoses=(rtoses.NONE,),
+    detected_by="defined(__AVR__)",
     flags=("-std=gnu11",),
     arduino=ArduinoCore(
         "avr",
@@ -82,16 +86,25 @@ AVR_LIBC = Sdk(
         "formats/avr-libc/_notes.md.j2",
     ),
 )
-NPM = Sdk("npm", format="npm", rtoses=(rtoses.NONE,), flags=("-std=gnu11",), is_package=True)
+NPM = Sdk(
+    "npm",
+    format="npm",
+    rtoses=(rtoses.NONE,),
+    detected_by="defined(__wasm__)",
+    flags=("-std=gnu11",),
+    is_package=True,
+)
 # A component that was planned on this machine is written for ESP-IDF, which also builds with `cc`.
 POSIX = replace(
     ESP_IDF,
     name="posix",
     rtoses=(rtoses.POSIX, rtoses.NONE),
+    detected_by="defined(__unix__) || defined(__APPLE__) || defined(__MINGW32__)",
     flags=("-std=c11", "-pthread"),
     gcc_flags=(),
     defines=(),
     has_board_firmware=False,
 )
 
+# The runtime tests for them in this order.
 SDKS = {sdk.name: sdk for sdk in (ESP_IDF, PICO, AVR_LIBC, NPM, POSIX)}

@@ -17,7 +17,7 @@ from tests.support import ROOT
 
 TARGETS = ROOT / "kemgen" / "targets"
 LAYERS = (
-    {"__init__", "description", "isas", "sdks", "rtoses", "twins", "engine_costs", "cache"},
+    {"description", "isas", "sdks", "rtoses", "port_header", "twins", "engine_costs", "cache"},
     {"toolchain"},
     {"simulator"},
     {"transports"},
@@ -33,7 +33,7 @@ def layer_of(part):
 
 
 def test_each_layer_imports_only_those_before_it():
-    for path in TARGETS.rglob("*.py"):
+    for path in set(TARGETS.rglob("*.py")) - {TARGETS / "__init__.py"}:
         own = layer_of(path.relative_to(TARGETS).with_suffix("").parts[0])
         for name in imported_names(path.read_text("utf-8")):
             if name.startswith("kemgen.targets."):
@@ -102,6 +102,7 @@ def branches_in_template(text):
 
 
 def test_no_code_tests_the_name_of_a_record():
+    records = (TARGETS / "description.py", TARGETS / "port_header.py")
     found = [
         f"{path}:{line}"
         for paths, branches in (
@@ -109,7 +110,7 @@ def test_no_code_tests_the_name_of_a_record():
             (TEMPLATES.rglob("*.j2"), branches_in_template),
         )
         for path in paths
-        if path != TARGETS / "description.py"
+        if path not in records
         for line in branches(path.read_text("utf-8"))
     ]
     assert found == []

@@ -2,27 +2,33 @@
 
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from kyber_py.ml_kem import ML_KEM_512
 
 from kemgen import pipeline
 from kemgen.cli import main
 from kemgen.emit import psram
+from kemgen.emit.component import component_files
 from kemgen.emit.formats import FORMATS, Format, Offer, format_for
 from kemgen.errors import InputError
 from kemgen.graph.catalogue import load_scheme
+from kemgen.locations import TEMPLATES
 from kemgen.plan.planner import plan_scheme
 from kemgen.plan.request import Request
 from kemgen.report.choosing import why_unbuildable
-from kemgen.run.build import Build, Component, build_firmware, started
-from kemgen.targets import description
+from kemgen.run.build import Build, Component, build_firmware, started, temporary_component
+from kemgen.targets import description, port_header
 from kemgen.targets.description import load_target
 from kemgen.targets.isas import ARMV6M, ISAS, XTENSA
+from kemgen.targets.rtoses import RTOSES, Rtos
+from kemgen.targets.sdks import SDKS, Sdk
 from kemgen.targets.twins import assembly_for
-from tests.targets.tools import ESP32, RP2040, toolchain
+from tests.targets.tools import ESP32, RP2040, tool, toolchain
 from tests.toys import independent, make, shipped_case, toy_case
 
 CHIP = """
@@ -182,6 +188,34 @@ def test_a_target_takes_only_the_rtoses_that_its_sdk_allows():
         ESP32.with_rtos("pico")
     with pytest.raises(InputError, match="unknown RTOS 'vxworks'"):
         ESP32.with_rtos("vxworks")
+
+
+def test_a_component_for_another_rtos_runs_without_the_default_one():
+    bare = ESP32.with_rtos("none")
+    toolchain(bare)
+    case = shipped_case("ml-kem-512")._replace(target=bare)
+    files = component_files([plan_scheme(*case, Request(1))], bare, "")
+    with temporary_component(files) as component:
+        keygen = component.manifest.schemes["ml-kem-512"].operations["keygen"]
+        # The simulator serves no FreeRTOS call for this target, so any such call would fail.
+        with started(build_firmware(component, bare, Build()), bare) as firmware:
+            made = firmware.call(keygen, {"seed": bytes(64)}).outputs
+    assert (made["ek"], made["dk"]) == ML_KEM_512.key_derive(bytes(64))
+
+
+def test_a_new_rtos_and_sdk_are_selected_by_the_port_header(tmp_path, monkeypatch):
+    for folder in ("runtime", "ports"):
+        shutil.copytree(TEMPLATES / folder, tmp_path / folder)
+    (tmp_path / "ports" / "toy").mkdir()
+    (tmp_path / "ports" / "toy" / "types.h.in").write_text("typedef toy_mutex kemgen_lock_t;\n")
+    monkeypatch.setattr(port_header, "TEMPLATES", tmp_path)
+    monkeypatch.setitem(RTOSES, "toy", Rtos("toy"))
+    monkeypatch.setitem(SDKS, "toy", Sdk("toy", "pico", (RTOSES["toy"],), "defined(TOY_SDK)"))
+    (tmp_path / "kemgen_config.h").touch()
+    (tmp_path / "port.h").write_text(port_header.port_header(ESP32))
+    for macro, selected in (("TOY_SDK", True), ("KEMGEN_PORT_TOY", True), ("__AVR__", False)):
+        command = [tool("cc"), "-E", "-U__unix__", "-U__APPLE__", f"-D{macro}", tmp_path / "port.h"]
+        assert ("toy_mutex" in subprocess.check_output(command, text=True)) == selected
 
 
 @pytest.mark.parametrize(("name", "builds"), [("host", True), ("wasm", False), ("esp32c3", False)])
