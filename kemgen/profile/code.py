@@ -19,7 +19,7 @@ from kemgen.locations import TEMPLATES
 from kemgen.profile.sources import Macros, Sources, plain_lines, words_in
 from kemgen.profile.timed import timed_scheme
 from kemgen.targets import port_header
-from kemgen.targets.description import Target, load_target, target_names
+from kemgen.targets.description import Target, chip_macros
 from kemgen.targets.twins import assembly_for, assembly_macro, headers_beside
 
 _WORD_BYTES = 4  # every buffer starts on a word boundary
@@ -115,7 +115,7 @@ class KernelCode:
         twins = {word for text in c.values() for word in _twin_macros(text)}
         replaced = {assembly_macro(Path(name)) for name in assembly}
         self._macros: Macros = frozenset(
-            {**_chip_macros(target.name), **{name: name in replaced for name in twins}}.items()
+            {**chip_macros(target), **{name: name in replaced for name in twins}}.items()
         )
         self._sources: dict[tuple[str, ...], Sources] = {}
         self._digests: dict[tuple[str, tuple[str, ...]], str] = {}
@@ -159,14 +159,6 @@ def _digest_in(sources: Sources, kernel: str) -> str | None:
 @cache
 def _twin_macros(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"KEMGEN_ASM_\w+", text))
-
-
-@cache
-def _chip_macros(name: str) -> dict[str, bool]:
-    """A build defines the macro of its own chip, and never that of another instruction set's."""
-    own, chips = load_target(name), map(load_target, target_names())
-    foreign = {chip.system.macro: False for chip in chips if chip.isa != own.isa}
-    return {macro: on for macro, on in (foreign | {own.system.macro: True}).items() if macro}
 
 
 @cache

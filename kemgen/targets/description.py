@@ -136,6 +136,17 @@ def load_target(name: str) -> Target:
         raise InputError(f"{path}: {error}") from error
 
 
+@cache
+def chip_macros(target: Target) -> Mapping[str, bool]:
+    """Whether a build for the target defines each chip's macro, for those where that is certain.
+
+    It defines the macro of its own chip, and never that of a chip with another instruction set.
+    """
+    chips = map(load_target, target_names())
+    foreign = {chip.system.macro: False for chip in chips if chip.isa != target.isa}
+    return {macro: on for macro, on in (foreign | {target.system.macro: True}).items() if macro}
+
+
 def _plain(name: str) -> str:
     return name.lower().replace("-", "").replace("_", "")
 
