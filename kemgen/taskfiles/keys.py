@@ -31,6 +31,8 @@ class Keys:
 
     def weight(self, source: Source, place: int, given: Mapping[str, object]) -> object:
         """Return the weight, or None if there is none, after checking every other key."""
+        if len(given) == 1 and self.weights[0] in given:  # the bulk of a large file
+            return given[self.weights[0]]
         used = self.weight_key(given)
         for key, value in given.items():
             if key == used or key in self.others:
