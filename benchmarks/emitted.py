@@ -16,7 +16,7 @@ from kemgen.run.build import Build, Component, build_firmware
 from kemgen.targets.description import load_target, target_names
 from kemgen.targets.footprint import footprint
 
-_BUDGETS = ((2, None), (2, 7500), (2, 5500), (1, None), (1, 3072), (1, 2400), (1, 2200))
+_BUDGETS = ((2, None), (2, 8192), (2, 6000), (1, None), (1, 3200), (1, 2600), (1, 2300))
 
 
 def _on(target: str, scheme: str, cores: int, *options: str) -> Rows:

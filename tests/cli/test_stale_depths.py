@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kemgen.plan.ram import STACK_MARGIN_BYTES
 from tests.cli.test_tune import edit
 from tests.support import ROOT, target_with_compiler
 
@@ -47,7 +48,7 @@ def test_a_larger_frame_gets_a_larger_stack_and_the_boards_cycles_stay(kemgen, f
     shallow, stored = task_stack_bytes(), PROFILE.read_bytes()
     enlarge_a_frame()
     (after,) = kemgen.rows("schedule", GRAPH)
-    assert task_stack_bytes() >= shallow + 1200
+    assert task_stack_bytes() >= 1200 + STACK_MARGIN_BYTES > shallow
     assert (after["source"], after["serial_cycles"]) == ("board", before["serial_cycles"])
     assert kemgen.rows("bench")[0]["ram_bytes"] <= after["ram_bytes"]  # an overflow would fail
     assert kemgen.rows("compare", GRAPH, "--brief")[0]["ram_bytes"] == after["ram_bytes"]

@@ -117,6 +117,10 @@ def shipped_tuning(kemgen):
     return path
 
 
+def run_backwards(plan):
+    plan["lanes"] = [" ".join(reversed(plan["lanes"][0].split()))]
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -124,7 +128,7 @@ def shipped_tuning(kemgen):
         (lambda e: e["plans"]["keygen"].update(variant="x"), "it lacks 'x'"),
         (lambda e: e["plans"]["keygen"].update(lanes=["0 1 x"]), "is damaged"),
         (lambda e: e["plans"]["keygen"].update(lanes=[]), "has 0 lanes"),
-        (lambda e: e["plans"]["check_dk"].update(lanes=["3 2 1 0"]), "may not wait"),
+        (lambda e: run_backwards(e["plans"]["check_dk"]), "may not wait"),
         (lambda e: e["build"].update(flags=["-fplugin=evil.so"]), "not an optimisation flag"),
         (lambda e: e.pop("goal"), "goal is missing"),
     ],

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from kemgen.cli import main
+from kemgen.plan.ram import STACKED_ARGUMENT_BYTES
 from kemgen.targets import stand_ins
 from tests.emit.test_component import tool
 from tests.support import target_with_compiler
@@ -59,10 +60,10 @@ def test_the_sketch_compiles(library, tmp_path):
 def test_speed_and_ram_hold_under_arduinos_own_flags(library):
     target_with_compiler("esp32")
     assert json.loads((library / "kemgen.json").read_text())["flags"] == ["-Os"]
-    rows = json.loads(kemgen("bench", "--from", library, "--target", "host", "--json"))["results"]
+    rows = json.loads(kemgen("bench", "--from", library, "--json"))["results"]
     for row in rows:
         assert row["measured_cycles"] == pytest.approx(row["predicted_cycles"], rel=0.01)
-    ram_bytes = max(row["ram_bytes"] for row in rows)
+    ram_bytes = max(row["ram_bytes"] for row in rows) + STACKED_ARGUMENT_BYTES
     assert f"needs {ram_bytes:,} bytes" in (library / "src" / "kemgen.h").read_text()
 
 
