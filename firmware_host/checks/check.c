@@ -83,6 +83,9 @@ __attribute__((noinline)) bool check_stack_holds(const uint8_t *secret)
     uint8_t area[STACK_SEARCH_BYTES];
     const uint8_t *below = area;
 
+#ifdef CHECK_UNDER_SANITISER
+    return false; /* a sanitiser's own code saves registers there, at moments of its choosing */
+#endif
     __asm__ volatile("" : "+r"(below) : : "memory");
     for (size_t at = 0; at + SECRET_BYTES <= sizeof area; at++) {
         if (below[at] == secret[0] && memcmp(below + at, secret, SECRET_BYTES) == 0) {

@@ -41,7 +41,8 @@ def run_suite(component: Component, names: Sequence[str], suite: str) -> Iterato
         return
     hooks = SOURCES / ("stalls.c" if _STALLS in flags else "sanitizers.c")
     make = build_firmware if _STALLS in flags else checking_firmware
-    image = make(component, host, Build(flags=("-O1", *flags), sources=(hooks,)))
+    defines = () if _STALLS in flags else ("CHECK_UNDER_SANITISER",)
+    image = make(component, host, Build(defines=defines, flags=("-O1", *flags), sources=(hooks,)))
     alone = build_firmware(component, host, Build(defines=("KEMGEN_PORT_NONE",)))
     for name in names:
         yield from guarded(name, suite, "on the host", _agree(component, name, suite, image, alone))
