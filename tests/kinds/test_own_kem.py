@@ -8,7 +8,10 @@ import pytest
 
 from kemgen.emit.manifest import SchemeEntry
 from kemgen.graph.catalogue import load_scheme
+from kemgen.kinds.kem.references import SCHEMES
+from kemgen.verify.cases import Case
 from kemgen.verify.drbg import Drbg
+from kemgen.verify.kem.own import OwnKem
 from kemgen.verify.suites import suites_for
 
 # It is no secure KEM, but it has a KEM's shape and is quick. Its random bytes have unusual names
@@ -72,9 +75,9 @@ d.task("high", copy, ss[16:], whole[:16])
 HOST = ("--target", "host")
 
 
-def scheduled(kemgen, text=TOY):
+def scheduled(kemgen, text=TOY, *options):
     Path("toy.py").write_text(text)
-    kemgen("schedule", "toy.py", *HOST)
+    kemgen("schedule", "toy.py", *HOST, *options)
     Path("toy.py").unlink()  # verify needs only the component
 
 
@@ -135,6 +138,24 @@ def test_with_references_the_self_test_has_known_answers(kemgen, hash_):
     is_wrong = hash_ != "sha3.sha3_256"
     found = failing(kemgen.rows("verify", *HOST, status=int(is_wrong)))
     assert found == ({"agrees with its reference", "self-tests"} if is_wrong else set())
+
+
+@pytest.mark.full
+def test_a_prepared_key_makes_round_trips_too(kemgen):
+    scheduled(kemgen, TOY.replace('input("dk", 24)', 'input("dk", 24, key=True)'), "--prepared")
+    passed = {row["suite"]: row["passed"] for row in kemgen.rows("verify", *HOST)}
+    assert passed["round trips (prepared keys)"] == 32
+
+
+def test_it_takes_the_vectors_of_a_built_in_scheme_of_its_sizes():
+    own = OwnKem("mine", SCHEMES["ml-kem-768"].sizes, {})
+    cases = (
+        Case("ml-kem-768", ""),
+        Case("ml-kem-512", ""),
+        Case("kyber768", "", key_is_valid=True),
+    )
+    found = [(case.scheme, bool(case.skipped)) for case in map(own.adopted, cases)]
+    assert found == [("mine", False), ("ml-kem-512", False), ("mine", True)]
 
 
 @pytest.mark.parametrize(

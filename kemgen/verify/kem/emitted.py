@@ -97,7 +97,7 @@ class PreparedKem(EmittedKem):
         return outputs["ek"], outputs["dk"]
 
     def encaps(self, ek: bytes, m: bytes) -> tuple[bytes, bytes]:
-        if "prepare_ek" not in self._operations:
+        if not self._operations.keys() >= {"prepare_ek", "encaps_prepared"}:
             return super().encaps(ek, m)
         outputs = self._call("encaps_prepared", m, **self._call("prepare_ek", ek=ek))
         return outputs["ct"], outputs["ss"]

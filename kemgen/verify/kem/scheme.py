@@ -169,7 +169,10 @@ def _as_read(kem: Suites) -> OwnKem:
 
 def _forms(kem: Suites, firmware: Firmware) -> dict[str, Kem]:
     """Each way to hold a key that the component offers, by the ending of its suites' names."""
-    offered = (one for one in KEY_FORMS if one[2] in kem.entry.operations)
+    offered = [one for one in KEY_FORMS if one[2] in kem.entry.operations]
+    if not kem.has_built_in_reference:  # a user's other graphs may have these names by chance
+        is_prepared = kem.entry.operations.keys() >= {"prepare_dk", "decaps_prepared"}
+        offered = list(KEY_FORMS[: 1 + is_prepared])
     return {suffix: form(firmware, kem.name, kem.entry) for suffix, form, _ in offered}
 
 
