@@ -31,7 +31,8 @@ class Signature:
 class SelfTests:
     """C functions that a component offers for a scheme which has all of its kind's operations."""
 
-    source: str  # their file in src/, whose template is in templates/kinds/KIND
+    # Their file in src/. templates/kinds/KIND has its template, and self_tests.h.j2 for kemgen.h.
+    source: str
     functions: tuple[str, ...]  # how their names end
     # What the templates need, from the size of each parameter and from the references.
     facts: Callable[[Mapping[str, int], References], object]
