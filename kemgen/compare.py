@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from kemgen import pipeline
 from kemgen.emit.choices import BuildChoices
 from kemgen.energy.store import current_recordings
-from kemgen.errors import ToolError
+from kemgen.errors import Tell, ToolError
 from kemgen.graph.model import Scheme
-from kemgen.pipeline import Job, Tell
+from kemgen.pipeline import Job
 from kemgen.plan.front import Point, ram_front, undominated
 from kemgen.plan.model import Case, SchemePlan, component_bytes
 from kemgen.plan.planner import plan_scheme

@@ -1,7 +1,9 @@
 """The failures that a user sees as one message and an exit status, never as a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+
+Tell = Callable[[str], None]  # shows the user a line of progress or a warning
 
 
 class KemgenError(Exception):

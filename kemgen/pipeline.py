@@ -8,7 +8,7 @@ A caller takes three steps:
 """
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from kemgen.emit.component import component_files
 from kemgen.emit.folder import EDITED, Files, stale_files, write_component
 from kemgen.emit.formats import SDK_FORMAT
 from kemgen.emit.manifest import read_manifest
-from kemgen.errors import CheckError, InputError
+from kemgen.errors import CheckError, InputError, Tell
 from kemgen.graph.model import Scheme
 from kemgen.plan.component import plan_component
 from kemgen.plan.model import Case, SchemePlan
@@ -28,8 +28,6 @@ from kemgen.plan.request import Request
 from kemgen.run.profiles import profile_for
 from kemgen.stored.plans import Known, best_known
 from kemgen.targets.description import Target
-
-Tell = Callable[[str], None]  # shows the user a line of progress or a warning
 
 _STALE_FILES_SHOWN = 10
 

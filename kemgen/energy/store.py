@@ -3,11 +3,11 @@
 Profiling and tuning never touch this file, and each result names the code that it is for.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemgen.errors import InputError
+from kemgen.errors import InputError, Tell
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
 from kemgen.outputs import exclusive
@@ -84,9 +84,7 @@ def store_recording(scheme: Scheme, target: Target, operation: str, recording: R
     return path
 
 
-def current_recordings(
-    scheme: Scheme, target: Target, tell: Callable[[str], None]
-) -> dict[str, Recording]:
+def current_recordings(scheme: Scheme, target: Target, tell: Tell) -> dict[str, Recording]:
     stored = stored_recordings(scheme, target)
     expected = code_fingerprint(scheme, target) if stored else ""
     if stale := [name for name, one in stored.items() if one.fingerprint != expected]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from kemgen.errors import Tell
 from kemgen.graph.model import Scheme
 from kemgen.plan.model import SchemePlan
 from kemgen.plan.planner import OverBudget, plan_scheme
@@ -24,7 +25,7 @@ def ram_front(
     profile: Profile,
     target: Target,
     request: Request,
-    tell: Callable[[str], None],
+    tell: Tell,
     step: float = _FINEST_STEP,
 ) -> list[Point]:
     def planned(budget_bytes: int | None) -> Point:

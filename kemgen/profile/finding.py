@@ -17,7 +17,7 @@ from kemgen.profile.store import (
     table_path,
 )
 from kemgen.profile.table import Reading, Table, read, with_profile
-from kemgen.targets.description import Target, load_target
+from kemgen.targets.description import Target
 
 
 class Found(NamedTuple):
@@ -102,7 +102,7 @@ def _table_to_extend(target: Target) -> Table:
 
 def _usual_path(target: Target) -> Path:
     """The table of the simulator or the host, even if `target` stands for a board."""
-    return table_path(target.name, load_target(target.name).source)
+    return table_path(target.name, target.without_board.source)
 
 
 def _in_table(path: Path, target: Target, code: SchemeCode) -> Found | None:

@@ -10,7 +10,7 @@ from kemgen.profile.code import Call, SchemeCode
 from kemgen.profile.model import Profile
 from kemgen.profile.table import Reading
 from kemgen.run.measure import Probe, measure
-from kemgen.run.stale import Subject
+from kemgen.run.subject import Subject
 
 
 def measure_changes(subject: Subject, known: Reading | None) -> Profile:

@@ -5,10 +5,10 @@ from `begin` to `end`, and is used whole or not at all.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from kemgen.errors import CheckError, InputError, KemgenError
+from kemgen.errors import CheckError, InputError, KemgenError, Tell
 from kemgen.files import MEGABYTE, decode_log
 from kemgen.graph.catalogue import load_scheme, scheme_names
 from kemgen.graph.model import Scheme
@@ -45,7 +45,7 @@ def dump_log(replies: Replies) -> str:
 
 
 def profiles_in_log(
-    raw: bytes, name: str, wanted: Sequence[Scheme], tell: Callable[[str], None]
+    raw: bytes, name: str, wanted: Sequence[Scheme], tell: Tell
 ) -> list[tuple[Scheme, Profile]]:
     """Of each scheme that is wanted, or else of each there, the last sound survey."""
     given = {scheme.name: scheme for scheme in wanted}

@@ -1,12 +1,12 @@
 """The profile to plan with: from stored costs if there are any, and otherwise a new one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from kemgen.emit.choices import BuildChoices
-from kemgen.errors import InputError
+from kemgen.errors import InputError, Tell
 from kemgen.files import write_files
 from kemgen.graph.model import Scheme
 from kemgen.locations import SHIPPED_PROFILES
@@ -16,10 +16,9 @@ from kemgen.profile.finding import extended_table, find_costs, require_storable
 from kemgen.profile.model import Profile
 from kemgen.profile.store import dump_table, profile_problem, table_path
 from kemgen.profile.table import Reading, read
-from kemgen.run.stale import Subject, refreshed, staleness
+from kemgen.run.stale import refreshed, staleness
+from kemgen.run.subject import Subject
 from kemgen.targets.description import Target
-
-Tell = Callable[[str], None]
 
 
 def usual_subject(scheme: Scheme, target: Target) -> Subject:

@@ -5,72 +5,20 @@ the wipe, so they must come from the code that is emitted: from shipped costs of
 or else from a run on the simulator.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
-from kemgen.emit.choices import BuildChoices
-from kemgen.errors import ToolError
-from kemgen.graph.model import Scheme
-from kemgen.profile.code import SchemeCode, code_of
-from kemgen.profile.finding import Measured, shipped_costs
+from kemgen.errors import Tell, ToolError
+from kemgen.profile.finding import shipped_costs
 from kemgen.profile.model import Profile
-from kemgen.profile.setup import Setup, differences, gives_same_code, timing_model
+from kemgen.profile.setup import Setup, differences, gives_same_code
 from kemgen.profile.store import dump_profile, load_profile
 from kemgen.profile.table import Reading
+from kemgen.run.subject import Subject
 from kemgen.targets.cache import cached, digest
-from kemgen.targets.description import Target, load_target
 from kemgen.version import __version__
 
 _KERNELS_NAMED = 3
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What costs are wanted for: a scheme that is fitted to its target, in one build."""
-
-    scheme: Scheme
-    target: Target
-    build: BuildChoices
-
-    @cached_property
-    def code(self) -> SchemeCode:
-        return code_of(self.scheme, self.target, self.build.c_twins)
-
-    def setup(self, source: str, compiler: str, clock_hz: int) -> Setup:
-        """The setup of a measurement today. Only a board has a clock that we cannot know."""
-        place = replace(self.target, source="board") if source == "board" else self.stand_in
-        clock_hz = place.clock_hz if source == "simulated" else clock_hz
-        build = self.build
-        return Setup(
-            compiler, build.flags, build.c_twins, build.placement, clock_hz, timing_model(place)
-        )
-
-    def setup_like(self, reading: Reading, *, own_compiler: bool = False) -> Setup:
-        """Today's setup where that reading was made: with its compiler, or the installed one."""
-        source, compiler = reading.profile.source, reading.setup.compiler
-        if own_compiler and source == self.stand_in.source:
-            from kemgen.targets.toolchain.find import find_toolchain  # slow to import
-
-            with suppress(ToolError):  # costs can be used without any compiler
-                compiler = " ".join(find_toolchain(self.stand_in).description.split())
-        return self.setup(source, compiler, reading.setup.clock_hz)
-
-    def is_described_by(self, reading: Reading, *, own_compiler: bool = False) -> bool:
-        wanted = self.setup_like(reading, own_compiler=own_compiler)
-        return reading.is_current and reading.setup == wanted
-
-    def measured(self, profile: Profile) -> Measured:
-        """A profile that is of today's code, with what a table must record beside it."""
-        setup = self.setup(profile.source, profile.compiler, profile.clock_hz)
-        return Measured(self.code, profile, setup)
-
-    @property
-    def stand_in(self) -> Target:
-        """The target on its simulator or on the host, and never on a board."""
-        return load_target(self.target.name) if self.target.source == "board" else self.target
 
 
 def staleness(reading: Reading, wanted: Setup) -> str:
@@ -87,7 +35,7 @@ def staleness(reading: Reading, wanted: Setup) -> str:
     return "; ".join(clauses)
 
 
-def refreshed(reading: Reading, subject: Subject, tell: Callable[[str], None]) -> Profile:
+def refreshed(reading: Reading, subject: Subject, tell: Tell) -> Profile:
     """A profile with the depths and sizes of today's code, and with a cost for every task."""
     stale = reading.profile
     has_depths = reading.is_current and gives_same_code(reading.setup, subject.setup_like(reading))
@@ -98,7 +46,10 @@ def refreshed(reading: Reading, subject: Subject, tell: Callable[[str], None]) -
         return stale
     else:
         known = shipped.reading if shipped and stale.source == "board" else reading
-        fresh, origin = measured_for(subject, known), f"a new {subject.stand_in.source} run"
+        fresh, origin = (
+            measured_for(subject, known),
+            f"a new {subject.target.without_board.source} run",
+        )
     if stale.source == fresh.source:
         tell(f"{stale.scheme}: the costs are taken from {origin}.")
         return fresh
@@ -114,7 +65,7 @@ def measured_for(subject: Subject, known: Reading | None) -> Profile:
     from kemgen.run.changes import measure_changes  # the toolchains are slow to import
     from kemgen.targets.toolchain.find import find_toolchain
 
-    subject = replace(subject, target=subject.stand_in)
+    subject = replace(subject, target=subject.target.without_board)
     name, target = subject.scheme.name, subject.target
 
     def measure(path: Path) -> None:

@@ -4,7 +4,7 @@ A tuned plan only orders a graph's tasks, and is proved again whenever it is loa
 any edit to a kernel, for as long as the proof holds and no new plan is clearly faster.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import NamedTuple, get_args
 
 from kemgen.check.plan import UnsafePlan, check_shares
 from kemgen.emit.choices import BuildChoices
-from kemgen.errors import InputError
+from kemgen.errors import InputError, Tell
 from kemgen.graph.model import Operation
 from kemgen.plan.component import plan_component
 from kemgen.plan.engines import engine_tasks, locks_under
@@ -24,10 +24,9 @@ from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.store import shipped_path
 from kemgen.profile.table import read
-from kemgen.run.stale import Subject, measured_for, refreshed, staleness
+from kemgen.run.stale import measured_for, refreshed, staleness
+from kemgen.run.subject import Subject
 from kemgen.stored.record import REMEDY, Entry, Goal, load_entries, schedule_of, tuning_path
-
-Tell = Callable[[str], None]
 
 # A tuned plan has been measured, and a fresh one only predicted.
 _BENEFIT_OF_THE_DOUBT = 1.01

@@ -87,6 +87,11 @@ class Target:
     slow: bool = False  # an operation takes so long that measurements and suites use few
     port: Port | None = None  # where a board is plugged in
 
+    @property
+    def without_board(self) -> "Target":
+        """The same target on its simulator or on the host."""
+        return replace(self, source=self.isa.source, port=None)
+
     def lacks_cores_for(self, count: int) -> bool:
         """Whether a plan for `count` cores cannot run here. A process can start any number."""
         return count > self.cores and not (self.isa.is_native and self.rtos.has_tasks)

@@ -10,8 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from kemgen.emit.choices import BuildChoices
-from kemgen.errors import CheckError, ToolError
-from kemgen.pipeline import Tell
+from kemgen.errors import CheckError, Tell, ToolError
 from kemgen.plan.model import component_bytes
 from kemgen.plan.planner import OverBudget
 from kemgen.run.measure import measure_profile

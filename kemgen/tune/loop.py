@@ -4,8 +4,8 @@ import math
 import time
 from collections.abc import Sequence
 
-from kemgen.errors import InputError
-from kemgen.pipeline import Job, Planned, Tell, plan_ignoring_flash
+from kemgen.errors import InputError, Tell
+from kemgen.pipeline import Job, Planned, plan_ignoring_flash
 from kemgen.stored.plans import Known
 from kemgen.tune.builds import choose_build, least_flash_bytes
 from kemgen.tune.tuner import Tuner

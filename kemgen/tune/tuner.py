@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from kemgen.emit.choices import BuildChoices
-from kemgen.errors import InputError
+from kemgen.errors import InputError, Tell
 from kemgen.files import write_files
 from kemgen.graph.model import Operation
 from kemgen.outputs import exclusive
-from kemgen.pipeline import Tell
 from kemgen.plan.engines import engine_tasks, has_use_for_engines
 from kemgen.plan.model import OperationPlan, SchemePlan, joint_needs
 from kemgen.plan.operation import OperationPlanner, work_cycles, worth
@@ -22,7 +21,7 @@ from kemgen.plan.request import Accelerators, Request
 from kemgen.profile.model import Costs, Profile
 from kemgen.profile.table import Table, with_profile
 from kemgen.run.profiles import store_profiles
-from kemgen.run.stale import Subject
+from kemgen.run.subject import Subject
 from kemgen.stored import record
 from kemgen.stored.plans import Known
 from kemgen.tune.feedback import corrected

@@ -9,7 +9,6 @@ that differ are set here, in the linked image.
 from pathlib import Path
 
 from kemgen.locations import FIRMWARE
-from kemgen.targets.toolchain.image import read_image
 from kemgen.targets.toolchain.stand_ins import ONLY_GCC_HEADERS
 
 COMPILER = "xtensa-lx106-elf-gcc"
@@ -30,6 +29,8 @@ _MARK = "windowed."  # then the bits' value, a dot and a serial number
 
 
 def make_windowed(path: Path) -> None:
+    from kemgen.targets.toolchain.image import read_image  # planning need not load pyelftools
+
     image = read_image(path)
     content = bytearray(path.read_bytes())
     for symbol in image.symbols:

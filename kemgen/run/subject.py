@@ -1,0 +1,58 @@
+"""The code and the setup that costs must describe, to be used for one scheme in one build."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kemgen.emit.choices import BuildChoices
+from kemgen.errors import ToolError
+from kemgen.graph.model import Scheme
+from kemgen.profile.code import SchemeCode, code_of
+from kemgen.profile.finding import Measured
+from kemgen.profile.model import Profile
+from kemgen.profile.setup import Setup, timing_model
+from kemgen.profile.table import Reading
+from kemgen.targets.description import Target
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What costs are wanted for: a scheme that is fitted to its target, in one build."""
+
+    scheme: Scheme
+    target: Target
+    build: BuildChoices
+
+    @cached_property
+    def code(self) -> SchemeCode:
+        return code_of(self.scheme, self.target, self.build.c_twins)
+
+    def setup(self, source: str, compiler: str, clock_hz: int) -> Setup:
+        """The setup of a measurement today. Only a board has a clock that we cannot know."""
+        place = (
+            replace(self.target, source="board") if source == "board" else self.target.without_board
+        )
+        clock_hz = place.clock_hz if source == "simulated" else clock_hz
+        build = self.build
+        return Setup(
+            compiler, build.flags, build.c_twins, build.placement, clock_hz, timing_model(place)
+        )
+
+    def setup_like(self, reading: Reading, *, own_compiler: bool = False) -> Setup:
+        """Today's setup where that reading was made: with its compiler, or the installed one."""
+        source, compiler = reading.profile.source, reading.setup.compiler
+        if own_compiler and source == self.target.without_board.source:
+            from kemgen.targets.toolchain.find import find_toolchain  # slow to import
+
+            with suppress(ToolError):  # costs can be used without any compiler
+                compiler = " ".join(find_toolchain(self.target.without_board).description.split())
+        return self.setup(source, compiler, reading.setup.clock_hz)
+
+    def is_described_by(self, reading: Reading, *, own_compiler: bool = False) -> bool:
+        wanted = self.setup_like(reading, own_compiler=own_compiler)
+        return reading.is_current and reading.setup == wanted
+
+    def measured(self, profile: Profile) -> Measured:
+        """A profile that is of today's code, with what a table must record beside it."""
+        setup = self.setup(profile.source, profile.compiler, profile.clock_hz)
+        return Measured(self.code, profile, setup)
