@@ -1,7 +1,7 @@
 """Brings the shipped tables of costs up to date, for the targets named or for all.
 
 Run it from the root of a checkout, where the user's tables are the shipped ones. A table holds the
-schemes that it held before; `kemgen profile SCHEME --target TARGET` adds one.
+default schemes and those that it held before; `kemgen profile SCHEME --target TARGET` adds one.
 """
 
 import math
@@ -10,13 +10,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 
 from kemgen.files import write_files
-from kemgen.graph.catalogue import load_scheme
+from kemgen.graph.catalogue import default_names, load_scheme
 from kemgen.graph.model import Scheme
 from kemgen.locations import LOCAL_PROFILES
 from kemgen.plan.model import Case
 from kemgen.plan.request import Request
 from kemgen.profile.store import dump_table, load_table, table_path
-from kemgen.profile.table import only_calls_of, read
+from kemgen.profile.table import Table, only_calls_of, read
 from kemgen.run.profiles import update_and_store, usual_subject
 from kemgen.stored.plans import best_known
 from kemgen.stored.record import load_entries, tuning_path
@@ -36,8 +36,9 @@ def scheme_named(name: str) -> Scheme:
 def refresh(name: str) -> None:
     target = load_target(name)
     path = table_path(name, target.source)
-    table = load_table(path, name)
-    names = (scheme for section in table.sections for scheme in section.schemes)
+    table = load_table(path, name) if path.exists() else Table(name, target.chip, target.source, ())
+    listed = (scheme for section in table.sections for scheme in section.schemes)
+    names = sorted({*listed, *default_names()})
     subjects = [usual_subject(scheme_named(scheme), target) for scheme in names]
     # The smallest scheme goes first, since one run of a new runtime serves the others too.
     subjects.sort(key=lambda subject: sum(map(len, subject.code.calls.values())))

@@ -67,7 +67,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Costs:
-    """A profile read by one statistic."""
+    """The cycles of a scheme's tasks, by their medians or by their worst cases."""
 
     scheme: Scheme
     profile: Profile
@@ -99,7 +99,10 @@ class Costs:
 
     @cached_property
     def _worst_excess(self) -> dict[str, int]:
-        """A slow path may be too rare to show in one task's runs, so a stage's tasks pool it."""
+        """For each stage, the most that any of its tasks ran over its own median.
+
+        A slow path may be too rare to show in the runs of every task that can take it.
+        """
         excess: dict[str, int] = {}
         for graph in timed_scheme(self.scheme).graphs:
             for task in graph.tasks:

@@ -1,4 +1,4 @@
-"""The graphs whose tasks a profile times: a scheme's own, and their uses of engines."""
+"""The graphs that a profile times: a scheme's own, and copies of them that use its engines."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from kemgen.graph.model import Scheme, Task, TaskGraph
 
 
 def timed_scheme(scheme: Scheme) -> Scheme:
-    """Each variant, and after it a twin with every task on its engine, where it has such tasks."""
+    """Follows each variant that can use an engine with a copy in which every such task does."""
     operations = (
         replace(one, variants=tuple(timed for graph in one.variants for timed in _timed(graph)))
         for one in scheme.operations
@@ -24,7 +24,7 @@ def _timed(graph: TaskGraph) -> Iterator[TaskGraph]:
 
 
 def _with_waits(graph: TaskGraph) -> Iterator[Task]:
-    """Waiting right after each start tells the engine's time from the core's."""
+    """Adds a wait right after each start, which times the engine's work apart from the core's."""
     waits = {start: graph.tasks[collect].waiting for start, collect in jobs(graph)}
     for number, task in enumerate(graph.tasks):
         yield task

@@ -39,7 +39,7 @@ class _Survey:
 
 
 def dump_log(replies: Replies) -> str:
-    """The records that the firmware would have printed, left alone."""
+    """Returns the log that the firmware prints when it runs the survey by itself."""
     records = (f"log {n:x} ok {' '.join(words)}" for n, words in enumerate(replies, 1))
     return "".join(f"{frame(record)}\n" for record in records)
 
@@ -47,7 +47,7 @@ def dump_log(replies: Replies) -> str:
 def profiles_in_log(
     raw: bytes, name: str, wanted: Sequence[Scheme], tell: Tell
 ) -> list[tuple[Scheme, Profile]]:
-    """Of each scheme that is wanted, or else of each there, the last sound survey."""
+    """Reads the last intact survey of each wanted scheme, or of every scheme if none is named."""
     given = {scheme.name: scheme for scheme in wanted}
     found: dict[str, tuple[Scheme, Profile]] = {}
     faults: list[tuple[str | None, KemgenError]] = []
@@ -104,7 +104,7 @@ def _plain_text(raw: bytes) -> str:
 
 
 def _surveys(text: str) -> Iterator[_Survey]:
-    """Each survey, and each crash or headless run of records between them as a faulty one."""
+    """Yields each survey. A crash or stray records between two surveys count as a faulty one."""
     survey: _Survey | None = None
     for number, event in _events(text):
         if isinstance(event, str):
@@ -132,7 +132,7 @@ def _surveys(text: str) -> Iterator[_Survey]:
 
 
 def _events(text: str) -> Iterator[tuple[int, str | tuple[int, list[str]]]]:
-    """By line: each intact record's number and words, and each thing that went wrong."""
+    """Yields a line number with each intact record, and with a description of each fault."""
     for number, line in enumerate(text.split("\n"), 1):
         if sign := CRASH.search(line) or RESTART.search(line):
             kind = "crash" if sign.re is CRASH else "restart"

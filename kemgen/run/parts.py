@@ -1,6 +1,6 @@
-"""Profiling on a chip that cannot hold one variant's workspace beside another's keys.
+"""Profiling on a chip with too little RAM for one firmware that holds every variant.
 
-The probe becomes several images, and one link passes each request to the image that can answer it.
+The variants are divided among several images, and each request goes to the one that can answer it.
 """
 
 from collections.abc import Iterator, Mapping
