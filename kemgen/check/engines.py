@@ -5,6 +5,7 @@ as whoever holds it will let go without waiting for anything. A share has no ear
 a task that fails, so a job that is collected on its own core is always released.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -39,9 +40,9 @@ def lock_faults(
     places = {
         step: (core, at) for core, share in enumerate(shares) for at, step in enumerate(share)
     }
-    holds = list(_holds(graph, locks))
-    taking = {hold.first for hold in holds}
-    for job in (hold for hold in holds if hold.first != hold.last):
+    holds = {hold.first: hold for hold in _holds(graph, locks)}
+    waiting_jobs = []
+    for job in (hold for hold in holds.values() if hold.first != hold.last):
         (core, begins), (last_core, ends) = places[job.first], places[job.last]
         start, collect = names[job.first], names[job.last]
         if core != last_core:
@@ -49,16 +50,34 @@ def lock_faults(
         if ends < begins:
             yield f"{collect!r} collects before {start!r} starts"
         between = shares[core][begins + 1 : ends]
-        may_wait = any(isinstance(step, Take) or step in taking for step in between)
-        for other in (hold for hold in holds if hold.lock == job.lock and hold is not job):
-            name = names[other.first]
-            if other.first in between:
-                yield f"{name!r} needs the lock {job.lock} between {start!r} and {collect!r}"
-            if may_wait and not (before(other.last, job.first) or before(job.last, other.first)):
+        inner = [holds[step] for step in between if isinstance(step, int) and step in holds]
+        for name in (names[other.first] for other in inner if other.lock == job.lock):
+            yield f"{name!r} needs the lock {job.lock} between {start!r} and {collect!r}"
+        if inner or any(isinstance(step, Take) for step in between):
+            waiting_jobs.append(job)
+
+    # By now it is known that one core's holds of a lock follow each other without overlapping.
+    in_turn: dict[tuple[str, int], list[_Hold]] = defaultdict(list)
+    for first in sorted(holds, key=places.__getitem__):
+        in_turn[holds[first].lock, places[first][0]].append(holds[first])
+    for job in waiting_jobs:
+        own_core = places[job.first][0]
+        for core in (core for core in range(len(shares)) if core != own_core):
+            if other := _unordered_with(job, in_turn[job.lock, core], before):
                 yield (
-                    f"it may deadlock, since core {core} waits while {start!r} holds the lock "
-                    f"{job.lock}, which {name!r} needs"
+                    f"it may deadlock, since core {own_core} waits while {names[job.first]!r} "
+                    f"holds the lock {job.lock}, which {names[other.first]!r} needs"
                 )
+
+
+def _unordered_with(
+    job: _Hold, in_turn: Sequence[_Hold], before: Callable[[int, int], bool]
+) -> _Hold | None:
+    """Find one of another core's holds that neither ends before the job nor starts after it."""
+    ended = bisect_left(in_turn, True, key=lambda other: not before(other.last, job.first))
+    if ended < len(in_turn) and not before(job.last, in_turn[ended].first):
+        return in_turn[ended]
+    return None
 
 
 def check_engine_times(

@@ -5,10 +5,12 @@ task touches and from the steps on each core, and orders them with vector clocks
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
-from itertools import combinations, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from operator import le
 
 from kemgen.check.engines import Locks, lock_faults
+from kemgen.check.ranges import Claim, Coverage, rivals
 from kemgen.errors import CheckError
 from kemgen.graph.model import ELEMENT_BYTES, Buffer, Role, TaskGraph
 from kemgen.plan.model import Plan
@@ -49,7 +51,7 @@ def _faults(plan: Plan, shares: Shares, locks: Locks) -> Iterator[str]:
     yield from _misplaced(plan)
     order = _Order(shares)
     yield from _misdrawn(plan, shares, order)
-    yield from _unreturned(plan, order)
+    yield from _unreturned(plan)
     yield from _clobbered(plan, order)
 
 
@@ -74,6 +76,7 @@ def _misplaced(plan: Plan) -> Iterator[str]:
     layout = plan.layout
     if any(not 0 <= start < stop <= layout.size_bytes for start, stop in layout.wiped):
         yield "a wiped range is outside the workspace"
+    wiped = Coverage(layout.wiped)
     for buffer in _workspace_buffers(plan.graph):
         if buffer.name in layout.loans:
             continue
@@ -83,7 +86,7 @@ def _misplaced(plan: Plan) -> Iterator[str]:
             yield f"buffer {buffer.name} is outside the workspace"
         if start % max(ELEMENT_BYTES.values()):
             yield f"buffer {buffer.name} is misaligned"
-        if buffer.secret and not any(a <= start and stop <= b for a, b in layout.wiped):
+        if buffer.secret and not wiped.covers(start, stop):
             yield f"the secret buffer {buffer.name} is not wiped"
 
 
@@ -91,6 +94,8 @@ class _Order:
     """Runs the semaphores. A step's clock counts, for each core, the steps known to be over."""
 
     def __init__(self, shares: Shares) -> None:
+        self.turns: dict[int, int] = {}  # by task, its place in one order that the steps allow
+        self._cores = len(shares)
         self._places: dict[int, tuple[int, int]] = {}
         self._clocks: dict[int, list[int]] = {}
         clocks = [[0] * len(shares) for _ in shares]
@@ -110,6 +115,7 @@ class _Order:
                 queues[core, step.to].append(list(clock))
             else:
                 self._places[step], self._clocks[step] = (core, clock[core]), list(clock)
+                self.turns[step] = len(self.turns)
             clock[core] += 1
 
         stuck = [core for core, share in enumerate(shares) if clocks[core][core] < len(share)]
@@ -122,20 +128,29 @@ class _Order:
         core, position = self._places[first]
         return self._clocks[second][core] > position
 
+    def ended(self, tasks: Iterable[int]) -> list[int]:
+        """Give the earliest clock at which all of these tasks are known to be over."""
+        clock = [0] * self._cores
+        for task in tasks:
+            core, position = self._places[task]
+            clock[core] = max(clock[core], position + 1)
+        return clock
+
+    def known_to_all(self, tasks: Iterable[int]) -> list[int]:
+        """Give the latest clock that has passed whenever any of these tasks starts."""
+        return [min(counts) for counts in zip(*map(self._clocks.__getitem__, tasks), strict=True)]
+
 
 def _races(graph: TaskGraph, order: _Order) -> Iterator[str]:
-    """Two tasks that touch the same bytes, one of them writing, run in the graph's order."""
-    touches: dict[str, list[tuple[int, int, int, bool]]] = defaultdict(list)
+    """Two tasks that touch the same bytes, one of them writing, must run in the graph's order."""
+    claims: dict[str, list[Claim]] = defaultdict(list)
     for index, task in enumerate(graph.tasks):
         for part, pointer in task.accesses:
-            touches[part.buffer.name].append((index, part.start, part.stop, pointer.writes))
-    for name, listed in touches.items():
-        for (a, a_start, a_stop, a_writes), (b, b_start, b_stop, b_writes) in combinations(
-            listed, 2
-        ):
-            conflict = (a_writes or b_writes) and a_start < b_stop and b_start < a_stop
-            if conflict and a != b and not order.before(a, b):
-                first, second = graph.tasks[a].name, graph.tasks[b].name
+            claims[part.buffer.name].append(Claim(index, part.start, part.stop, pointer.writes))
+    for name, listed in claims.items():
+        for earlier, later in rivals(listed):
+            if not order.before(earlier, later):
+                first, second = graph.tasks[earlier].name, graph.tasks[later].name
                 yield f"{second!r} may not wait for {first!r}, and both touch {name}"
 
 
@@ -151,12 +166,13 @@ def _misdrawn(plan: Plan, shares: Shares, order: _Order) -> Iterator[str]:
     """The caller's core draws the random parts, in their order, and each before it is used."""
     draws, users = plan.layout.draws, _users(plan.graph)
     parts = [buffer.name for buffer in plan.graph.buffers if buffer.part_of]
+    on_caller, drawable = {step: at for at, step in enumerate(shares[0])}, set(parts)
     for name, task in draws.items():
-        if name not in parts or task not in shares[0]:
+        if name not in drawable or task not in on_caller:
             yield f"core 0 does not draw {name}"
         if not all(user == task or order.before(task, user) for user in users[name]):
             yield f"{name} may be used before it is drawn"
-    positions = {name: shares[0].index(draws[name]) if name in draws else -1 for name in parts}
+    positions = {name: on_caller[draws[name]] if name in draws else -1 for name in parts}
     for first, second in pairwise(parts):
         if positions[first] > positions[second]:
             yield f"{second} is drawn before {first}"
@@ -171,56 +187,80 @@ def _extent(plan: Plan, buffer: Buffer) -> tuple[str | None, int, int]:
     return None, start, start + buffer.size_bytes
 
 
-def _unreturned(plan: Plan, order: _Order) -> Iterator[str]:
-    """What a buffer borrows of an output is untouched until it is done, and then overwritten.
+def _unreturned(plan: Plan) -> Iterator[str]:
+    """Tasks must overwrite all the bytes of an output that a buffer borrows.
 
     That covers a call that succeeds. One that fails zeroes its outputs whole.
     """
-    graph, users = plan.graph, _users(plan.graph)
+    graph = plan.graph
     lenders = {b.name: b for b in graph.buffers if b.role is Role.OUTPUT and b.lends}
+    written: dict[str, list[tuple[int, int]]] = {name: [] for name in lenders}
+    for task in graph.tasks:
+        for part, pointer in task.accesses:
+            if part.buffer.name in lenders and not pointer.reads:
+                written[part.buffer.name].append((part.start, part.stop))
+    overwritten = {name: Coverage(ranges) for name, ranges in written.items()}
     for buffer in (b for b in graph.buffers if b.name in plan.layout.loans):
         output, start, stop = _extent(plan, buffer)
         if buffer.role is not Role.SCRATCH or output not in lenders:
             yield f"buffer {buffer.name} may not lie in {output}"
-            continue
-        if start < 0 or stop > lenders[output].size_bytes:
+        elif start < 0 or stop > lenders[output].size_bytes:
             yield f"buffer {buffer.name} is outside the output {output}"
-        left = set(range(start, stop))
-        for index, task in enumerate(graph.tasks):
-            for part, pointer in task.accesses:
-                if part.buffer.name == output and part.start < stop and start < part.stop:
-                    if not all(order.before(user, index) for user in users[buffer.name]):
-                        yield f"{task.name!r} may touch {output} while it holds {buffer.name}"
-                    if not pointer.reads:
-                        left.difference_update(range(part.start, part.stop))
-        if left:
+        elif not overwritten[output].covers(start, stop):
             yield f"buffer {buffer.name} is left behind in {output}"
 
 
 def _clobbered(plan: Plan, order: _Order) -> Iterator[str]:
-    """Of two buffers that share bytes, one is finished with before the other is begun."""
-    users = _users(plan.graph)
-    for name, task in plan.layout.draws.items():
+    """Of two buffers that share bytes, one must be finished with before the other is begun.
+
+    A buffer that lies in an output must also be finished with before a task touches those bytes.
+    """
+    graph, layout, users = plan.graph, plan.layout, _users(plan.graph)
+    for name, task in layout.draws.items():
         users[name].add(task)
+    early = {b.name for b in graph.buffers if b.role is Role.RANDOM} - layout.draws.keys()
 
-    def precedes(first: Buffer, second: Buffer) -> bool:
-        pairs = ((a, b) for a in users[first.name] for b in users[second.name])
-        from_the_start = second.role is Role.RANDOM and second.name not in plan.layout.draws
-        return not from_the_start and all(order.before(a, b) for a, b in pairs)
+    def first_turn(buffer: Buffer) -> int:
+        return -1 if buffer.name in early else min(order.turns[t] for t in users[buffer.name])
 
-    extents = [(buffer, _extent(plan, buffer)) for buffer in _workspace_buffers(plan.graph)]
-    for (one, (home, start, stop)), (other, theirs) in combinations(extents, 2):
-        overlap = home == theirs[0] and start < theirs[2] and theirs[1] < stop
-        if overlap and not (precedes(one, other) or precedes(other, one)):
-            yield f"buffers {one.name} and {other.name} overlap and may be live together"
+    # Buffers are ranked in the only order that could be safe, and tasks come after them all.
+    used = (b for b in _workspace_buffers(graph) if users[b.name] or b.name in early)
+    buffers = sorted(used, key=first_turn)
+    claims: dict[str | None, list[Claim]] = defaultdict(list)
+    for rank, buffer in enumerate(buffers):
+        home, start, stop = _extent(plan, buffer)
+        claims[home].append(Claim(rank, start, stop, exclusive=True))
+    for rank, step in enumerate(graph.tasks, len(buffers)):
+        for part, _ in step.accesses:
+            if part.buffer.name in claims:
+                claims[part.buffer.name].append(Claim(rank, part.start, part.stop, exclusive=False))
+
+    ends = [order.ended(users[buffer.name]) for buffer in buffers]
+    starts = [order.known_to_all(users[buffer.name]) for buffer in buffers]
+    starts += [order.known_to_all([task]) for task in range(len(graph.tasks))]
+    for home, listed in claims.items():
+        for earlier, later in rivals(listed):
+            name, is_ordered = buffers[earlier].name, all(map(le, ends[earlier], starts[later]))
+            if later >= len(buffers):
+                if not is_ordered:
+                    toucher = graph.tasks[later - len(buffers)].name
+                    yield f"{toucher!r} may touch {home} while it holds {name}"
+            elif not is_ordered or buffers[later].name in early:
+                pair = " and ".join(
+                    b.name for b in graph.buffers if b in (buffers[earlier], buffers[later])
+                )
+                yield f"buffers {pair} overlap and may be live together"
 
 
 def _contended(graph: TaskGraph, order: _Order) -> Iterator[str]:
-    holders = [(i, task) for i, task in enumerate(graph.tasks) if task.kernel.resource]
-    for (a, one), (b, other) in combinations(holders, 2):
-        shared = one.kernel.resource == other.kernel.resource
-        if shared and not (order.before(a, b) or order.before(b, a)):
-            yield f"{one.name!r} and {other.name!r} may hold {one.kernel.resource} together"
+    """Each task that holds a resource must end before the next holder starts."""
+    holders: dict[str, int] = {}
+    for task in order.turns:
+        if resource := graph.tasks[task].kernel.resource:
+            if resource in holders and not order.before(holders[resource], task):
+                one, other = (graph.tasks[t].name for t in sorted((holders[resource], task)))
+                yield f"{one!r} and {other!r} may hold {resource} together"
+            holders[resource] = task
 
 
 def _workspace_buffers(graph: TaskGraph) -> list[Buffer]:

@@ -1,5 +1,6 @@
 """Writes a core's share, which is its ordered steps, as the body of one C function."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -56,24 +57,26 @@ def _body(
 ) -> Iterator[str]:
     steps = schedule.shares[core]
     tasks = [plan.graph.tasks[step] for step in steps if isinstance(step, int)]
-    asking = [task for task in tasks if attempts.asks_for_rerun(plan.graph, task)]
-    may_fail = any(task.kernel.may_fail and task not in asking for task in tasks)
+    asking = {task.name for task in tasks if attempts.asks_for_rerun(plan.graph, task)}
+    may_fail = any(task.kernel.may_fail and task.name not in asking for task in tasks)
     drawn = () if core else plan.graph.random_parts
     has_syncs = len(steps) - len(tasks) > (2 if core else 0)
     yield from _locals(plan, tasks, drawn, may_fail, has_syncs)
 
-    def draws(before: int | None) -> list[tuple[str, str]]:
-        due = (part for part in drawn if plan.layout.draws.get(part.name) == before)
-        return [(attempts.draw_statement(plan.graph, part), "") for part in due]
+    draws: dict[int | None, list[tuple[str, str]]] = defaultdict(list)  # by the task that follows
+    for part in drawn:
+        statement = attempts.draw_statement(plan.graph, part)
+        draws[plan.layout.draws.get(part.name)].append((statement, ""))
 
     rows: list[tuple[str, str]] = []
     trace = [(f"trace({core});", "")] if traced else []
-    rows += trace * 2 + draws(None)
+    rows += trace * 2 + draws[None]
     for position, step in enumerate(steps):
         if isinstance(step, int):
             task = plan.graph.tasks[step]
-            flag = f"args->{attempts.FIELD}->rerun_asked[{core}]" if task in asking else "failed"
-            rows += [*draws(step), (_statement(task, flag=flag), task.name), *trace]
+            asks = task.name in asking
+            flag = f"args->{attempts.FIELD}->rerun_asked[{core}]" if asks else "failed"
+            rows += [*draws[step], (_statement(task, flag=flag), task.name), *trace]
             continue
         what = reasons[core, position]
         if core and position == 0:
@@ -81,7 +84,7 @@ def _body(
         elif core and position == len(steps) - 1:
             rows.append(("", f"Returning hands core 0 {what}." if what else ""))
         elif isinstance(step, Give):
-            first = core == 0 and step not in steps[:position]
+            first = core == 0 and steps.index(step) == position
             remark = (
                 f"done: {what}" if what else f"{'start' if first else 'release'} core {step.to}"
             )
@@ -98,7 +101,8 @@ def _locals(
 ) -> list[str]:
     offsets, loans = plan.layout.offsets, plan.layout.loans
     used = {part.buffer.name for task in tasks for part, _ in task.accesses}
-    buffers = [buffer for buffer in plan.graph.buffers if buffer.name in used or buffer in drawn]
+    used |= {part.name for part in drawn}
+    buffers = [buffer for buffer in plan.graph.buffers if buffer.name in used]
     ours = sorted((b for b in buffers if b.name in offsets), key=lambda b: offsets[b.name])
     asks = any(attempts.asks_for_rerun(plan.graph, task) for task in tasks)
     theirs = len(ours) < len(buffers) or bool(drawn) or asks

@@ -205,7 +205,8 @@ class Graph:
                 raise task.error(f"calls {task.kernel.function}, which a buffer of that name hides")
         used = {part.buffer for task in self._tasks.values() for part, _ in task.accesses}
         buffers = [b for b in self._buffers.values() if b in used or b.role is not Role.SCRATCH]
-        buffers = [b for b in buffers if all(b.name != part.part_of for part in buffers)]
+        drawn_in_parts = {buffer.part_of for buffer in buffers}
+        buffers = [buffer for buffer in buffers if buffer.name not in drawn_in_parts]
         graph = TaskGraph(self.name, self.variant, tuple(buffers), tuple(self._tasks.values()))
         if unused := [part.name for part in graph.random_parts if part not in used]:
             raise GraphError(f"{self._origin}: no task uses the random part {unused[0]}.")

@@ -47,6 +47,8 @@ def _walk(graph: TaskGraph, pieces: _Pieces) -> Iterator[tuple[int | None, int, 
     """
     for index, task in enumerate(graph.tasks):
         for part in task.reads:
+            if part.buffer.role is Role.INPUT:  # nothing writes it, so it gives no edge
+                continue
             for piece in pieces.of(part):
                 if piece.writer is not None or part.buffer.role in (Role.SCRATCH, Role.OUTPUT):
                     yield (

@@ -285,11 +285,11 @@ class TaskGraph:
                 found[buffer.name] = buffer
         return tuple(found.values())
 
-    @property
+    @cached_property
     def random_buffers(self) -> tuple[Buffer, ...]:
         return tuple(buffer for buffer in self.buffers if buffer.role is Role.RANDOM)
 
-    @property
+    @cached_property
     def random_parts(self) -> tuple[Buffer, ...]:
         """The parts of the random bytes, in the order drawn. Empty if the graph draws once."""
         return tuple(buffer for buffer in self.random_buffers if buffer.part_of)

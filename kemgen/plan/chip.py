@@ -86,4 +86,4 @@ def too_large(what: str, target: Target, callers_bytes: int, own_bytes: int) -> 
 
 def _workspace_bytes(graph: TaskGraph) -> int:
     placer = Placer(graph, alone=True, lend=True)
-    return placer.size_bytes(Schedule.serial(len(graph.tasks)).happens_before())
+    return placer.size_bytes(Schedule.serial(len(graph.tasks)).precedence())

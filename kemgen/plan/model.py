@@ -38,7 +38,7 @@ class Plan:
     def of(cls, graph: TaskGraph, schedule: Schedule, *, lend: bool = False) -> "Plan":
         """With `lend`, a schedule on one core may use outputs as workspace."""
         alone = schedule.cores == 1
-        layout = Placer(graph, alone=alone, lend=lend and alone).layout(schedule.happens_before())
+        layout = Placer(graph, alone=alone, lend=lend and alone).layout(schedule.precedence())
         return cls(graph, schedule, schedule.on_one_core(), layout)
 
 

@@ -1,7 +1,6 @@
 """Planning one operation: its variant, its schedule and its layout, which RAM ties together."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from kemgen.plan.workspace import Layout, Placer
 from kemgen.profile.model import Costs
 from kemgen.schedule.bounds import lower_bound
 from kemgen.schedule.engines import with_engines
+from kemgen.schedule.precedence import Precedence
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.search import MemoryPrice
 from kemgen.schedule.steps import Schedule
@@ -153,7 +153,7 @@ class OperationPlanner:
         """The smallest found on one core, where only waits for an engine depend on the order."""
         if graph.variant not in self._smallest:
             placer = Placer(graph, alone=True, lend=self._lend)
-            settings = Settings(price=lambda before: (placer.size_bytes(before), True))
+            settings = Settings(price=lambda order: (placer.size_bytes(order), True))
             strategy = STRATEGIES["list" if self._strategy == "optimal" else self._strategy]
             outcome = strategy(replace(self._problem(graph, 1), jobs=()), settings)
             self._smallest[graph.variant] = self.adopt(self._settled(graph), outcome.schedule)
@@ -172,8 +172,8 @@ class OperationPlanner:
     def _price(self, graph: TaskGraph, cores: int, room_bytes: int | None) -> MemoryPrice:
         placer, expected_cycles = Placer(graph), self._work[graph.variant] / cores
 
-        def price(before: Sequence[int]) -> tuple[int, bool]:
-            size = placer.size_bytes(before)
+        def price(order: Precedence) -> tuple[int, bool]:
+            size = placer.size_bytes(order)
             if room_bytes is None:
                 return worth(size, expected_cycles), True
             excess = _EXCESS_BYTE_PRICE * expected_cycles * max(0, size - room_bytes)

@@ -25,6 +25,16 @@ def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
     """In an order in which they can happen."""
     edges, shares = dag(graph), schedule.shares
     position = [0] * schedule.cores
+    places = {
+        step: (core, at) for core, share in enumerate(shares) for at, step in enumerate(share)
+    }
+    next_tasks = [_latest_tasks(share[::-1])[::-1] for share in shares]
+    last_tasks = [_latest_tasks(share) for share in shares]
+
+    def is_needed(task: int, taker: int, taken_at: int) -> bool:
+        successors = (places[later] for later in edges.successors(task))
+        return any(core == taker and at > taken_at for core, at in successors)
+
     unsent: dict[tuple[int, int], list[int]] = defaultdict(list)
     sent: dict[tuple[int, int], deque[tuple[int, list[int]]]] = defaultdict(deque)
     found = []
@@ -34,11 +44,9 @@ def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
             sent[core, step.to].append((here, unsent.pop((core, step.to), [])))
         elif isinstance(step, Take):
             given_at, ended = sent[step.source, core].popleft()
-            later = shares[core][here:]
-            to_come = set(later)
-            needed = tuple(t for t in ended if not to_come.isdisjoint(edges.successors(t)))
-            after = _first_task(shares[step.source][:given_at][::-1])
-            found.append(Sync(step.source, given_at, core, here, after, _first_task(later), needed))
+            needed = tuple(task for task in ended if is_needed(task, core, here))
+            after, before = last_tasks[step.source][given_at], next_tasks[core][here]
+            found.append(Sync(step.source, given_at, core, here, after, before, needed))
         else:
             for other in range(schedule.cores):
                 unsent[core, other].append(step)
@@ -46,8 +54,12 @@ def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
     return found
 
 
-def _first_task(steps: tuple[Step, ...]) -> int | None:
-    return next((step for step in steps if isinstance(step, int)), None)
+def _latest_tasks(steps: tuple[Step, ...]) -> list[int | None]:
+    """For each position, the last task among the steps up to it."""
+    found: list[int | None] = [None]
+    for step in steps:
+        found.append(step if isinstance(step, int) else found[-1])
+    return found[1:]
 
 
 def named(graph: TaskGraph, tasks: tuple[int, ...], most: int = 4) -> str:

@@ -5,21 +5,20 @@ program order and semaphores. Predicted times play no part. By the same rule a b
 output, if every use of the buffer happens before every use of those bytes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from kemgen.graph.model import Buffer, Role, TaskGraph
+from kemgen.graph.model import Buffer, Role, Slice, TaskGraph
+from kemgen.plan.occupancy import Occupancy
+from kemgen.schedule.precedence import Precedence
 
 ALIGNMENT = 4
 WIPE_UNIT = 16  # the runtime wipes four words at a time
 
-_Before = Sequence[int] | Mapping[int, int]  # for each task, the mask of those that are over
-_Placed = tuple[int, int, int, int]  # start, stop, its users, and the tasks not over at its first
-
 
 @dataclass(frozen=True)
 class Loan:
-    """A buffer starts at the first word boundary from `offset` on, in an output."""
+    """A buffer's place in an output: it starts at the first word boundary from `offset` on."""
 
     output: str
     offset: int
@@ -44,44 +43,33 @@ def round_up(value: int, unit: int) -> int:
 
 
 class Placer:
-    """Places the buffers of one graph, for many schedules.
+    """Places the buffers of one graph, for as many schedules as a search wants to try.
 
-    For those on one core, `alone` draws random parts as late as can be, and `lend` uses outputs.
+    Two options are only for schedules on one core. With `alone`, each random part is drawn as late
+    as it can be. With `lend`, buffers may lie in the outputs that allow it.
     """
 
     def __init__(self, graph: TaskGraph, *, alone: bool = False, lend: bool = False) -> None:
-        users: dict[str, list[int]] = {b.name: [] for b in graph.buffers if b.in_workspace}
-        # Bytes of an output are taken from their first use on, for good.
-        self._outputs: dict[str, tuple[int, list[tuple[int, int, int]]]] = {
-            b.name: (b.size_bytes, []) for b in graph.buffers if lend and b.lends
-        }
+        self._users: dict[str, list[int]] = {b.name: [] for b in graph.buffers if b.in_workspace}
+        self._output_bytes = {b.name: b.size_bytes for b in graph.buffers if lend and b.lends}
+        self._output_uses: list[tuple[Slice, int]] = []
         for index, task in enumerate(graph.tasks):
-            for name in {part.buffer.name for part, _ in task.accesses} & users.keys():
-                users[name].append(index)
+            for name in {part.buffer.name for part, _ in task.accesses} & self._users.keys():
+                self._users[name].append(index)
             for part, _ in task.accesses:
-                if part.buffer.name in self._outputs:
-                    self._outputs[part.buffer.name][1].append((part.start, part.stop, index))
+                if part.buffer.name in self._output_bytes:
+                    self._output_uses.append((part, index))
         buffers = (buffer for buffer in graph.buffers if buffer.in_workspace)
         self._buffers = sorted(buffers, key=lambda buffer: -buffer.size_bytes)
         self._sizes = [round_up(buffer.size_bytes, ALIGNMENT) for buffer in self._buffers]
+        self._drawn_late = [buffer.name for buffer in graph.random_parts] if alone else []
+        self._all_tasks = (1 << len(graph.tasks)) - 1
 
-        # Parts are drawn in order, so each is there by the first use of any later one.
-        self._awaiting: dict[str, list[int]] = {}
-        parts = graph.random_parts if alone else ()
-        for number, buffer in enumerate(parts):
-            self._awaiting[buffer.name] = [t for later in parts[number:] for t in users[later.name]]
-        self._masks = [sum(1 << task for task in users[b.name]) for b in self._buffers]
-        # Other random bytes are there before any task.
-        self._users = [
-            self._awaiting.get(b.name) if b.role is Role.RANDOM else users[b.name]
-            for b in self._buffers
-        ]
+    def size_bytes(self, order: Precedence) -> int:
+        return self._extent(self._places(order))
 
-    def size_bytes(self, before: _Before) -> int:
-        return self._extent(self._places(before))
-
-    def layout(self, before: _Before) -> Layout:
-        places = list(zip(self._buffers, self._places(before), strict=True))
+    def layout(self, order: Precedence) -> Layout:
+        places = list(zip(self._buffers, self._places(order), strict=True))
         placed = [(b, at) for b, at in places if isinstance(at, int)]
         wiped: list[tuple[int, int]] = []
         for start, stop in sorted((at, at + b.size_bytes) for b, at in placed if b.secret):
@@ -95,7 +83,7 @@ class Placer:
             self._extent([at for _, at in places]),
             tuple(wiped),
             loans={b.name: at for b, at in places if isinstance(at, Loan)},
-            draws={name: _earliest(tasks, before) for name, tasks in self._awaiting.items()},
+            draws=self._draws(order),
         )
 
     def _extent(self, places: list[int | Loan]) -> int:
@@ -103,55 +91,60 @@ class Placer:
         ends = (at + size for at, size in pairs if isinstance(at, int))
         return round_up(max(ends, default=0), WIPE_UNIT)
 
-    def _places(self, before: _Before) -> list[int | Loan]:
-        """Largest first, each at the lowest offset that is clear of those it may be live with."""
-        placed: list[_Placed] = []  # by offset
-        lent = {
-            name: sorted((start, stop, -1, ~before[task]) for start, stop, task in accesses)
-            for name, (_, accesses) in self._outputs.items()
-        }
+    def _draws(self, order: Precedence) -> dict[str, int]:
+        """Parts are drawn in order, so each is drawn before its first use and any later part's."""
+        draws: dict[str, int] = {}
+        first: list[int] = []
+        for name in reversed(self._drawn_late):
+            candidates = (*first, *self._users[name])
+            first = [min(candidates, key=lambda task: order.before[task].bit_count())]
+            draws[name] = first[0]
+        return dict(reversed(draws.items()))
+
+    def _places(self, order: Precedence) -> list[int | Loan]:
+        """Place the largest first, each at the lowest offset where it meets no live buffer.
+
+        A buffer is `live` during its uses and every task that must run between two of them. It is
+        `exposed` to each task that neither precedes all of its uses nor follows them all. Two
+        buffers may be live together exactly when one is exposed to a task in which the other is.
+        """
+        before, after, all_tasks = order.before, order.after, self._all_tasks
+        workspace, draws = Occupancy(), self._draws(order)
+        outputs = {name: Occupancy() for name in self._output_bytes}
+        for part, task in self._output_uses:  # these bytes are occupied from then on, for good
+            outputs[part.buffer.name].occupy(part.start, part.stop, all_tasks ^ before[task])
+
         places: list[int | Loan] = []
-        for buffer, size, uses, users in zip(
-            self._buffers, self._sizes, self._masks, self._users, strict=True
-        ):
-            over = 0 if users is None else -1  # the tasks that are over before its first use
-            for task in users or ():
-                over &= before[task]
-            if users and buffer.part_of:
-                uses |= 1 << _earliest(users, before)
-            if lent and (loan := self._borrow(lent, buffer, uses, ~over)):
+        for buffer, size in zip(self._buffers, self._sizes, strict=True):
+            users = self._users[buffer.name]
+            if buffer.name in draws:
+                users = [*users, draws[buffer.name]]
+            uses = before_some = after_some = 0
+            before_all = after_all = all_tasks
+            for task in users:
+                uses |= 1 << task
+                before_some |= before[task]
+                after_some |= after[task]
+                before_all &= before[task]
+                after_all &= after[task]
+            if buffer.role is Role.RANDOM and buffer.name not in draws:  # drawn before any task
+                before_all, after_some = 0, all_tasks
+            live, exposed = uses | before_some & after_some, all_tasks ^ (before_all | after_all)
+
+            if outputs and (loan := self._borrow(outputs, buffer, live, exposed)):
                 places.append(loan)
-                continue
-            offset = _lowest_offset(placed, size, uses, ~over)
-            places.append(offset)
-            placed.append((offset, offset + size, uses, ~over))
-            placed.sort()
+            else:
+                places.append(offset := workspace.lowest_free(size, exposed))
+                workspace.occupy(offset, offset + size, live)
         return places
 
     def _borrow(
-        self, lent: Mapping[str, list[_Placed]], buffer: Buffer, uses: int, unfinished: int
+        self, outputs: Mapping[str, Occupancy], buffer: Buffer, live: int, exposed: int
     ) -> Loan | None:
-        size = buffer.size_bytes + ALIGNMENT - 1
-        for name, placed in lent.items() if buffer.role is Role.SCRATCH else ():
-            offset = _lowest_offset(placed, size, uses, unfinished)
-            if offset + size <= self._outputs[name][0]:
-                placed.append((offset, offset + size, uses, unfinished))
-                placed.sort()
+        size = buffer.size_bytes + ALIGNMENT - 1  # the caller's output may lie at any address
+        for name, output in outputs.items() if buffer.role is Role.SCRATCH else ():
+            offset = output.lowest_free(size, exposed)
+            if offset + size <= self._output_bytes[name]:
+                output.occupy(offset, offset + size, live)
                 return Loan(name, offset)
         return None
-
-
-def _earliest(tasks: list[int], before: _Before) -> int:
-    """On one core."""
-    return min(tasks, key=lambda task: before[task].bit_count())
-
-
-def _lowest_offset(placed: list[_Placed], size: int, uses: int, unfinished: int) -> int:
-    offset = 0
-    for start, stop, other_uses, other_unfinished in placed:
-        if other_uses & unfinished and uses & other_unfinished:
-            if offset + size <= start:
-                break
-            if stop > offset:
-                offset = stop
-    return offset

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kemgen.profile.model import RuntimeCycles
+from kemgen.schedule.precedence import Precedence
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.steps import Give, Schedule, Step, Take
 from kemgen.schedule.timing import handover_cycles, worker_exit_cycles
@@ -49,21 +50,21 @@ class Draft:
         end, cycles = self.end, problem.cycles_with(self.software)
         return sorted(self.order, key=lambda task: end[task] - cycles[task])
 
-    def happens_before(self, order: Sequence[int]) -> list[int]:
-        """As `Schedule.happens_before`, given `by_start`, without building the schedule."""
-        heard: dict[int, list[int]] = {}
+    def precedence(self, order: Sequence[int]) -> Precedence:
+        """Give what `Schedule.precedence` would, without building it. `order` is `by_start`."""
+        heard: dict[int, list[tuple[int, int]]] = {}
         for sync in self.syncs:
             if sync.after != EDGE:
-                heard.setdefault(sync.before, []).append(sync.after)
-        core, known, before = self.core, [0] * len(self.clocks), [0] * len(order)
+                heard.setdefault(sync.before, []).append((sync.after, sync.before))
+        core, last_task = self.core, [EDGE] * len(self.clocks)
+        links: list[tuple[int, int]] = []
         for task in order:
-            mask = known[core[task]]
+            if last_task[core[task]] != EDGE:
+                links.append((last_task[core[task]], task))
             if task in heard:
-                for producer in heard[task]:
-                    mask |= before[producer] | 1 << producer
-            before[task] = mask
-            known[core[task]] = mask | 1 << task
-        return before
+                links += heard[task]
+            last_task[core[task]] = task
+        return Precedence(len(order), links)
 
 
 def draft(
@@ -217,7 +218,7 @@ def to_schedule(problem: Problem, drafted: Draft) -> Schedule:
         for sync in drafted.syncs:
             if sync is not forks.get(sync.taker) and sync is not joins.get(sync.giver):
                 rest = [other for other in syncs if other is not sync]
-                known = replace(drafted, syncs=rest).happens_before(order)
+                known = replace(drafted, syncs=rest).precedence(order).before
                 if not any(need & ~mask for need, mask in zip(needs, known, strict=True)):
                     syncs = rest
     return Schedule(tuple(_share(core, drafted, syncs, used) for core in used), drafted.software)

@@ -1,6 +1,6 @@
 """List scheduling: one pass that puts each task where it can start first."""
 
-from bisect import insort
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
 from kemgen.schedule.draft import Draft, Spans, draft, first_gap
@@ -25,6 +25,8 @@ def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
     held: dict[str | None, Spans] = {resource: [] for resource in problem.resources if resource}
     locked: dict[str | None, Spans] = {lock: [] for lock in problem.locks.values()}
     software = set()
+    # A task of no cycles fits between two spans that touch, so then they must stay apart.
+    merge = all(cycles) and all(problem.in_software.values())
     core, end = [0] * len(problem), [0] * len(problem)
 
     for task in sorted(range(len(problem)), key=turn.__getitem__):
@@ -41,11 +43,23 @@ def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
         if in_software:
             software.add(task)
             cycles[task], needed = problem.in_software[task], None
-        insort(busy[core[task]], (end[task], end[task] - cycles[task]))
+        _book(busy[core[task]], end[task] - cycles[task], end[task], merge)
         if needed is not None:
-            insort(needed, (end[task], end[task] - cycles[task]))
+            _book(needed, end[task] - cycles[task], end[task], merge)
     order = sorted(range(len(problem)), key=lambda task: (end[task] - cycles[task], end[task]))
     return draft(problem, order, core, frozenset(software))
+
+
+def _book(spans: Spans, start: int, end: int, merge: bool) -> None:
+    """Add a span. Merging it with those that it touches keeps the search for a gap short."""
+    first = last = bisect_left(spans, (end, start))
+    if merge and first and spans[first - 1][0] == start:
+        first -= 1
+        start = spans[first][1]
+    if merge and last < len(spans) and spans[last][1] == end:
+        end = spans[last][0]
+        last += 1
+    spans[first:last] = [(end, start)]
 
 
 def openings(

@@ -5,7 +5,7 @@ Effort is a count of steps and the random numbers are seeded, so a result is rep
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from random import Random
@@ -14,11 +14,12 @@ from kemgen.schedule.bounds import unslowed_bound
 from kemgen.schedule.draft import EDGE, Draft, draft, to_schedule
 from kemgen.schedule.greedy import justified
 from kemgen.schedule.moves import Mover
+from kemgen.schedule.precedence import Precedence
 from kemgen.schedule.problem import Problem
 from kemgen.schedule.timing import predict
 
 # Given what happens before each task, the cycles that its RAM is worth, and whether it fits.
-MemoryPrice = Callable[[Sequence[int]], tuple[int, bool]]
+MemoryPrice = Callable[[Precedence], tuple[int, bool]]
 
 # A plan with few syncs is worth this share of its length.
 _FEW_SYNCS_SHARE = 0.01
@@ -65,7 +66,7 @@ class Search:
 
     def scored(self, drafted: Draft) -> Scored:
         order = drafted.by_start(self.problem)
-        memory, fits = self._price(drafted.happens_before(order)) if self._price else (0, True)
+        memory, fits = self._price(drafted.precedence(order)) if self._price else (0, True)
         self.saw_misfit |= not fits
         makespan = self._makespan(drafted)
         score = self._time(drafted, makespan) + memory

@@ -10,6 +10,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kemgen.schedule.precedence import Precedence
+
 
 @dataclass(frozen=True)
 class Give:
@@ -65,17 +67,18 @@ class Schedule:
         """The same tasks in one of the orders that this schedule allows."""
         return Schedule((tuple(step for _, step in self.walk() if isinstance(step, int)),))
 
-    def happens_before(self) -> dict[int, int]:
-        """For each task, a mask of the tasks that have ended when it starts, whatever stalls."""
-        known = [0] * self.cores
-        sent: dict[tuple[int, int], deque[int]] = defaultdict(deque)
-        before = {}
+    def precedence(self) -> Precedence:
+        # For each core, its last task and the tasks whose ends it has been told of since.
+        latest: list[frozenset[int]] = [frozenset()] * self.cores
+        sent: dict[tuple[int, int], deque[frozenset[int]]] = defaultdict(deque)
+        links: list[tuple[int, int]] = []
         for core, step in self.walk():
             if isinstance(step, Give):
-                sent[core, step.to].append(known[core])
+                sent[core, step.to].append(latest[core])
             elif isinstance(step, Take):
-                known[core] |= sent[step.source, core].popleft()
+                latest[core] |= sent[step.source, core].popleft()
             else:
-                before[step] = known[core]
-                known[core] |= 1 << step
-        return before
+                links += ((earlier, step) for earlier in latest[core])
+                latest[core] = frozenset({step})
+        tasks = sum(isinstance(step, int) for share in self.shares for step in share)
+        return Precedence(tasks, links)

@@ -9,9 +9,10 @@ One that waits for an engine's result polls, and so is busy. Engines themselves 
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import itemgetter
 
 from kemgen.profile.model import RuntimeCycles
 from kemgen.schedule.problem import Problem
@@ -92,12 +93,12 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
     waiting = dict.fromkeys(range(1, schedule.cores), 0)  # core: the core it waits for
     leaving = set(waiting)
     slots: dict[int, Slot] = {}
-    busy: list[tuple[int, int]] = []
+    busy: list[list[tuple[int, int]]] = [[] for _ in clocks]  # by core, in order of time
     task_cycles = problem.cycles_with(schedule.software)
     holders: dict[str, Slot] = {}  # by lock, the last to have asked
 
     def spend(core: int, cycles: int) -> None:
-        busy.append((clocks[core], clocks[core] + cycles))
+        busy[core].append((clocks[core], clocks[core] + cycles))
         clocks[core] += cycles
 
     def due(core: int) -> int:
@@ -150,7 +151,7 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
         pending[core].popleft()
 
     assert not any(pending), "the schedule deadlocks"
-    slowed = _stretch(busy, runtime.slowdown_permille)
+    slowed = _stretch(chain(*busy), runtime.slowdown_permille)
 
     def stretched(slot: Slot) -> Slot:
         start = slowed(slot.start)
@@ -161,18 +162,19 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
 
 
 def _polled_until(
-    busy: list[tuple[int, int]], started: int, now: int, latency: int, permille: int
+    busy: list[list[tuple[int, int]]], started: int, now: int, latency: int, permille: int
 ) -> int:
     """When an engine is done, for a core that polls from `now`. Slowed time passes faster."""
     latest = started + latency
     if latest <= now:
         return now
-    spans = [(max(start, started), end) for start, end in busy if end > started]
+    since = (spans[bisect_right(spans, started, key=itemgetter(1)) :] for spans in busy)
+    spans = [(max(start, started), end) for start, end in chain(*since)]
     slowed = _stretch([*spans, (now, latest)], permille)
     return bisect_left(range(latest), latest, now, key=slowed)
 
 
-def _stretch(busy: list[tuple[int, int]], permille: int) -> Callable[[int], int]:
+def _stretch(busy: Iterable[tuple[int, int]], permille: int) -> Callable[[int], int]:
     """Maps a time without the slowdown to the time with it."""
     changes: dict[int, int] = defaultdict(int, {0: 0})
     for start, end in busy:

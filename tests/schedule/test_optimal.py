@@ -58,9 +58,9 @@ def little_effort():
 
 
 def is_safe(problem, schedule):
-    before = schedule.happens_before()
     if sum(1 for _ in schedule.walk()) < sum(map(len, schedule.shares)):
         return False
+    before = schedule.precedence().before
     rivals = [
         (a, b)
         for a, b in combinations(range(len(problem)), 2)
@@ -181,8 +181,8 @@ def ml_kem(size, operation, variant, strategy, budget_bytes=10**6):
     costs = Costs(scheme, profile, load_target(profile.target))
     problem, placer = problem_of(graph, costs, 2), Placer(graph)
 
-    def price(before):
-        size_bytes = placer.size_bytes(before)
+    def price(order):
+        size_bytes = placer.size_bytes(order)
         return 3 * size_bytes + 20 * max(0, size_bytes - budget_bytes), size_bytes <= budget_bytes
 
     outcome = strategy(problem, Settings(price=price))
