@@ -147,7 +147,7 @@ def chip_macros(target: Target) -> Mapping[str, bool]:
 
     It defines the macro of its own chip, and never that of a chip with another instruction set.
     """
-    chips = map(load_target, target_names())
+    chips = (load_target(name) for name in target_names() if name != target.name)
     foreign = {chip.system.macro: False for chip in chips if chip.isa != target.isa}
     return {macro: on for macro, on in (foreign | {target.system.macro: True}).items() if macro}
 
