@@ -19,6 +19,7 @@ from kemgen.emit.component import component_files
 from kemgen.emit.folder import EDITED, Files, stale_files, write_component
 from kemgen.emit.formats import SDK_FORMAT
 from kemgen.emit.manifest import read_manifest
+from kemgen.emit.renaming import DEFAULT_PREFIX
 from kemgen.errors import CheckError, InputError, Tell
 from kemgen.graph.model import Scheme
 from kemgen.plan.component import plan_component
@@ -68,6 +69,7 @@ class Output:
     folder: Path
     format_name: str = SDK_FORMAT
     force: bool = False  # replace files that kemgen did not write
+    prefix: str = DEFAULT_PREFIX  # of every name in the component
 
 
 def settle(
@@ -170,7 +172,12 @@ def _files(planned: Planned, output: Output) -> Files:
     check_budget(plans, planned.job.request.ram_bytes)
     command = _command_line(planned.job, output)
     files = component_files(
-        plans, target, command, choices=planned.build, format_name=output.format_name
+        plans,
+        target,
+        command,
+        choices=planned.build,
+        format_name=output.format_name,
+        prefix=output.prefix,
     )
     if not target.sdk.is_package:
         return files
@@ -186,6 +193,7 @@ def _command_line(job: Job, output: Output) -> str:
     strategy = None if job.use_stored else job.request.strategy
     words = job.request.as_options(job.target.name, strategy)
     words += [] if output.format_name == SDK_FORMAT else ["--format", output.format_name]
+    words += [] if output.prefix == DEFAULT_PREFIX else ["--prefix", output.prefix]
     return shlex.join(["kemgen", "schedule", *names, *words])
 
 

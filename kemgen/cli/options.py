@@ -12,6 +12,7 @@ import click
 
 from kemgen.cli import completion
 from kemgen.emit.formats import SDK_FORMAT
+from kemgen.emit.renaming import DEFAULT_PREFIX, require_fit_prefix
 from kemgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,6 +58,20 @@ out = click.option(
     help="Where to write the component.  [default: generated/TARGET]",
 )
 force = click.option("--force", is_flag=True, help="Replace files there that kemgen did not write.")
+
+
+def _fit_prefix(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
+    require_fit_prefix(name)
+    return name
+
+
+prefix = click.option(
+    "--prefix",
+    default=DEFAULT_PREFIX,
+    metavar="NAME",
+    callback=_fit_prefix,
+    help="Begin the C names with this in place of kemgen, so that two components link together.",
+)
 component = click.option(
     "--from",
     "folder",

@@ -67,7 +67,8 @@ def record(
     require_esp_idf(target)
     scheme, *others = component.scheme_names(held_names((name,) if name else (), component))
     if others:
-        raise InputError(f"{component.folder} holds {', '.join([scheme, *others])}. Name one.")
+        held = ", ".join([scheme, *others])
+        raise InputError(f"{component.named_folder} holds {held}. Name one.")
     operations = component.manifest.schemes[scheme].operations
     if operation not in operations:
         raise unknown("operation", operation, operations)

@@ -42,6 +42,7 @@ _OTHER_FORMATS = [f"{one.summary} in generated/TARGET-{name}" for name, one in o
     show_default=True,
     help=", or ".join(["For the chip's SDK", *_OTHER_FORMATS]) + ".",
 )
+@options.prefix
 @options.out
 @options.force
 @click.option(
@@ -56,6 +57,7 @@ def schedule(
     target_name: str,
     strategy: str | None,
     format_name: str,
+    prefix: str,
     out: Path | None,
     force: bool,
     check: bool,
@@ -91,7 +93,7 @@ def schedule(
             schemes, target, request, tell, use_stored=strategy is None, store=not check
         )
         planned = pipeline.plan(job, tell)
-        finish(planned, pipeline.Output(folder, format_name, force), tell)
+        finish(planned, pipeline.Output(folder, format_name, force, prefix), tell)
     plans = planned.plans
     if as_json:
         print_json(row for plan in plans for row in plan_rows(plan, request, explain))

@@ -31,6 +31,7 @@ _INTERRUPTED = 130
     metavar="SECONDS",
     help="Start no round after this long.  [default: until nothing improves]",
 )
+@options.prefix
 @options.out
 @options.force
 @options.as_json
@@ -40,6 +41,7 @@ def tune(
     port: str | None,
     no_flash: bool,
     budget: float | None,
+    prefix: str,
     out: Path | None,
     force: bool,
     as_json: bool,
@@ -74,7 +76,9 @@ def tune(
         raise SystemExit(_INTERRUPTED) from None
 
     folder = out or options.usual_folder(target.name)
-    pipeline.write(loop.tuned_plans(job, tuners), pipeline.Output(folder, force=force), tell)
+    pipeline.write(
+        loop.tuned_plans(job, tuners), pipeline.Output(folder, force=force, prefix=prefix), tell
+    )
     if as_json:
         print_json(row for tuner in tuners for row in tuning_rows(tuner))
     else:

@@ -9,12 +9,15 @@ from kemgen.emit.choices import BuildChoices
 from kemgen.emit.contents import Contents, copied_files, kernel_files, rendered_headers
 from kemgen.emit.describe import describe
 from kemgen.emit.formats import SDK_FORMAT, Format, format_for
+from kemgen.emit.prefix import prefixed
+from kemgen.emit.renaming import DEFAULT_PREFIX
 from kemgen.emit.self_tests import self_tests
 from kemgen.emit.shares import Signals
 from kemgen.emit.text import render
 from kemgen.emit.views import SchemeView, scheme_view
 from kemgen.graph.catalogue import default_names
 from kemgen.graph.library import BYTES_FILES, SHA3_FILES
+from kemgen.locations import GRAPHS
 from kemgen.plan.model import SchemePlan, component_bytes, shared_ram
 from kemgen.plan.ram import SPARE_STACK_BYTES
 from kemgen.plan.workspace import WIPE_UNIT
@@ -36,6 +39,7 @@ def component_files(
     *,
     choices: BuildChoices | None = None,
     format_name: str = SDK_FORMAT,
+    prefix: str = DEFAULT_PREFIX,
     traced: bool = False,
     least_cores: int = 1,
 ) -> dict[str, str]:
@@ -107,7 +111,10 @@ def component_files(
     contents = Contents(files, flags, target, plans, example.plan if example else None, context)
     contents = _with_format(contents, format_for(target, format_name))
     described = describe(plans, target, contents.flags, contents.files)
-    return dict(contents.files) | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
+    users_files = [path.name for path in (*kernels, *assembly) if not path.is_relative_to(GRAPHS)]
+    users_files += [scheme.file_name for scheme in schemes if scheme.plan.scheme.source]
+    files, described = prefixed(contents.files, described, prefix, users_files)
+    return files | {manifest.FILE_NAME: dump_record(described, manifest.FORMAT)}
 
 
 def _with_format(contents: Contents, output_format: Format) -> Contents:

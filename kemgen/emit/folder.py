@@ -10,6 +10,7 @@ order, and the folder always holds the old component, the new one, or one that d
 5. The gates get their new content, and the journal is removed.
 """
 
+import fnmatch
 import logging
 import os
 from collections.abc import Collection, Mapping
@@ -19,6 +20,7 @@ from pathlib import Path
 
 from kemgen.emit.formats import FORMATS
 from kemgen.emit.manifest import FILE_NAME, JOURNAL_NAME, file_digest, read_manifest
+from kemgen.emit.renaming import DEFAULT_PREFIX
 from kemgen.errors import InputError
 from kemgen.files import MEGABYTE, as_bytes, holds, read_bytes, read_source
 from kemgen.outputs import exclusive
@@ -118,10 +120,14 @@ def _replace(folder: Path, files: Files, ours: Versions) -> None:
     dropped = sorted(ours.keys() - files.keys())
     if not changed and not dropped and not (folder / JOURNAL_NAME).exists():
         return
-    # Those of every format, since the folder may hold a component of another. They close in this
-    # order, and open in the reverse.
+    # Those of every format, since the folder may hold a component of another, and with any
+    # prefix. They close in this order, and open in the reverse.
     gates = (gate for one in FORMATS.values() for gate in one.gates)
-    closed = {name: text for name, text in gates if name in files or name in ours}
+    closed = {
+        name: text
+        for gate, text in gates
+        for name in fnmatch.filter(sorted({*files, *ours}), gate.replace(DEFAULT_PREFIX, "*"))
+    }
     versions = _with_versions_of(files, _with_versions_of(closed, ours))
     journal = _Journal({name: tuple(sorted(versions[name])) for name in sorted(versions)})
     steps: list[tuple[str, str | bytes | None]] = [  # None removes the file

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kemgen.emit.renaming import DEFAULT_PREFIX
 from kemgen.errors import InputError
 from kemgen.files import as_bytes
 from kemgen.graph.model import Answer, PublicPart, Scheme, Slice
@@ -69,6 +70,9 @@ class Manifest:
     flags: tuple[str, ...]
     schemes: Mapping[str, SchemeEntry]
     files: Mapping[str, str]  # the digest of each file as it was written
+    prefix: str = field(default=DEFAULT_PREFIX, metadata=ADDED_LATER)
+    # The names that begin with the prefix by themselves, such as those of a user's kernels.
+    not_renamed: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
 
 
 def revealed_by(scheme: Scheme) -> tuple[Revealed, ...]:

@@ -1,18 +1,30 @@
 """Building a component, as it lies on disk, into the firmware."""
 
+import atexit
 import json
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kemgen.emit.manifest import Manifest, OperationEntry, file_digest, load_manifest
+from kemgen.emit.manifest import (
+    FILE_NAME,
+    FORMAT,
+    Manifest,
+    OperationEntry,
+    file_digest,
+    load_manifest,
+)
+from kemgen.emit.prefix import unprefixed
+from kemgen.emit.renaming import DEFAULT_PREFIX
 from kemgen.emit.text import render
 from kemgen.errors import InputError
 from kemgen.files import write_files
 from kemgen.locations import FIRMWARE
 from kemgen.plan.chip import MOST_HELD_RANDOM_BYTES
+from kemgen.records import dump_record
 from kemgen.run.board import flashed, project_files
 from kemgen.run.firmware import SPARE_INPUT_BYTES, DirectLink, Firmware
 from kemgen.run.survey import Step
@@ -26,10 +38,25 @@ from kemgen.targets.transports.launch import launch
 class Component:
     folder: Path
     manifest: Manifest
+    origin: Path | None = None  # the user's folder, if `folder` is a copy of it
 
     @classmethod
     def at(cls, folder: Path) -> "Component":
-        return cls(folder, load_manifest(folder))
+        """Open a component. One with a prefix is built from a copy that has the usual names."""
+        manifest = load_manifest(folder)
+        if manifest.prefix == DEFAULT_PREFIX:
+            return cls(folder, manifest)
+        files, manifest = unprefixed(folder, manifest)
+        copy = Path(tempfile.mkdtemp(prefix="kemgen-"))
+        atexit.register(shutil.rmtree, copy, ignore_errors=True)
+        files[FILE_NAME] = dump_record(manifest, FORMAT)
+        write_files({copy / name: content for name, content in files.items()})
+        return cls(copy, manifest, folder)
+
+    @property
+    def named_folder(self) -> Path:
+        """The folder that the user knows the component by."""
+        return self.origin or self.folder
 
     @property
     def sources(self) -> tuple[Path, ...]:
@@ -57,7 +84,8 @@ class Component:
             if name not in self.manifest.schemes:
                 held = ", ".join(self.manifest.schemes)
                 raise InputError(
-                    f"{self.folder} has no {name}; it holds {held}. Schedule that scheme first."
+                    f"{self.named_folder} has no {name}; it holds {held}. "
+                    "Schedule that scheme first."
                 )
         return list(wanted or self.manifest.schemes)
 

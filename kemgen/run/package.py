@@ -44,10 +44,11 @@ def with_modules(
             for plan in plans
             for build in BUILDS
         }
+        written = manifest.read_manifest(component.named_folder)
     built |= copies_of({**files, **built})
     digests = {name: manifest.file_digest(content) for name, content in built.items()}
-    listed = dict(sorted({**component.manifest.files, **digests}.items()))
-    described = dump_record(replace(component.manifest, files=listed), manifest.FORMAT)
+    listed = dict(sorted({**written.files, **digests}.items()))
+    described = dump_record(replace(written, files=listed), manifest.FORMAT)
     return {**files, **built, manifest.FILE_NAME: described}
 
 
@@ -77,8 +78,8 @@ def require_true_copies(component: Component) -> None:
     for name, text in copies_of(found).items():
         if found.get(name, text) != text:
             raise CheckError(
-                f"{component.folder / name} does not match the JavaScript and the modules that "
-                "were tested. Run `kemgen schedule --force` to write the package again."
+                f"{component.named_folder / name} does not match the JavaScript and the modules "
+                "that were tested. Run `kemgen schedule --force` to write the package again."
             )
 
 

@@ -23,7 +23,9 @@ def verify_component(
     """Run the cases of `files`, or if there are none, the suites that need no data."""
     schemes = suites_of(component, names)
     if files and not any(one.takes_vectors for one in schemes):
-        raise InputError(f"known-answer files are for KEMs, and {component.folder} holds none.")
+        raise InputError(
+            f"known-answer files are for KEMs, and {component.named_folder} holds none."
+        )
     try:
         rows = (
             _from_files(component, names, target, files)

@@ -30,7 +30,7 @@ def marked_schedule(component: Component, name: str, tasks: list[Footprint]) -> 
                 shares.setdefault(f"{operation}_alone", []).append(task)
     except InputError as error:
         raise InputError(
-            f"{component.folder / FILE_NAME} is damaged: {error}. "
+            f"{component.named_folder / FILE_NAME} is damaged: {error}. "
             "Run `kemgen schedule --force` to write it again."
         ) from None
     by_name = {source.name: source for source in component.sources}
