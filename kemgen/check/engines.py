@@ -21,7 +21,7 @@ Locks = Mapping[str, str]  # by engine that may be used, the lock that guards it
 
 @dataclass(frozen=True)
 class _Hold:
-    """From the task that takes a lock to the one that releases it, which may be the same."""
+    """The use of a lock, from the task that takes it to the one that releases it (maybe itself)."""
 
     lock: str
     first: int
@@ -34,7 +34,11 @@ def lock_faults(
     locks: Locks,
     before: Callable[[int, int], bool],
 ) -> Iterator[str]:
-    """`before` says if one task has ended when another starts. Only the first fault counts."""
+    """Yield the ways in which the shares misuse a lock.
+
+    `before` says whether one task has ended when another starts. Each check relies on the earlier
+    ones, so only the first fault is meaningful.
+    """
     yield from _lacking(graph, locks)
     names = [task.name for task in graph.tasks]
     places = {
@@ -83,7 +87,10 @@ def _unordered_with(
 def check_engine_times(
     graph: TaskGraph, timetable: Timetable, locks: Locks, latencies: Mapping[int, int]
 ) -> None:
-    """`latencies` are by the task that collects."""
+    """Raise CheckError if the timetable has two tasks hold one lock, or collects a job too soon.
+
+    `latencies` gives the cycles of each engine's job, by the task that collects it.
+    """
     for fault in _time_faults(graph, timetable, locks, latencies):
         raise CheckError(f"the timetable for {graph.operation} is wrong: {fault}.")
 
@@ -111,7 +118,10 @@ def _lacking(graph: TaskGraph, locks: Locks) -> Iterator[str]:
 
 
 def _holds(graph: TaskGraph, locks: Locks) -> Iterator[_Hold]:
-    """The graph's builder has made sure that each engine's starts and collects alternate."""
+    """Yield each use of a lock.
+
+    The graph's builder has checked that starts and collects alternate.
+    """
     started: dict[str, int] = {}
     for number, task in enumerate(graph.tasks):
         engine, phase = task.kernel.engine, task.kernel.phase

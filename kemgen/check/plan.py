@@ -24,14 +24,14 @@ class UnsafePlan(CheckError):
 
 
 def check_plan(plan: Plan, locks: Locks | None = None) -> None:
-    """Checks its schedule, and the order that runs where there is only one core."""
+    """Raise UnsafePlan unless both the plan's schedule and its one-core fallback are safe."""
     for shares in (plan.schedule.shares, plan.alone.shares):
         for fault in _faults(plan, shares, locks or {}):
             raise UnsafePlan(f"the plan for {plan.graph.operation} is unsafe: {fault}.")
 
 
 def check_shares(graph: TaskGraph, shares: Shares, locks: Locks) -> None:
-    """Checks a schedule from a file, before anything is derived from it."""
+    """Check a schedule that was read from a file, before anything is derived from it."""
     for fault in _share_faults(graph, shares, locks):
         raise UnsafePlan(f"the schedule for {graph.operation} is unsafe: {fault}.")
 
@@ -91,7 +91,10 @@ def _misplaced(plan: Plan) -> Iterator[str]:
 
 
 class _Order:
-    """Runs the semaphores. A step's clock counts, for each core, the steps known to be over."""
+    """The order of the tasks, found by playing through the steps with vector clocks.
+
+    A clock counts, for each core, the steps that are known to be over.
+    """
 
     def __init__(self, shares: Shares) -> None:
         self.turns: dict[int, int] = {}  # by task, its place in one order that the steps allow
@@ -163,7 +166,7 @@ def _users(graph: TaskGraph) -> dict[str, set[int]]:
 
 
 def _misdrawn(plan: Plan, shares: Shares, order: _Order) -> Iterator[str]:
-    """The caller's core draws the random parts, in their order, and each before it is used."""
+    """The caller's core must draw the random parts, in their order, and each before it is used."""
     draws, users = plan.layout.draws, _users(plan.graph)
     parts = [buffer.name for buffer in plan.graph.buffers if buffer.part_of]
     on_caller, drawable = {step: at for at, step in enumerate(shares[0])}, set(parts)
@@ -179,7 +182,7 @@ def _misdrawn(plan: Plan, shares: Shares, order: _Order) -> Iterator[str]:
 
 
 def _extent(plan: Plan, buffer: Buffer) -> tuple[str | None, int, int]:
-    """The output that it lies in, if any, and the bytes that it may take there."""
+    """Give the output that a buffer lies in, or None for the workspace, and its range of bytes."""
     if loan := plan.layout.loans.get(buffer.name):
         slack = max(ELEMENT_BYTES.values()) - 1  # for its alignment, which the caller decides
         return loan.output, loan.offset, loan.offset + buffer.size_bytes + slack

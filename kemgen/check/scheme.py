@@ -12,7 +12,7 @@ from kemgen.targets.description import Target
 
 
 def check_room(plans: Sequence[SchemePlan], target: Target) -> None:
-    """Plans that were each made or tuned for a small chip need not fit it together."""
+    """Check that the plans fit a small chip together, although each was made for it alone."""
     own_bytes = component_bytes(plans)
     callers_bytes = chip.call_bytes(one.operation for plan in plans for one in plan.operations)
     if target.ram_bytes and own_bytes > chip.left_beside(target, callers_bytes):
@@ -28,7 +28,7 @@ def check_budget(plans: Sequence[SchemePlan], budget_bytes: int | None) -> None:
 
 
 def check_scheme(whole: SchemePlan, locks: Mapping[str, str]) -> None:
-    """`locks` has the lock of each engine that the target has."""
+    """Check every plan of a scheme. `locks` names the lock of each engine that the target has."""
     costs = Costs(*whole.case)
     for planned in whole.operations:
         graph = planned.plan.graph

@@ -20,21 +20,24 @@ _Pair = tuple[int, int]
 
 
 def with_pairs(scheme: Scheme) -> Scheme:
-    """Each operation's first variant, the fastest, gains a twin with its tasks in pairs."""
+    """Give each operation one more variant: its fastest one, with the tasks in pairs."""
 
     def extended(operation: Operation) -> Operation:
         if any(graph.variant.endswith(_SUFFIX) for graph in operation.variants):
             return operation
         graph = paired(operation.variants[0])
-        twins = (graph,) if any(task.parts for task in graph.tasks) else ()
-        return replace(operation, variants=(*operation.variants, *twins))
+        added = (graph,) if any(task.parts for task in graph.tasks) else ()
+        return replace(operation, variants=(*operation.variants, *added))
 
     return replace(scheme, operations=tuple(map(extended, scheme.operations)))
 
 
 def paired(graph: TaskGraph) -> TaskGraph:
-    """With the pairs that share the most steps. Two pairs may each have to precede the other, and
-    then the lesser is given up and its tasks are matched again."""
+    """Pair the tasks so that the most Keccak permutations run side by side.
+
+    If two pairs would each have to precede the other, the pair that gains less is given up, and its
+    tasks are matched again.
+    """
     edges: nx.DiGraph[int] = nx.DiGraph(dag(graph).edges)
     edges.add_nodes_from(range(len(graph.tasks)))
     steps = {number: task.steps for number, task in enumerate(graph.tasks) if task.steps}
@@ -53,7 +56,10 @@ def paired(graph: TaskGraph) -> TaskGraph:
 
 
 def _matching(edges: "nx.DiGraph[int]", steps: dict[int, int]) -> list[_Pair]:
-    """Among equals, tasks that are written close together, whose buffers then live briefly."""
+    """Find the best pairs of independent tasks.
+
+    Ties go to tasks that are written close together, because their buffers then live briefly.
+    """
     later = {number: nx.descendants(edges, number) for number in steps}
     span = (max(steps, default=0) + 1) * len(steps)
     possible: nx.Graph[int] = nx.Graph()
@@ -78,7 +84,10 @@ def in_lanes(task: Task) -> bool:
 
 
 def keeping_pairs(graph: TaskGraph, pays: Callable[[Task], bool]) -> TaskGraph:
-    """Any other pair calls its two kernels in turn. It stays one task, so no number changes."""
+    """Keep in lanes only the pairs for which that `pays`.
+
+    Any other pair calls its two kernels in turn. It stays one task, so no task changes its number.
+    """
 
     def apart(task: Task) -> Task:
         files = tuple(dict.fromkeys(path for part in task.parts for path in part.kernel.files))

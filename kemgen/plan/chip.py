@@ -9,16 +9,16 @@ from kemgen.plan.workspace import Placer
 from kemgen.schedule.steps import Schedule
 from kemgen.targets.description import Target
 
-# For the component's constants and the rest of the program. kemgen's own firmware fits in it.
+# RAM kept for the component's constants and the rest of the program, such as kemgen's firmware.
 RESERVED_BYTES = 640
-# A caller may hold this many for a _derand function. More can come only from the generator.
+# The most random bytes that a caller passes to a _derand function. More come from the generator.
 MOST_HELD_RANDOM_BYTES = 256
 # The stack of the profiling firmware, before the true depth is known.
 _UNMEASURED_STACK_BYTES = 768
 
 
 def call_bytes(operations: Iterable[Operation]) -> int:
-    """The buffers of the largest call."""
+    """Count the bytes of the caller's buffers in the largest call."""
     return max(
         sum(
             buffer.size_bytes
@@ -30,7 +30,7 @@ def call_bytes(operations: Iterable[Operation]) -> int:
 
 
 def held_bytes(operations: Iterable[Operation]) -> int:
-    """Every key and output at once, as an exchange with oneself needs them."""
+    """Count the bytes of all keys and outputs, which one program may hold at once."""
     sizes = {
         (buffer.name, buffer.size_bytes)
         for one in operations
@@ -41,7 +41,7 @@ def held_bytes(operations: Iterable[Operation]) -> int:
 
 
 def left_beside(target: Target, callers_bytes: int) -> int:
-    """For the context and the stack."""
+    """Give the RAM left for the context and the stack, after the caller's buffers."""
     return target.ram_bytes - RESERVED_BYTES - callers_bytes
 
 
@@ -50,7 +50,7 @@ def can_profile(target: Target, callers_bytes: int, workspace_bytes: int) -> boo
 
 
 def fitting_variants(scheme: Scheme, target: Target) -> Scheme:
-    """Without those that cannot run on the chip, and without the operations left with none."""
+    """Drop the variants that do not fit the chip's RAM, and the operations left with no variant."""
     if not target.ram_bytes:
         return scheme
     kept, left_out = [], list(scheme.left_out)
@@ -71,7 +71,7 @@ def fitting_variants(scheme: Scheme, target: Target) -> Scheme:
 
 
 def omissions(scheme: Scheme, target: Target) -> str:
-    """A sentence on the operations that would usually be there, if any is not."""
+    """Give a sentence that names the usual operations which do not fit, or "" if all do."""
     names = " and ".join(one.name for one in scheme.left_out if one.option is None)
     return names and f"{scheme.name} has no {names} here: the {target.chip} has too little RAM."
 

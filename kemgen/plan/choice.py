@@ -17,12 +17,12 @@ from kemgen.profile.model import Costs
 
 class Chooser:
     def __init__(self, operation: Operation, costs: Costs, request: Request) -> None:
-        """`operation` is as `offered` under the request."""
+        """`operation` must already be limited to the variants that the request allows."""
         searched = [operation]
         if request.accelerators == "auto" and can_use_engines(operation):
             graphs = operation.variants
-            has_twins = any(task.on_engine for graph in graphs for task in graph.tasks)
-            searched = [operation] if has_twins else []
+            has_choices = any(task.on_engine for graph in graphs for task in graph.tasks)
+            searched = [operation] if has_choices else []
             searched.append(offered(costs.scheme, operation, "force"))
             if not all(graph.engines for graph in graphs):
                 searched.append(offered(costs.scheme, operation, "off"))

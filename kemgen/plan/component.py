@@ -48,7 +48,7 @@ def plan_component(
 
 
 def _smallest_components(offers: Sequence[Sequence[Needs]]) -> list[Needs]:
-    """For each depth that engines' drivers may add to the stack, the least that all schemes need.
+    """Give the least that all schemes need together, for each stack depth of engines' drivers.
 
     `offers` has, for each scheme, the least that it needs with and without its engines.
     """

@@ -1,4 +1,4 @@
-"""What `--accelerators` leaves of a scheme, on one chip."""
+"""The variants and implementations that `--accelerators` allows on a target."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -32,7 +32,7 @@ def has_use_for_engines(scheme: Scheme) -> bool:
 
 
 def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) -> Operation:
-    """The variants and implementations that may be chosen."""
+    """Limit an operation to the variants and implementations that `accelerators` allows."""
     if accelerators == "auto" or not can_use_engines(operation):
         return operation
     if accelerators == "off":
@@ -43,7 +43,7 @@ def offered(scheme: Scheme, operation: Operation, accelerators: Accelerators) ->
 
 
 def engine_tasks(graph: TaskGraph) -> tuple[int, ...]:
-    """With its variant's name, these say which implementations a plan has."""
+    """List the tasks that use an engine. With the variant's name, they identify a plan's graph."""
     return tuple(number for number, task in enumerate(graph.tasks) if task.kernel.engine)
 
 

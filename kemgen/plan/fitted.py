@@ -8,11 +8,11 @@ from kemgen.targets.description import Target
 
 
 def runnable_on(scheme: Scheme, target: Target) -> Scheme:
-    """Without what needs an engine or RAM that the target lacks."""
+    """Drop whatever needs an engine, or more RAM, than the target has."""
     return fitting_variants(limited_to(scheme, dict(target.engines)), target)
 
 
 def fitted_to(scheme: Scheme, target: Target) -> Scheme:
-    """The same, with pairs if it has vector lanes."""
+    """Keep what the target can run, and add variants with paired tasks if it has vector lanes."""
     scheme = runnable_on(scheme, target)
     return with_pairs(scheme) if target.lanes > 1 else scheme

@@ -40,7 +40,7 @@ def ram_front(
 
 
 def undominated(points: Iterable[Point]) -> list[Point]:
-    """From the fastest plan to the smallest, without any that another beats in both."""
+    """Sort the plans from fastest to smallest, and drop any that is both slower and larger."""
     front: list[Point] = []
     for point in sorted(points, key=lambda one: (one[1].predicted_cycles, one[1].ram_bytes)):
         if not front or point[1].ram_bytes < front[-1][1].ram_bytes:
@@ -60,7 +60,7 @@ def _shrinking(planned: Callable[[int], Point], point: Point, step: float) -> It
 
 
 def _on_cliff(planned: Callable[[int], Point], larger: Point, smaller: Point) -> Iterator[Point]:
-    """Halves the budgets that are still untried between two points."""
+    """Where speed drops steeply between two plans, try the budgets between them by bisection."""
     most, least = larger[1].ram_bytes, smaller[0].ram_bytes or smaller[1].ram_bytes
     is_steep = smaller[1].predicted_cycles > _CLIFF * larger[1].predicted_cycles
     if is_steep and least < int(most * (1 - _FINEST_STEP)):

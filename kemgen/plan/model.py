@@ -36,7 +36,10 @@ class Plan:
 
     @classmethod
     def of(cls, graph: TaskGraph, schedule: Schedule, *, lend: bool = False) -> "Plan":
-        """With `lend`, a schedule on one core may use outputs as workspace."""
+        """Place the buffers for a schedule.
+
+        With `lend`, a one-core schedule may put them in outputs.
+        """
         alone = schedule.cores == 1
         layout = Placer(graph, alone=alone, lend=lend and alone).layout(schedule.precedence())
         return cls(graph, schedule, schedule.on_one_core(), layout)
@@ -44,7 +47,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class OperationPlan:
-    """Cycles are from call to return, wiping included."""
+    """A plan with its predicted figures. Cycles are from call to return, and include wiping."""
 
     operation: Operation
     plan: Plan
@@ -127,7 +130,7 @@ class SchemePlan:
         return self.ram.caller_stack
 
     def leaves_room_for_keys(self, target: Target, ram_bytes: int) -> bool:
-        """For all its keys and outputs at once, in a component that takes `ram_bytes`."""
+        """Say whether all the scheme's keys and outputs fit beside a component of `ram_bytes`."""
         held = chip.held_bytes(planned.operation for planned in self.operations)
         return not target.ram_bytes or ram_bytes <= chip.left_beside(target, held)
 

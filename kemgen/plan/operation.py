@@ -1,4 +1,7 @@
-"""Planning one operation: its variant, its schedule and its layout, which RAM ties together."""
+"""Planning one operation.
+
+Its variant, its schedule and its layout are chosen together, because all three decide its RAM.
+"""
 
 import time
 from dataclasses import replace
@@ -21,30 +24,35 @@ from kemgen.schedule.timing import predict
 
 # With no budget, a kilobyte of workspace is worth about 1% of an operation to the search.
 _BYTE_PRICE = 1e-5
-# With one, each byte past it costs this much more, which leads the search back under it.
+# With a budget, each byte beyond it costs this much, which leads the search back under it.
 _EXCESS_BYTE_PRICE = 6e-5
-# No search is expected to come nearer to its bound than this.
+# No search is expected to come nearer to its lower bound than this factor.
 _HOPE = 1.005
 
 
 def worth(size_bytes: int, operation_cycles: float) -> int:
-    """The cycles that this much workspace is worth where there is no budget."""
+    """Give the cycles that so much workspace is worth to a search that has no RAM budget."""
     return int(_BYTE_PRICE * operation_cycles * size_bytes)
 
 
 def problem_of(graph: TaskGraph, costs: Costs, cores: int, *, settled: bool = False) -> Problem:
-    """In a graph that is `settled`, as a plan's is, every task keeps its implementation."""
+    """Describe a graph to the scheduler.
+
+    A graph is `settled` once each task is fixed to software or to an engine, as in a finished plan.
+    """
     problem = Problem.of(graph, costs.of(graph), cores, costs.profile.runtime_cycles)
     if not uses_or_may_use_engines(graph):
         return problem
-    twins = (None,) * len(problem) if settled else costs.on_engine(graph)
-    return with_engines(problem, graph, dict(costs.target.engines), twins, costs.latencies(graph))
+    engine_cycles = (None,) * len(problem) if settled else costs.on_engine(graph)
+    return with_engines(
+        problem, graph, dict(costs.target.engines), engine_cycles, costs.latencies(graph)
+    )
 
 
 def work_cycles(graph: TaskGraph, costs: Costs) -> int:
-    """What one core needs at least, with each task's faster implementation."""
+    """Give the fewest cycles that one core could take, with each task's faster implementation."""
     pairs = zip(costs.of(graph), costs.on_engine(graph), strict=True)
-    work = sum(own if twin is None else min(own, twin) for own, twin in pairs)
+    work = sum(own if other is None else min(own, other) for own, other in pairs)
     return lower_bound(problem_of(graph, costs, 1)) if costs.latencies(graph) else work
 
 
@@ -63,7 +71,7 @@ class OperationPlanner:
         self._smallest: dict[str, OperationPlan] = {}
 
     def fastest(self, cores: int) -> OperationPlan:
-        """On several cores, a variant with more work may end sooner."""
+        """Find the fastest plan. On several cores, a variant with more work may end sooner."""
         least_work = self._variants[0]
         if cores == 1:
             return self._fastest_alone()
@@ -77,7 +85,7 @@ class OperationPlanner:
         return min(self._fastest_alone(), best, key=_makespan)
 
     def within(self, cores: int, room_bytes: int) -> OperationPlan:
-        """The fastest plan found whose workspace is at most `room_bytes`. One must fit."""
+        """Find the fastest plan whose workspace is at most `room_bytes`. `fits` must be true."""
         found: list[OperationPlan] = []
         for graph in self._by_bound(cores):
             bound = self._bound(graph, cores) + self._runtime.call
@@ -100,13 +108,16 @@ class OperationPlanner:
         return self._bound(self._by_bound(cores)[0], cores)
 
     def adopt(self, graph: TaskGraph, schedule: Schedule) -> OperationPlan:
-        """The figures for a plan's graph and schedule, which were found before."""
+        """Lay out and time a graph and a schedule that were found earlier."""
         cores = self._request.cores
         variant = next(one for one in self._variants if one.variant == graph.variant)
         return self._figures(graph, cores, Outcome(schedule, self._bound(variant, cores)))
 
     def _fastest_alone(self) -> OperationPlan:
-        """A core that waits for an engine may need longer than a variant's work."""
+        """Find the fastest one-core plan.
+
+        Waits for an engine may rule out the variant of least work.
+        """
         found: list[OperationPlan] = []
         for graph in self._variants:
             if all(self._work[graph.variant] < _makespan(one) for one in found):
@@ -118,14 +129,14 @@ class OperationPlanner:
         return min(found, key=_makespan)
 
     def _recounted(self, planned: OperationPlan) -> OperationPlan:
-        """With the bound for all the cores that were asked for."""
+        """Give a one-core plan the lower bound for all the cores that were asked for."""
         if self._request.cores == 1:
             return planned
         adopted = self.adopt(planned.plan.graph, planned.plan.schedule)
         return replace(adopted, timed_out=planned.timed_out)
 
     def _settled(self, graph: TaskGraph, software: frozenset[int] = frozenset()) -> TaskGraph:
-        """With each task that is faster on an engine there, but for those in `software`."""
+        """Move each task that is faster on an engine to that engine, unless it is in `software`."""
         faster = self._problem(graph, 1).in_software.keys()
         return graph.on_engines(faster - software) if faster else graph
 
@@ -150,7 +161,7 @@ class OperationPlanner:
         return alone if alone.plan.layout.size_bytes <= room_bytes else None
 
     def _alone(self, graph: TaskGraph) -> OperationPlan:
-        """The smallest found on one core, where only waits for an engine depend on the order."""
+        """Find the one-core plan with the smallest workspace, ignoring waits for engines."""
         if graph.variant not in self._smallest:
             placer = Placer(graph, alone=True, lend=self._lend)
             settings = Settings(price=lambda order: (placer.size_bytes(order), True))
@@ -182,7 +193,7 @@ class OperationPlanner:
         return price
 
     def _figures(self, graph: TaskGraph, cores: int, outcome: Outcome) -> OperationPlan:
-        """`graph` is settled."""
+        """Lay out and time a schedule. Each task of `graph` must have its final implementation."""
         plan = Plan.of(graph, outcome.schedule, lend=self._lend)
         timetable = predict(self._settled_problem(graph), plan.schedule)
         least_around = self._runtime.call + self._wipe_cycles(_least_wiped_bytes(graph))
@@ -208,7 +219,10 @@ class OperationPlanner:
 
     @cached_property
     def _serial_cycles(self) -> int:
-        """The written order is as fast as any, unless it waits for an engine."""
+        """The cycles of the fastest variant on one core.
+
+        The written order is as fast as any other, unless it waits for an engine.
+        """
         found: list[tuple[int, int]] = []
         for graph in self._variants:
             work, problem = self._work[graph.variant], self._problem(graph, 1)
@@ -221,7 +235,7 @@ class OperationPlanner:
         return sum(min(found))
 
     def _around(self, layout: Layout) -> int:
-        """The cycles of a call that are no task's."""
+        """Count the cycles that a call spends outside its tasks: entering, leaving and wiping."""
         return self._runtime.call + self._wipe_cycles(layout.wiped_bytes)
 
     def _wipe_cycles(self, size_bytes: int) -> int:
@@ -233,7 +247,7 @@ def _makespan(planned: OperationPlan) -> int:
 
 
 def _least_wiped_bytes(graph: TaskGraph) -> int:
-    """The secret buffers that one task touches cannot share their bytes."""
+    """Give a lower bound on the bytes to wipe: the secret buffers of one task cannot overlap."""
     touched = ({part.buffer for part, _ in task.accesses} for task in graph.tasks)
     if any(buffer.lends for buffer in graph.buffers):
         return 0  # what lies in an output is overwritten instead

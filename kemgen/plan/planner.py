@@ -48,15 +48,15 @@ def plan_scheme(scheme: Scheme, profile: Profile, target: Target, request: Reque
 
 
 def least_needs(case: Case, request: Request) -> list[Needs]:
-    """What the smallest plans need under a budget, for each set of engines that they may use."""
+    """Give what the smallest plans need, for each set of engines that they may use."""
     return [_least(*offer) for offer in _offers(_costs(case, request), request)]
 
 
 def within_chip(cases: Sequence[Case], request: Request) -> Request:
-    """On a chip with little RAM, with the budget that these schemes have in one component.
+    """On a chip with little RAM, give the request the budget that these schemes have together.
 
-    Unless one was asked for, it leaves room for all keys and outputs of each scheme where that can
-    be. It always leaves room for the buffers of any one call.
+    The budget always leaves room for the buffers of any one call. Unless the user gave a budget, it
+    also leaves room for all keys and outputs of each scheme, where that is possible.
     """
     target = cases[0].target
     if not target.ram_bytes:
@@ -93,9 +93,9 @@ def _costs(case: Case, request: Request) -> Costs:
 
 
 def _offers(costs: Costs, request: Request) -> list[tuple[list[Chooser], Needs]]:
-    """Each operation's planner, and what is needed whichever plans they choose.
+    """Give the planners of the operations, with the RAM that any of their plans will need.
 
-    Engines take stack, so under a budget there is also an offer without them.
+    Engines' drivers take stack, so there is a second such offer that uses no engine.
     """
     operations = operations_for(costs, request)
     offers = {usable_engines(operations): operations}
@@ -117,7 +117,10 @@ def _least(planners: list[Chooser], fixed: Needs) -> Needs:
 
 
 def operations_for(costs: Costs, request: Request) -> list[Operation]:
-    """What may be chosen from. The scheme of `costs` is fitted to its target."""
+    """List the operations to plan, each with only the variants that the request allows.
+
+    The scheme of `costs` must already be fitted to its target.
+    """
 
     def choices(operation: Operation) -> Operation:
         operation = offered(costs.scheme, operation, request.accelerators)
@@ -134,7 +137,10 @@ def with_notes(plan: SchemePlan, request: Request) -> SchemePlan:
 def _within(
     planners: list[Chooser], fixed: Needs, budget_bytes: int, most_cores: int
 ) -> list[OperationPlan]:
-    """Each worker takes its stack from the budget, so fewer cores may be faster."""
+    """Plan all operations within the budget, or give no plans if they do not fit.
+
+    Each worker's stack comes out of the budget, so fewer cores may be faster.
+    """
     best: list[OperationPlan] = []
     for cores in range(most_cores, min(most_cores, fixed.cores) - 1, -1):
         if best and sum(p.bound_cycles(cores) for p in planners) >= _total_cycles(best):

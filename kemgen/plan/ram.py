@@ -20,7 +20,7 @@ _DRIVER_STACK_BYTES = {"aes": 2048, "sha256": 2048, "sha512": 2048, "bignum": 76
 
 
 def widest(measured: Iterable[RuntimeBytes]) -> RuntimeBytes:
-    """What schemes need in one component, whose context and stack wipe serve them all."""
+    """Take the largest of each figure, since one context and one stack wipe serve all schemes."""
     return RuntimeBytes(*map(max, zip(*map(astuple, measured), strict=True)))
 
 
@@ -36,13 +36,13 @@ class Ram:
 
     @property
     def task_stack(self) -> int:
-        """How deep a core goes below its share of the tasks, interrupts aside."""
+        """The stack that a core's tasks use, without interrupts."""
         deepest = self.measured.task_stack + STACK_MARGIN_BYTES + self.driver_stack
         return round_up(max(deepest, _WAIT_STACK_BYTES if self.measured.worker else 0), WIPE_UNIT)
 
     @property
     def wiped_stack(self) -> int:
-        """What each core wipes, which makes that wipe the deepest use of its stack."""
+        """The stack that each core wipes. The wipe is therefore its deepest use of the stack."""
         return self.task_stack + self.system.interrupt_bytes
 
     @property

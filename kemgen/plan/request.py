@@ -26,7 +26,10 @@ class Request:
         return self.ram_bytes is None or needs.joined(self.beside).total_bytes <= self.ram_bytes
 
     def as_options(self, target: str, strategy: str | None) -> list[str]:
-        """The words that ask `schedule` for this. With no `strategy`, it takes tuned plans."""
+        """Give the options of `schedule` for this request.
+
+        With no `strategy` it takes tuned plans.
+        """
         words = ["--target", target, "--cores", str(self.cores)]
         words += ["--strategy", strategy] if strategy else []
         usual = Request(self.cores)

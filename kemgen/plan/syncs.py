@@ -18,11 +18,11 @@ class Sync:
     taken_at: int
     after: int | None  # the giver's last task before it
     before: int | None  # the taker's next task
-    needed: tuple[int, ...]  # ended since the last such sync, and needed by the taker later
+    needed: tuple[int, ...]  # the tasks that it hands over: the taker has yet to use their results
 
 
 def syncs(graph: TaskGraph, schedule: Schedule) -> list[Sync]:
-    """In an order in which they can happen."""
+    """List a schedule's syncs, in an order in which they can happen."""
     edges, shares = dag(graph), schedule.shares
     position = [0] * schedule.cores
     places = {

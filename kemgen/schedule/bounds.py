@@ -15,7 +15,7 @@ def lower_bound(problem: Problem) -> int:
 
 
 def unslowed_bound(problem: Problem) -> int:
-    """The same, as if cores did not slow each other."""
+    """A bound on the makespan if cores did not slow each other."""
     work = sum(problem.cycles)
     if problem.cores == 1:
         return max(work, _crowded_window(problem)) if problem.jobs else work
@@ -31,7 +31,7 @@ def unslowed_bound(problem: Problem) -> int:
 
 
 def with_slowdown(problem: Problem, unslowed: int) -> int:
-    """To end by then, cores must overlap for long enough, and that time is stretched."""
+    """Add the slowdown to a bound: to end that soon cores must overlap, which slows them."""
     if problem.jobs:  # an engine is not slowed, so a bound that counts its time is not stretched
         return max(unslowed, lower_bound(replace(problem, jobs=())))
     work = sum(problem.cycles)
@@ -42,7 +42,7 @@ def with_slowdown(problem: Problem, unslowed: int) -> int:
 
 
 def _after_fork_and_join(problem: Problem) -> int:
-    """All the work, shared perfectly among the best number of cores, with each worker's syncs."""
+    """Bound the length by sharing all work, and each worker's syncs, perfectly among the cores."""
     work, runtime = sum(problem.cycles), problem.runtime
     if runtime is None:
         return -(-work // problem.cores)
@@ -53,7 +53,10 @@ def _after_fork_and_join(problem: Problem) -> int:
 
 
 def _engine_load(problem: Problem) -> int:
-    """A lock's tasks run one by one. What does not fit runs in software, which is more work."""
+    """Bound the length by the engines' locks, each of which admits one task at a time.
+
+    Tasks for which a lock has no time left run in software, which adds work.
+    """
     required: Counter[str] = Counter()
     optional: dict[str, list[tuple[int, int]]] = {lock: [] for lock in problem.locks.values()}
     for task, lock in problem.locks.items():
@@ -66,7 +69,7 @@ def _engine_load(problem: Problem) -> int:
         tasks.sort(key=lambda task: Fraction(task[1], task[0]), reverse=True)
 
     def is_enough(length: int) -> bool:
-        """Those that gain most for each cycle get the lock, and the last may have part of it."""
+        """The tasks that gain most per cycle get the lock, and the last may get it for a part."""
         work = sum(problem.cycles)
         for lock, tasks in optional.items():
             room = length - required[lock]
@@ -80,9 +83,10 @@ def _engine_load(problem: Problem) -> int:
 
 
 def _crowded_window(problem: Problem) -> int:
-    """Tasks that cannot start before h, and leave t still to do, need h + their share + t.
+    """Bound the length by the tasks that must all run in one window of time.
 
-    With a single task this is the critical path.
+    If tasks cannot start before h, and t cycles must follow them, the length is at least h + t +
+    their work divided among the cores. For a single task this is the critical path.
     """
     cycles, cores = problem.cycles, problem.cores
     heads = [0] * len(problem)

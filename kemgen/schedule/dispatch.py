@@ -12,7 +12,7 @@ from kemgen.schedule.problem import Problem
 
 @dataclass(frozen=True)
 class Habits:
-    """How engines are served. No one way suits every graph."""
+    """Settings for how a dispatch uses engines. The search tries many, as none suits all graphs."""
 
     patience: float = 1  # a task waits for its engine at most this times the cycles that it saves
     driver: int | None = None  # a core that has the engines to itself, and puts them first
@@ -111,7 +111,7 @@ class _Dispatcher:
         return clock if waiting else coming[0][0] if coming else math.inf, here
 
     def _place(self, task: int, here: int, now: int) -> bool:
-        """If the task had better wait for its lock, the core is left free to take another."""
+        """Run the task here, or return False if it should wait for its lock and free the core."""
         cycles, lock = self._problem.cycles[task], self._problem.locks.get(task)
         if lock:
             wait, slower = self._free_from[lock] - now, self._problem.in_software.get(task)

@@ -1,11 +1,11 @@
-"""From an order of tasks and their cores to the syncs they need and the time they take.
+"""Drafts: from an order of tasks and their cores, the syncs that they need and the time they take.
 
 This is the inner loop of every search. A take goes just before the first task that needs it. Its
 give starts just after the producer, and slides later whenever that covers another edge and keeps
 nobody waiting, so one late give can serve many edges.
 
-Times here leave out the slowdown between cores, and charge a give to the giver's next free
-moment. They rank drafts; `timing.predict` gives the figure that is reported.
+Times here leave out the slowdown between cores, and charge a give to the giver's next free moment.
+They rank drafts; `timing.predict` gives the figure that is reported.
 """
 
 from bisect import bisect_left, insort
@@ -46,7 +46,7 @@ class Draft:
         return max(self.clocks)
 
     def by_start(self, problem: Problem) -> list[int]:
-        """An order that the edges, the cores and the syncs all agree with."""
+        """Sort the tasks by their start, an order that agrees with the edges, cores and syncs."""
         end, cycles = self.end, problem.cycles_with(self.software)
         return sorted(self.order, key=lambda task: end[task] - cycles[task])
 
@@ -73,9 +73,10 @@ def draft(
     core: Sequence[int],
     software: frozenset[int] = frozenset(),
 ) -> Draft:
-    """`order` must agree with the edges. Tasks that share a resource use it in that order.
+    """Find the syncs and times for tasks that run in `order`, each on its `core`.
 
-    A job is collected on the core that starts it, whatever `core` says.
+    `order` must agree with the edges, and tasks that share a resource use it in that order. A job
+    is collected on the core that starts it, whatever `core` says.
     """
     if problem.runtime is None:
         return _with_delays(problem, order, core)
@@ -117,7 +118,10 @@ def _with_delays(problem: Problem, order: Sequence[int], core: Sequence[int]) ->
 
 
 def _uncrossed(handovers: list[Sync], order: Sequence[int]) -> list[Sync]:
-    """Semaphores match in order, and a handover that another has overtaken is implied by it."""
+    """Drop each handover of a resource that an earlier one between the same cores implies.
+
+    Gives and takes match in order, so two handovers must not cross.
+    """
     rank = {task: position for position, task in enumerate(order)}
     heard: dict[tuple[int, int], int] = {}
     kept = []
@@ -193,7 +197,10 @@ def _with_semaphores(
 
 
 def _with_resource_order(problem: Problem, order: Sequence[int]) -> Sequence[Sequence[int]]:
-    """A resource needs no lock: its users are ordered as if each depended on the one before."""
+    """Give each task's predecessors, with the previous user of its resource among them.
+
+    That order is why a resource needs no lock.
+    """
     if not any(problem.resources):
         return problem.predecessors
     predecessors = list(problem.predecessors)
@@ -207,7 +214,7 @@ def _with_resource_order(problem: Problem, order: Sequence[int]) -> Sequence[Seq
 
 
 def to_schedule(problem: Problem, drafted: Draft) -> Schedule:
-    """The draft's steps, without idle cores, and without syncs that others make needless."""
+    """Turn a draft into steps, without idle cores or syncs that other syncs make needless."""
     used = sorted({*drafted.core} | ({0} if problem.runtime else set()))
     syncs = list(drafted.syncs)
     if problem.runtime and len(used) > 2:  # between two cores there is no other path

@@ -20,18 +20,23 @@ def with_engines(
     problem: Problem,
     graph: TaskGraph,
     locks: Mapping[str, str],
-    twin_cycles: Sequence[int | None],
+    engine_cycles: Sequence[int | None],
     latencies: Mapping[int, int],
 ) -> Problem:
-    """`twin_cycles` are those of each task's implementation on an engine, where it may use one.
+    """Add a graph's locks, jobs and choices of implementation to a problem.
 
-    A core waits for such an implementation, so one that is no faster than software never helps.
+    `engine_cycles` has each task's cost on an engine, or None if it cannot use one. A core waits
+    for the engine, so an implementation there that is no faster than software is never chosen.
     """
     cycles, held, in_software = list(problem.cycles), {}, {}
-    for number, (task, twin) in enumerate(zip(graph.tasks, twin_cycles, strict=True)):
+    for number, (task, on_engine) in enumerate(zip(graph.tasks, engine_cycles, strict=True)):
         kernel = task.kernel
-        if kernel.on_engine and twin is not None and twin < cycles[number]:
-            kernel, in_software[number], cycles[number] = kernel.on_engine, cycles[number], twin
+        if kernel.on_engine and on_engine is not None and on_engine < cycles[number]:
+            kernel, in_software[number], cycles[number] = (
+                kernel.on_engine,
+                cycles[number],
+                on_engine,
+            )
         if kernel.engine and kernel.phase is Phase.WHOLE:
             held[number] = locks[kernel.engine]
     started = tuple(Job(start, collect, latencies[collect]) for start, collect in jobs(graph))
@@ -49,7 +54,10 @@ def with_engines(
 
 
 def engine_uses(graph: TaskGraph, timetable: Timetable) -> dict[str, list[Use]]:
-    """By engine, in order of time. A job has its engine from its start until it is collected."""
+    """List each engine's uses in order of time.
+
+    A job uses its engine from its start until it is collected.
+    """
     collects, slots = dict(jobs(graph)), timetable.slots
     uses: dict[str, list[Use]] = {engine: [] for engine in sorted(graph.engines)}
     for number in sorted(range(len(slots)), key=lambda number: slots[number].start):

@@ -13,7 +13,7 @@ def heft(problem: Problem, delay_share: float = 1) -> Draft:
 
 
 def into_gaps(problem: Problem, priority: Sequence[float]) -> Draft:
-    """Lowest `priority` value first, as far as the edges allow, each task into the earliest gap.
+    """Put each task into the earliest gap, lowest `priority` value first where the edges allow.
 
     A task runs in software where that ends sooner than waiting for its engine.
     """
@@ -65,7 +65,7 @@ def _book(spans: Spans, start: int, end: int, merge: bool) -> None:
 def openings(
     problem: Problem, task: int, core: Sequence[int], end: Sequence[int], crossing: int
 ) -> Iterable[tuple[int, int]]:
-    """Each core that may run the task, and from when."""
+    """Give each core that may run the task, with the earliest time at which it could start."""
     arrivals = _arrivals(problem, task, core, end, crossing)
     if job := problem.collected.get(task):
         here = core[job.start]
@@ -104,7 +104,10 @@ def justified(problem: Problem, drafted: Draft, jitter: Callable[[], float]) -> 
 
 
 def trees(problem: Problem, limit_cycles: float) -> list[int]:
-    """For each task, the root of a tree of tasks that each feed one other, of limited work."""
+    """Group tasks into trees of at most `limit_cycles`, and give the root of each task.
+
+    In a tree, each task but the root has exactly one successor.
+    """
     successors, weights = problem.successors, list(problem.cycles)
     root = list(range(len(problem)))
     for task, predecessors in enumerate(problem.predecessors):

@@ -25,7 +25,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class _Group:
-    """No path leaves a group and comes back, so its tasks can always run back to back."""
+    """Tasks that move together. No path leaves them and returns, so they can run back to back."""
 
     tasks: tuple[int, ...]
     cycles: int
@@ -35,7 +35,7 @@ class _Group:
 
 
 def _groups(problem: Problem) -> list[list[_Group]]:
-    """For each task: itself, the tree that feeds only it, and the chains through it."""
+    """List the groups of each task: itself, the tree that feeds only it, and its chains."""
     successors, predecessors = problem.successors, problem.predecessors
     trees: list[list[int]] = []
     chains: list[list[int]] = []
@@ -79,7 +79,7 @@ class Mover:
     def implementations(
         self, software: frozenset[int], before: Sequence[int], after: Sequence[int]
     ) -> frozenset[int]:
-        """The tasks to run in software, now that their cores are `after`.
+        """Choose the tasks to run in software once their cores change from `before` to `after`.
 
         A task that changes core meets other users of its lock, so it is the likeliest to switch.
         """
@@ -87,7 +87,7 @@ class Mover:
         return software ^ {task for task in moved if self._random() < _SWITCH_WITH_CORE}
 
     def switch(self) -> frozenset[int]:
-        """Now and then, a task that is to change its implementation in place of any other move."""
+        """Sometimes pick a task to switch between software and its engine, as the whole move."""
         if self._cores > 1 and self._choosers and self._random() < _SWITCH_ALONE:
             return frozenset({self._any(self._choosers)})
         return frozenset()
@@ -132,7 +132,7 @@ class Mover:
         return _inserted(_inserted(order, group, second), partner, first), cores
 
     def _move(self, group: _Group, there: int, cores: list[int]) -> int:
-        """Returns the work that changed core."""
+        """Put the group on core `there`, and return the cycles of work that changed core."""
         moved = 0
         for task in group.tasks:
             if cores[task] != there:

@@ -29,10 +29,10 @@ class Job:
 
 @dataclass(frozen=True)
 class Problem:
-    """Tasks are numbered in an order that one core could run.
+    """Tasks to schedule, numbered in an order that one core could run.
 
-    A task that is faster on an engine has that cost and that lock, unless a schedule names it as
-    being in software. So `cycles` are the least that each task can take.
+    A task that is faster on an engine has that engine's cost and lock, unless a schedule says that
+    it runs in software. So `cycles` are the least that each task can take.
     """
 
     names: tuple[str, ...]
@@ -67,7 +67,10 @@ class Problem:
 
     @property
     def order_matters(self) -> bool:
-        """To the time taken. One core is never idle, unless it waits for an engine's result."""
+        """Whether the order can change the time.
+
+        One core is idle only if it waits for an engine.
+        """
         return self.cores > 1 or bool(self.jobs)
 
     def cycles_with(self, software: frozenset[int]) -> Sequence[int]:
@@ -84,7 +87,7 @@ class Problem:
 
     @cached_property
     def collected(self) -> Mapping[int, Job]:
-        """By the task that collects."""
+        """The jobs, by the task that collects each."""
         return {job.collect: job for job in self.jobs}
 
     @cached_property
@@ -150,7 +153,7 @@ def _closure(neighbours: Sequence[Sequence[int]], order: range) -> tuple[int, ..
 
 
 def without_implied(count: int, edges: Iterable[Edge]) -> tuple[Edge, ...]:
-    """An edge with no delay that a longer path implies would only slow the search."""
+    """Drop each edge without a delay that a longer path implies, as it would only slow a search."""
     inputs: list[list[Edge]] = [[] for _ in range(count)]
     for edge in edges:
         inputs[edge[1]].append(edge)

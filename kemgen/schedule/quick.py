@@ -1,6 +1,6 @@
 """The search behind `list`: the best of many list schedules, and then a short local search.
 
-Effort is counted in tasks and edges visited, so that a large graph takes no longer.
+Effort is counted in tasks and edges visited, so a larger graph gets fewer steps of search.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ _EFFORT = 260_000
 _PLAIN_EFFORT = 1_000_000  # there is one graph to plan, and no RAM to price
 _DISPATCHES = 100
 _BUDGET_ROUNDS = 4  # further searches where a RAM budget is in the way
-_SECOND_CHANCES, _NEAR_THE_BOUND = 3, 1.033  # and where it is far from that, or has many syncs
+_SECOND_CHANCES = 3  # further searches where the best is far from the bound, or has many syncs
+_NEAR_THE_BOUND = 1.033
 
 
 def list_search(search: Search) -> Scored:
@@ -42,7 +43,7 @@ def list_search(search: Search) -> Scored:
 
 
 def steps_for(problem: Problem, effort: int) -> int:
-    """A tiny graph has few schedules to try, however cheap a step is."""
+    """Give the steps that `effort` pays for, but few for a tiny graph, which has few schedules."""
     return min(effort // (len(problem) + len(problem.edges) + 30), len(problem) ** 3)
 
 
@@ -59,9 +60,10 @@ def list_schedules(problem: Problem, dispatches: int, random: Random) -> Iterato
 
 
 def dispatched(problem: Problem, count: int, random: Random) -> Iterator[Draft]:
-    """The written order frees buffers soonest, and longest path first ends soonest: try blends.
+    """Yield `count` list schedules, with priorities that blend two orders at random.
 
-    Most keep trees of tasks on one core, which saves syncs, and shuffle the trees a little.
+    The written order frees buffers soonest, and longest path first ends soonest. Most of the
+    schedules keep trees of tasks on one core, which saves syncs, and shuffle the trees a little.
     """
     levels, tasks = problem.levels(1), len(problem)
     longest, share = max(levels) or 1, sum(problem.cycles) / problem.cores

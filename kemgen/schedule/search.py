@@ -50,7 +50,7 @@ class Search:
     def __init__(
         self, problem: Problem, price: MemoryPrice | None, deadline: float = math.inf
     ) -> None:
-        """`deadline` is a value of `time.monotonic`. It is a cap, which sets `timed_out`."""
+        """The search stops, and sets `timed_out`, once `time.monotonic` passes `deadline`."""
         self.problem, self._price, self.deadline = problem, price, deadline
         self._random = Random(0)
         self.bound = unslowed_bound(problem)
@@ -115,7 +115,10 @@ class Search:
         return draft(self.problem, order, core, mover.implementations(now.software, now.core, core))
 
     def justify(self, start: Scored, rounds: int) -> Scored:
-        """The best draft seen on a walk by `greedy.justified`, whose steps are far larger."""
+        """Apply `greedy.justified` repeatedly, and return the best draft seen.
+
+        It changes a draft far more than a step of annealing does.
+        """
         best = current = start
         task_cycles = sum(self.problem.cycles) / len(self.problem)
         for _ in range(rounds):
@@ -134,7 +137,7 @@ class Search:
         return self._excess(len(drafted.syncs)) > 0
 
     def _excess(self, syncs: int) -> int:
-        """Past 2 * cores + 1, which leaves three beside the forks and joins."""
+        """Count the syncs beyond the forks, the joins and three more."""
         return syncs - 2 * self.problem.cores - 1 if self.problem.runtime else 0
 
     def _time(self, drafted: Draft, makespan: int) -> int:
@@ -142,13 +145,19 @@ class Search:
         return makespan + _OVER_CEILING * over + self._aversion(len(drafted.syncs))
 
     def _makespan(self, drafted: Draft) -> int:
-        """A draft only guesses which core wins a lock, and a search would exploit its errors."""
+        """Give a draft's length, from the full timing model if cores contend for a lock.
+
+        A draft only guesses which core wins a lock, and a search would exploit its errors.
+        """
         if not self._contended:
             return drafted.makespan
         return predict(self.problem, to_schedule(self.problem, drafted)).makespan
 
     def _guessed_makespan(self, drafted: Draft) -> int:
-        """A quick stand-in for `_makespan`. Work beyond the length overlaps, and so is slowed."""
+        """Estimate `_makespan` quickly.
+
+        Work beyond the length runs in parallel, and so is slowed.
+        """
         problem = self.problem
         if not self._contended or problem.runtime is None:
             return drafted.makespan
@@ -157,9 +166,10 @@ class Search:
         return drafted.makespan + slowed // 1000
 
     def _aversion(self, syncs: int) -> int:
-        """On a board every sync is also a chance to be pre-empted, so its cost counts twice.
+        """Give the cycles that the score adds for so many syncs.
 
-        Those in excess are dearer still.
+        On a board every sync is also a chance to be pre-empted, so its cost counts a second time.
+        Those that `_excess` counts cost more still.
         """
         runtime = self.problem.runtime
         if runtime is None:

@@ -38,7 +38,7 @@ def solve(problem: Problem, to_beat: int, effort: float, seconds: float = math.i
     solver.parameters.max_deterministic_time = effort
     solver.parameters.max_time_in_seconds = max(seconds, 0)
     solver.parameters.linearization_level = 0
-    solver.parameters.symmetry_level = 0  # the model breaks its own, and 9.15 can crash in this
+    solver.parameters.symmetry_level = 0  # CP-SAT 9.15 can crash when it looks for symmetries
     solver.parameters.catch_sigint_signal = False
     status = _interruptibly(solver, model.model)
     if status == cp_model.INFEASIBLE:

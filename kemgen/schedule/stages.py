@@ -16,7 +16,7 @@ from kemgen.schedule.steps import Give, Schedule, Step, Take
 
 @dataclass(frozen=True)
 class Stage:
-    """Tasks of one name that can all run once the stages before are over."""
+    """Tasks with one stage name that can all run once the earlier stages are over."""
 
     name: str
     shares: tuple[tuple[int, ...], ...]  # by core, if it were split; see `_shared_out`
@@ -77,7 +77,7 @@ def fork_and_join(problem: Problem, split: Callable[[Stage], bool]) -> Schedule:
 
 
 def _phases(problem: Problem) -> Iterator[list[int]]:
-    """Whole stages where possible. One whose name recurs later comes in several parts."""
+    """Yield the tasks stage by stage. A stage that cannot run all at once comes in parts."""
     left: dict[str, list[int]] = {}
     for task, stage in enumerate(problem.stages):
         left.setdefault(stage, []).append(task)
@@ -105,10 +105,11 @@ def _phases(problem: Problem) -> Iterator[list[int]]:
 def _shared_out(
     problem: Problem, tasks: list[int]
 ) -> tuple[tuple[tuple[int, ...], ...], frozenset[int]]:
-    """Independent parts, longest first, each to the core where it ends first.
+    """Divide a stage among the cores, and say which tasks then run in software.
 
-    A lock stays with the first core that gets one of its tasks, and the others compute in software.
-    The largest share is the caller's, unless another has jobs: those may span several stages.
+    Its independent parts go, longest first, to the core where each ends first. A lock stays with
+    the first core that gets one of its tasks, and the others compute in software. The caller gets
+    the largest share, unless another share has jobs, which may span several stages.
     """
     in_jobs = {task for job in problem.jobs for task in (job.start, job.collect)}
     tied: nx.Graph[int | str] = nx.Graph()

@@ -1,4 +1,4 @@
-"""A schedule: for each core, the tasks that it runs and the semaphores that it gives and takes.
+"""A schedule: for each core its share, which is its tasks, gives and takes in order.
 
 There is one counting semaphore for each direction between two cores, so a core's nth take from
 another matches that core's nth give to it. A worker's first step takes from core 0, and its last

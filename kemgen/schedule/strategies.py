@@ -53,7 +53,7 @@ def listed(problem: Problem, settings: Settings) -> Outcome:
 
 
 def optimal(problem: Problem, settings: Settings) -> Outcome:
-    """Starts from `list`, which it finishes whatever the time limit, so as never to be worse."""
+    """Search thoroughly. `list` runs first, whatever the time limit, so this is never worse."""
     limit = settings.time_limit_seconds
     deadline = math.inf if limit is None else time.monotonic() + limit
     search = Search(problem, settings.price)

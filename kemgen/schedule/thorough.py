@@ -23,10 +23,10 @@ _LARGEST_MODEL = 20_000  # cores * (tasks + edges); beyond it, loading alone tak
 
 
 def thorough_search(search: Search, start: Scored) -> tuple[Scored, int]:
-    """A draft whose makespan is no longer than `start`'s, and a lower bound on any makespan.
+    """Improve on `start`, and also return a lower bound on any makespan.
 
-    It is longer only if it fits in RAM and `start` does not, or a little, if `start` has many syncs
-    and it has few.
+    The result is slower than `start` in only two cases: it fits in RAM and `start` does not, or it
+    is slightly slower and has few syncs where `start` has many.
     """
     problem = search.problem
     ceiling = _makespan(search, start)
@@ -73,7 +73,10 @@ def _solved(search: Search, best: Scored, effort: float) -> Iterator[Scored]:
 
 
 def _tournament(search: Search, start: Scored, random: Random) -> Iterator[Scored]:
-    """Every round has the same effort, shared among fewer and better drafts."""
+    """Anneal several drafts in rounds.
+
+    Each round spends the same effort on fewer, better drafts.
+    """
     problem = search.problem
     steps = steps_for(problem, _ROUND_EFFORT if problem.order_matters else _ROUND_EFFORT // 10)
     field = [start]

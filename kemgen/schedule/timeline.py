@@ -33,7 +33,7 @@ class Timeline:
 
 
 def stage_letters(stages: Sequence[str]) -> dict[str, str]:
-    """A letter of each stage's last word while those last, then any."""
+    """Give each stage a letter: one from its name's last word if that is free, or else any."""
     letters: dict[str, str] = {}
     for stage in dict.fromkeys(stages):
         word = stage.rpartition("_")[2]
@@ -51,7 +51,10 @@ def timeline(
     letters: dict[str, str] | None = None,
     engines: Mapping[str, Sequence[Use]] | None = None,
 ) -> Timeline:
-    """A column shows what fills most of it. `span_cycles` puts several timelines on one scale."""
+    """Draw a timetable. Each column shows the stage that fills most of its time.
+
+    Timelines with the same `span_cycles` have the same scale.
+    """
     letters = letters or stage_letters(stages)
     span = max(span_cycles, timetable.makespan, 1)
     used = max(1, round(columns * timetable.makespan / span))

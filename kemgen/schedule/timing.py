@@ -86,7 +86,7 @@ def _with_delays(problem: Problem, schedule: Schedule) -> Timetable:
 
 
 def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedule) -> Timetable:
-    """Always advances the core that is earliest, since a give costs more if someone waits."""
+    """Play through the steps in order of time, since a give costs more if its taker is waiting."""
     pending = [deque(share) for share in schedule.shares]
     clocks = [0] * schedule.cores
     signals: dict[tuple[int, int], int] = defaultdict(int)
@@ -102,7 +102,7 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
         clocks[core] += cycles
 
     def due(core: int) -> int:
-        """When its next step can begin. That is certain once no other core is earlier."""
+        """Give the time of the core's next step, which is certain once no other core is earlier."""
         step, now = pending[core][0], clocks[core]
         job = problem.collected.get(step) if isinstance(step, int) else None
         if job is None:
@@ -164,7 +164,10 @@ def _with_semaphores(problem: Problem, runtime: RuntimeCycles, schedule: Schedul
 def _polled_until(
     busy: list[list[tuple[int, int]]], started: int, now: int, latency: int, permille: int
 ) -> int:
-    """When an engine is done, for a core that polls from `now`. Slowed time passes faster."""
+    """Give the time at which an engine is done, for a core that polls from `now`.
+
+    The engine is never slowed, so while the cores slow each other it needs fewer of their cycles.
+    """
     latest = started + latency
     if latest <= now:
         return now
