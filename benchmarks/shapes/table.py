@@ -1,46 +1,50 @@
-"""The CPU time of the whole of `kemgen schedule`, for each shape of graph at two sizes."""
+"""The CPU time to build, schedule, place, check and write a graph, for each shape at two sizes.
 
-import resource
+Each task's cost is assumed from its size. Measuring it would compile a function of 5,000 calls,
+which takes far longer than the planning and is done only once for a graph.
+"""
+
 import tempfile
+import time
+from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.common import ROOT, Table, kemgen, ram_of
+from benchmarks.common import Table
 from benchmarks.shapes.graphs import SHAPES
+from kemgen import pipeline
+from kemgen.graph.catalogue import load_scheme
+from kemgen.graph.model import Operation, Scheme
+from kemgen.plan.model import Case
+from kemgen.plan.request import Request
+from kemgen.profile.model import Spread
+from kemgen.targets.description import load_target
 
 _FEW_TASKS, _MANY_TASKS = 500, 5000
+_CYCLES_PER_BYTE = 16
+_BUDGET_BYTES = 4 << 20  # enough for every shape
 
 
 def planning_time() -> Table:
-    """Each budget is a little less than what the same command takes without one."""
-    table: Table = [["Shape", "1 core", "With `--ram`", "2 cores", "With `--ram`"]]
+    schemes = [load_scheme("ml-kem-512")]  # its profile has the costs of the runtime
+    (shipped,) = pipeline.settle(schemes, load_target("esp32"), Request(1), print).cases
+    requests = [Request(cores, ram_bytes=ram) for cores in (1, 2) for ram in (None, _BUDGET_BYTES)]
+    _seconds(shipped, "chain", 10, Request(2))  # imports and templates load only once
+
+    def cell(shape: str, request: Request) -> str:
+        few, many = (_seconds(shipped, shape, n, request) for n in (_FEW_TASKS, _MANY_TASKS))
+        return f"{few:.1f} / {many:.1f} s, {many / few:.1f}x"
+
+    rows: Table = [[f"`{shape}`", *(cell(shape, one) for one in requests)] for shape in SHAPES]
+    return [["Shape", "1 core", "With `--ram`", "2 cores", "With `--ram`"], *rows]
+
+
+def _seconds(shipped: Case, shape: str, tasks: int, request: Request) -> float:
+    began = time.process_time()
+    graph = SHAPES[shape](tasks).finish()
+    scheme = Scheme(shape, shape, (Operation((graph,)),), source=Path(f"{shape}.py"))
+    costs = {t.name: Spread(*[_CYCLES_PER_BYTE * t.writes[0].size_bytes] * 3) for t in graph.tasks}
+    case = Case(scheme, replace(shipped.profile, tasks={graph.operation: costs}), shipped.target)
+    planned = pipeline.plan(pipeline.Job((case,), request, use_stored=False), print)
     with tempfile.TemporaryDirectory() as folder:
-        for shape in SHAPES:
-            few, many = (_seconds(Path(folder), shape, n) for n in (_FEW_TASKS, _MANY_TASKS))
-            pairs = zip(few, many, strict=True)
-            cells = (f"{short:.1f} / {long:.1f} s, {long / short:.1f}x" for short, long in pairs)
-            table.append([f"`{shape}`", *cells])
-    return table
-
-
-def _seconds(folder: Path, shape: str, tasks: int) -> list[float]:
-    lines = [
-        f"import sys; sys.path.append({str(ROOT)!r})",
-        f"from benchmarks.shapes.graphs import {shape}",
-        f"graph = {shape}({tasks})",
-    ]
-    (folder / "shape.py").write_text("\n".join(lines), "utf-8")
-    command = ("schedule", "shape.py", "--out", "out")
-    kemgen(folder, *command, "--strategy", "serial")  # measures whatever the profile lacks
-    found = []
-    for cores in ("1", "2"):
-        began = _children_seconds()
-        ram_bytes = ram_of(kemgen(folder, *command, "--cores", cores))
-        middle = _children_seconds()
-        kemgen(folder, *command, "--cores", cores, "--ram", str(ram_bytes - 16))
-        found += [middle - began, _children_seconds() - middle]
-    return found
-
-
-def _children_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
+        pipeline.write(planned, pipeline.Output(Path(folder)), lambda _note: None)
+    return time.process_time() - began
