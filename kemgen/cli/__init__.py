@@ -1,5 +1,6 @@
 """The command line. Commands only parse and report, and import their work when they run."""
 
+import atexit
 import gc
 from typing import Any
 
@@ -29,6 +30,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # the system frees memory faster than a last collection does
         with guarded_output():
             return super().main(*arguments, **settings)
 
