@@ -19,6 +19,7 @@ from tests.verify.fixtures import broken
 
 SCHEDULE = "src/mlkem512.c"
 TAKE = r"    kemgen_take\(.*\n"
+LAST_TAKE_AND_ITS_USES = rf"({TAKE})((?:.*compare.*\n)*.*select.*\n)"
 LAST_COMPARISON = r"(kemgen_compare\([^;]*, 3)20(\);(?![\s\S]*, 320\);))"
 full = pytest.mark.full
 
@@ -71,8 +72,8 @@ def test_plain_verify_fails(suite, place, edit):
 @pytest.mark.parametrize(
     ("suite", "place", "edit"),
     [
-        fault("each core held back", SCHEDULE, rf"({TAKE})(.*select.*\n)", r"\2\1", marks=()),
-        fault("each core held back", SCHEDULE, rf"({TAKE})(.*select.*\n)", r"\2\1", "esp32"),
+        fault("each core held back", SCHEDULE, LAST_TAKE_AND_ITS_USES, r"\2\1", marks=()),
+        fault("each core held back", SCHEDULE, LAST_TAKE_AND_ITS_USES, r"\2\1", "esp32"),
         fault("each core held back", SCHEDULE, r"(.*g_seed.*\n)(.*kemgen_give.*\n)", r"\2\1"),
         fault("self-tests", "src/self_tests.c", r"(kemgen_differ\(ss.*)sizeof ss\[0\]", r"\g<1>31"),
         fault("fresh randomness", "src/runtime.c", r"out, (range->length\) !=)", r"out, -1 + \1"),
