@@ -25,7 +25,7 @@ def verify_deeply(
     files: Sequence[VectorFile] = (),
 ) -> Iterator[SuiteResult]:
     chosen = tuple(component.scheme_names(names))
-    yield from verify_at(component, chosen, place, files)
+    yield from verify_at(component, chosen, place, files, brief=False)
     with deep_jobs(component, chosen, place) as jobs:
         yield from sorted(rows(run_jobs(jobs)), key=lambda row: chosen.index(row.scheme))
 

@@ -32,6 +32,8 @@ def verify_at(
     names: Sequence[str],
     place: Target | None,
     files: Sequence[VectorFile] = (),
+    *,
+    brief: bool = True,
 ) -> Iterator[SuiteResult]:
     """Run the suites at `place`, or without one, on the host and on the component's own chip."""
     host, chip = load_target("host"), load_target(component.manifest.target)
@@ -52,7 +54,10 @@ def verify_at(
             yield SuiteResult(name, f"code for the {chip.chip}", 0, 0, 1, (), why).at(chip)
     else:
         few = [replace(file, cases=tuple(_first_few(file.cases))) for file in files]
-        yield from verify_component(component, names, chip, few if chip.slow else files)
+        brief &= chip.source == "simulated" and not chip.slow
+        yield from verify_component(
+            component, names, chip, few if chip.slow else files, brief=brief
+        )
 
 
 def missing_tool(component: Component, target: Target) -> str | None:

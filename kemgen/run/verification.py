@@ -27,21 +27,33 @@ _Entries = Mapping[str, SchemeEntry]
 
 
 def verify_component(
-    component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile] = ()
+    component: Component,
+    names: Sequence[str],
+    target: Target,
+    files: Sequence[VectorFile] = (),
+    *,
+    brief: bool = False,
 ) -> Generator[SuiteResult, None, None]:
-    """The cases of `files`, or without any, the suites that need no data."""
+    """The cases of `files`, or without any, the suites that need no data.
+
+    The sizes of one scheme share their kernels. So a `brief` run gives all but the first size only
+    a few of the random cases."""
     chosen = component.scheme_names(names)
     if files and not any(name in SCHEMES for name in chosen):
         raise InputError(f"known-answer files are for KEMs, and {component.folder} holds none.")
     try:
-        for row in _rows(component, names, target, files):
+        for row in _rows(component, names, target, files, brief):
             yield row.at(target)
     except CheckError as error:  # a crash or a hang, after which the firmware answers no more
         yield SuiteResult(chosen[0], "runs to the end", 0, 1, 0, (str(error),)).at(target)
 
 
 def _rows(
-    component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile]
+    component: Component,
+    names: Sequence[str],
+    target: Target,
+    files: Sequence[VectorFile],
+    brief: bool,
 ) -> Iterator[SuiteResult]:
     chosen = component.scheme_names(names)
     # A board runs one image at a time, so this one must be done with first.
@@ -52,7 +64,7 @@ def _rows(
         if files:
             yield from _from_files(firmware, entries, files)
         else:
-            yield from _built_in(firmware, entries, target)
+            yield from _built_in(firmware, entries, target, brief)
         for name, rounds in alone.items():
             yield _against_one_core(component, name, rounds, firmware)
 
@@ -97,12 +109,17 @@ def _keygen_only(firmware: Firmware, entries: _Entries) -> dict[str, Kem]:
     }
 
 
-def _built_in(firmware: Firmware, entries: _Entries, target: Target) -> Iterator[SuiteResult]:
+def _built_in(
+    firmware: Firmware, entries: _Entries, target: Target, brief: bool = False
+) -> Iterator[SuiteResult]:
+    first_sizes = {type(SCHEMES[name]): name for name in reversed(list(entries))}.values()
     for suffix, kems in _forms(firmware, entries):
         for kem in kems.values():
             thorough = target.source == "host"
-            for result in built_in(kem, thorough, slow=target.slow):
-                yield replace(result, suite=result.suite + suffix)
+            few = brief and kem.name not in first_sizes
+            for result in built_in(kem, thorough, slow=target.slow or few):
+                if not (few and result.skipped):
+                    yield replace(result, suite=result.suite + suffix)
             kernels = {one.kernel for one in entries[kem.name].revealed}
             result = not_emitted(kem.name, kernels) or damaged_keys(kem, thorough)
             yield replace(result, suite=result.suite + suffix)
