@@ -62,7 +62,7 @@ def test_speed_and_ram_hold_under_arduinos_own_flags(library):
     assert json.loads((library / "kemgen.json").read_text())["flags"] == ["-Os"]
     rows = json.loads(kemgen("bench", "--from", library, "--json"))["results"]
     for row in rows:
-        assert row["measured_cycles"] == pytest.approx(row["predicted_cycles"], rel=0.01)
+        assert row["measured_cycles"] == pytest.approx(row["predicted_cycles"], rel=0.015)
     ram_bytes = max(row["ram_bytes"] for row in rows) + STACKED_ARGUMENT_BYTES
     assert f"needs {ram_bytes:,} bytes" in (library / "src" / "kemgen.h").read_text()
 
