@@ -18,9 +18,18 @@ _ROUNDS_AGAINST_ONE_CORE = 20
 
 
 def verify_component(
-    component: Component, names: Sequence[str], target: Target, files: Sequence[VectorFile] = ()
+    component: Component,
+    names: Sequence[str],
+    target: Target,
+    files: Sequence[VectorFile] = (),
+    *,
+    brief: bool = False,
 ) -> Generator[SuiteResult, None, None]:
-    """Run the cases of `files`, or if there are none, the suites that need no data."""
+    """Run the cases of `files`, or if there are none, the suites that need no data.
+
+    The sizes of one scheme share their kernels. So a `brief` run gives all but the first size only
+    a few of the random cases.
+    """
     schemes = suites_of(component, names)
     if files and not any(one.takes_vectors for one in schemes):
         raise InputError(
@@ -30,7 +39,7 @@ def verify_component(
         rows = (
             _from_files(component, names, target, files)
             if files
-            else _rows(component, names, target)
+            else _rows(component, names, target, brief)
         )
         for row in rows:
             yield row.at(target)
@@ -47,15 +56,18 @@ def _from_files(
             yield from (replace(row, suite=row.suite + suffix) for row in rows)
 
 
-def _rows(component: Component, names: Sequence[str], target: Target) -> Iterator[SuiteResult]:
+def _rows(
+    component: Component, names: Sequence[str], target: Target, brief: bool
+) -> Iterator[SuiteResult]:
     schemes = suites_of(component, names)
     known = [one for one in schemes if one.has_built_in_reference]
     # A board runs one image at a time, so the one-core image must be finished with first.
     alone = {s.name: _on_one_core(component, s.name, target) for s in schemes if s not in known}
 
     def results(firmware: Firmware) -> Iterator[SuiteResult]:
-        for one in schemes:
-            yield from one.rows(firmware, target)
+        for number, one in enumerate(schemes):
+            is_later_size = any(map(one.is_another_size_of, schemes[:number]))
+            yield from one.rows(firmware, target, brief=brief and is_later_size)
             if one.name in alone:
                 yield _against_one_core(component, one.name, alone[one.name], firmware)
 

@@ -44,7 +44,13 @@ class Suites:
         """A small chip may get only some of the operations of the scheme's kind."""
         return self.kind.operations.keys() <= self.entry.operations.keys()
 
-    def rows(self, firmware: Firmware, target: Target) -> Iterator[SuiteResult]:
+    def is_another_size_of(self, other: "Suites") -> bool:
+        """Whether the two schemes differ only in their parameters, and so share their kernels."""
+        return False
+
+    def rows(
+        self, firmware: Firmware, target: Target, *, brief: bool = False
+    ) -> Iterator[SuiteResult]:
         """Run the suites that need no data beside the component."""
         if outcomes := list(self._stored_answers(firmware)):
             yield tally(self.name, "agrees with its reference", outcomes)

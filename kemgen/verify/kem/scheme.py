@@ -38,12 +38,18 @@ class KemSuites(Suites):
     def has_built_in_reference(self) -> bool:
         return self.name in SCHEMES
 
-    def rows(self, firmware: Firmware, target: Target) -> Iterator[SuiteResult]:
-        yield from super().rows(firmware, target)
+    def is_another_size_of(self, other: Suites) -> bool:
+        references = [SCHEMES[one.name] for one in (self, other) if one.name in SCHEMES]
+        return len(references) == 2 and type(references[0]) is type(references[1])
+
+    def rows(
+        self, firmware: Firmware, target: Target, *, brief: bool = False
+    ) -> Iterator[SuiteResult]:
+        yield from super().rows(firmware, target, brief=brief)
         thorough = target.source == "host"
         for suffix, kem in _forms(self, firmware).items():
             if self.has_built_in_reference:
-                rows = self._against_reference(kem, thorough, target.slow)
+                rows = self._against_reference(kem, thorough, target.slow, brief)
             else:
                 rows = own_suites(kem, cases=32 if thorough else 1 if target.slow else 4)
             yield from (replace(row, suite=row.suite + suffix) for row in rows)
@@ -56,8 +62,11 @@ class KemSuites(Suites):
         if not self.is_whole:
             yield keygen_alone(EmittedKem(firmware, self.name, self.entry))
 
-    def _against_reference(self, kem: Kem, thorough: bool, slow: bool) -> Iterator[SuiteResult]:
-        yield from built_in(kem, thorough, slow)
+    def _against_reference(
+        self, kem: Kem, thorough: bool, slow: bool, brief: bool
+    ) -> Iterator[SuiteResult]:
+        rows = built_in(kem, thorough, slow or brief)
+        yield from (row for row in rows if not (brief and row.skipped))
         kernels = {one.kernel for one in self.entry.revealed}
         yield not_emitted(self.name, kernels) or damaged_keys(kem, thorough)
 
