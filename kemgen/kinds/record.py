@@ -65,11 +65,14 @@ def flip_bit(data: bytes, bit: int) -> bytes:
 def sample_values(kind: Kind, sizes: Mapping[str, int], references: References) -> Values:
     """Return a value for every parameter, by running the references of the kind's operations.
 
-    An input that no earlier operation writes, and all random bytes, count up from zero.
+    An input that no earlier operation writes, and all random bytes, count up from zero. An
+    operation is passed over if `sizes` lacks one of its inputs, as where a chip has no room for it.
     """
     values: dict[str, bytes] = {}
     for name, signature in kind.operations.items():
         taken = (*signature.inputs, *filter(None, [signature.random]))
+        if not sizes.keys() >= set(taken):
+            continue
         inputs = {one: values.setdefault(one, counting(sizes[one])) for one in taken}
         values |= references[name](inputs) or {}
     return values
