@@ -28,6 +28,7 @@ from benchmarks import (
 )
 from benchmarks.common import ROOT, Table
 from benchmarks.paper import tables as paper
+from benchmarks.shapes.table import planning_time
 from kemgen.files import write_files
 
 MARKED = re.compile(r"(?<=<!-- table )(\w+) -->\n.*?(?=<!-- end -->)", re.DOTALL)
@@ -53,6 +54,7 @@ _MAKERS: list[Callable[[], Table]] = [
     paper.paper_selection,
     paper.paper_totals,
     paper.paper_sweep,
+    planning_time,
     task_graphs.large_graphs,
     thesis.thesis_time,
     thesis.thesis_cycles,
