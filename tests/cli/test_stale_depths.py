@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from kemgen.errors import InputError
+from kemgen.graph.catalogue import load_scheme
 from kemgen.plan.ram import STACK_MARGIN_BYTES
 from kemgen.profile.finding import require_storable
 from kemgen.run import changes
+from kemgen.run.profiles import profile_for
 from kemgen.targets.description import load_target
 from tests.support import ROOT, target_with_compiler
 from tests.tables import edit, label_as_a_boards, store_changed, stored_profile
@@ -95,11 +97,11 @@ def test_a_setup_that_differs_is_named(kemgen, field, value, named):
     assert named in kemgen("schedule", "x25519", "--strategy", "serial").stderr
 
 
-def test_so_is_a_change_to_the_chips_timing(kemgen, monkeypatch):
-    chip = load_target("esp32")
+def test_so_is_a_change_to_the_chips_timing():
+    chip, told = load_target("esp32"), []
     slower = replace(chip, timing=replace(chip.timing, load_use_cycles=5))
-    monkeypatch.setattr("kemgen.cli.options.place", lambda *_, **__: slower)
-    assert "its timing.load_use_cycles is 2, not 5" in kemgen("schedule", "512").stderr
+    profile_for(load_scheme("512"), slower, told.append)
+    assert "its timing.load_use_cycles is 2, not 5" in told[0]
 
 
 @pytest.mark.parametrize("differs", ["flags", "runtime"])
