@@ -18,9 +18,12 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    def is_long(item):
+        return item.get_closest_marker("slow") or item.get_closest_marker("full")
+
     if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+        config.hook.pytest_deselected(items=list(filter(is_long, items)))
+        items[:] = [item for item in items if not is_long(item)]
 
 
 def pytest_configure():

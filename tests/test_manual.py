@@ -49,7 +49,7 @@ def test_every_command_parses(page):
         assert main.commands[name].make_context(name, arguments).params
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @each_page(commands)
 def test_a_pages_commands_run_in_order(page, kemgen):  # noqa: F811
     shutil.copytree(ROOT / "examples", "examples")

@@ -39,6 +39,7 @@ def medians():
     return [spread["median"] for spread in spreads()]
 
 
+@pytest.mark.slow
 def test_a_profile_is_the_same_on_a_bad_line_and_after_a_pulled_cable(kemgen, board, example):
     kemgen("profile", example, "--port", board.device, "--save-log", "saved.log")
     clean = stored()
@@ -72,6 +73,7 @@ def test_a_profile_is_the_same_on_a_bad_line_and_after_a_pulled_cable(kemgen, bo
     assert len(board.flashed) == 1
 
 
+@pytest.mark.slow
 def test_left_alone_the_project_prints_what_a_port_would_get(kemgen, board, example):
     kemgen("profile", example, "--project", "project")
     assert "is in use" in kemgen.refuses("profile", example, "--project", "project")
@@ -88,6 +90,7 @@ def test_left_alone_the_project_prints_what_a_port_would_get(kemgen, board, exam
     assert medians() == pytest.approx(unattended, abs=2)
 
 
+@pytest.mark.slow
 def test_verify_and_bench_share_an_image_until_the_component_changes(kemgen, board, example):
     kemgen("schedule", example)
     (simulated,) = kemgen.rows("bench")
@@ -110,6 +113,7 @@ def test_verify_and_bench_share_an_image_until_the_component_changes(kemgen, boa
     assert re.search("has the fingerprint .* without --no-flash", kemgen.refuses(*no_flash))
 
 
+@pytest.mark.slow
 def test_a_pulled_cable_leaves_the_finished_suites(kemgen, board):
     kemgen("schedule", "512")
     board.on_request = at(b" call ", {2: drop_a_byte, 3: Reset, 9: Unplugged})

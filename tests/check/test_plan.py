@@ -84,6 +84,7 @@ def test_two_holders_of_a_resource_must_be_ordered():
         check_plan(Plan.of(graph.finish(), Schedule(((Give(1), 0, Take(1)), worker))))
 
 
+@pytest.mark.slow
 def test_every_sync_of_ml_kem_is_needed():
     """Removing a give together with its take leaves a plan that runs, and that is refused."""
     for one in planned("ml-kem-768").reported:

@@ -52,6 +52,7 @@ def test_the_setting_is_recorded_and_changes_nothing_without_a_use_for_engines(k
     assert "no engines" in kemgen.refuses("schedule", "plain.dot", "--accelerators", "force")
 
 
+@pytest.mark.slow
 def test_auto_shares_the_work_between_an_engine_and_software(kemgen, streams):
     (row,) = kemgen.rows("schedule", streams)
     on_aes = [task for task in row["tasks"] if task["engine"] == "aes"]
@@ -72,6 +73,7 @@ def test_auto_shares_the_work_between_an_engine_and_software(kemgen, streams):
     assert not Path("generated/esp32/src/engines.c").exists()
 
 
+@pytest.mark.slow
 def test_a_task_that_fails_inside_a_job_leaves_the_lock_free(kemgen):
     """The simulator refuses a second call that finds the lock still held."""
     target = target_with_compiler("esp32")

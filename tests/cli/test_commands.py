@@ -37,6 +37,7 @@ def test_the_committed_output_is_current_and_repeatable(tmp_path):
     assert [name for name in {*fresh, *committed} if fresh.get(name) != committed.get(name)] == []
 
 
+@pytest.mark.slow
 def test_the_commands_chain(kemgen):
     target_with_compiler("esp32")
     assert "Give 4" in kemgen("profile", "512").stdout
@@ -56,6 +57,7 @@ def test_the_commands_chain(kemgen):
     assert "Measured on the simulated ESP32 at 160 MHz" in kemgen("bench").stdout
 
 
+@pytest.mark.slow
 def test_the_host_is_profiled_over_101_runs(kemgen):
     target_with_compiler("host")
     rows = kemgen.rows("profile", "512", "--target", "host")
@@ -70,6 +72,7 @@ def test_the_only_component_is_found_whatever_its_chip(kemgen):
     assert {row["target"] for row in kemgen.rows("bench")} == {"esp32s3"}
 
 
+@pytest.mark.slow
 def test_verify_tests_the_files_on_disk(kemgen):
     target_with_compiler("esp32")
     kemgen(*QUICK)

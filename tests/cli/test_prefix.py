@@ -79,6 +79,7 @@ def test_two_components_run_on_the_simulated_esp32_and_share_only_its_noise(two_
         assert chip.receive() == "agreed"
 
 
+@pytest.mark.slow
 def test_two_components_hold_the_same_kernels_of_a_user(kemgen):
     for name, text in {"meter.py": GRAPH, "dsp.c": KERNELS, "kernels.h": HEADER}.items():
         Path(name).write_text(text)

@@ -62,6 +62,7 @@ def test_without_a_compiler_only_flash_is_unknown(kemgen, monkeypatch):
     assert "Flash on esp32 is unknown: no compiler" in output and "mJ" not in output
 
 
+@pytest.mark.slow
 def test_a_scheme_that_does_not_fit_gets_a_row(kemgen, unbuilt):
     tight = (*BRIEF, "--strategy", "serial", "--ram")
     least = kemgen.refuses(*tight, "100").split()[-1].rstrip(".")

@@ -26,6 +26,7 @@ def misled(kemgen):
     )
 
 
+@pytest.mark.slow
 def test_feedback_mends_a_wrong_profile_and_schedule_reuses_the_result(kemgen, misled):
     result = kemgen("tune", *ON_S3, "--json")
     (row,) = json.loads(result.stdout)["results"]
@@ -49,6 +50,7 @@ def test_feedback_mends_a_wrong_profile_and_schedule_reuses_the_result(kemgen, m
     assert again["measured_cycles"] <= again["initial_cycles"] == row["measured_cycles"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_loses_nothing_and_the_next_run_goes_on(kemgen, misled, monkeypatch):
     def interrupted(self):
         raise KeyboardInterrupt
@@ -73,6 +75,7 @@ def test_a_spent_budget_still_writes_the_start(kemgen, misled):
     assert "more than 0" in kemgen.refuses("tune", "--budget", "0")
 
 
+@pytest.mark.slow
 def test_a_build_with_wrong_answers_is_never_timed(kemgen, misled):
     kernels = Path("examples/dsp.c")
     fault = (
@@ -86,6 +89,7 @@ def test_a_build_with_wrong_answers_is_never_timed(kemgen, misled):
     assert "-Os" not in json.loads(result.stdout)["results"][0]["build"]["flags"]
 
 
+@pytest.mark.slow
 def test_flash_is_traded_for_cycles_or_refused(kemgen, misled):
     (free,) = kemgen.rows("tune", *ON_S3, "--budget", "0.001")
     limit = free["flash_bytes"] - 1

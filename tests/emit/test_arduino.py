@@ -67,6 +67,7 @@ def test_speed_and_ram_hold_under_arduinos_own_flags(library):
     assert f"needs {ram_bytes:,} bytes" in (library / "src" / "kemgen.h").read_text()
 
 
+@pytest.mark.slow
 def test_it_verifies(library):
     rows = json.loads(kemgen("verify", "--from", library, "--target", "host", "--json"))["results"]
     assert rows

@@ -88,6 +88,7 @@ def test_no_mixture_compiles_and_any_run_mends_it(tmp_path, way, old, new):
     assert mixtures > 3
 
 
+@pytest.mark.slow
 def test_a_real_edit_survives_and_so_does_a_second_interruption(tmp_path):
     folder, third = tmp_path / "out", component("third")
     for point, found in enumerate(

@@ -71,6 +71,7 @@ def assert_passes_on(library, files, suites, report, monkeypatch):
 
 
 @pytest.mark.parametrize("library", [LEGACY, pytest.param(PSA, marks=pytest.mark.full)], ids=str)
+@pytest.mark.slow
 def test_kyber_90s_passes_its_file_on_mbed_tls(library, tmp_path, monkeypatch):
     vectors = read_vectors([shared(f"vectors/rsp/{KYBER}.rsp")])
 

@@ -97,6 +97,7 @@ def nist_file(count=3):
     return text
 
 
+@pytest.mark.slow
 def test_it_has_all_that_a_built_in_kem_has(kemgen):
     scheduled(kemgen)
     header = Path("generated/host/include/kemgen.h").read_text()

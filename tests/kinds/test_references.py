@@ -46,6 +46,7 @@ def test_a_function(kemgen):
     assert "tag, case 1: tag differs at byte" in wrong["failures"][0]
 
 
+@pytest.mark.slow
 def test_stored_vectors(kemgen):
     wrong = [{**GOOD, "key": "01" * 16}, {**BLANK, "key": KEY.hex()}, {**GOOD, "key": "00" * 16}]
     row = verified(kemgen, 1, "'cases.json'", [GOOD, BLANK, *wrong])

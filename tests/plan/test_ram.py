@@ -9,6 +9,7 @@ from tests.toys import planned, shipped_case
 
 
 @pytest.mark.parametrize("name", ["ml-kem-512", "ml-kem-1024"])
+@pytest.mark.slow
 def test_a_refusal_names_the_least_budget_that_works(name):
     with pytest.raises(OverBudget) as refusal:
         planned(name, ram_bytes=100)

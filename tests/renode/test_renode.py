@@ -28,6 +28,7 @@ def compare(renode, target, cases, our_image, renodes_image):
 
 
 @pytest.mark.parametrize("defines", [(), ("KEMGEN_FORCE_C",)], ids=["assembly", "c"])
+@pytest.mark.slow
 def test_same_outputs_and_same_instructions_for_every_task(defines):
     renode, target = find_renode(), target_with_compiler("esp32")
     schemes = [load_scheme("768"), *(fastest_variants(load_scheme(n)) for n in ("512", "1024"))]

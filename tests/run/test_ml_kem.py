@@ -64,6 +64,7 @@ def test_built_in_suites(place):
 
 @pytest.mark.parametrize("variant", range(5))
 @pytest.mark.parametrize("place", ["host", "esp32"])
+@pytest.mark.slow
 def test_every_variant(place, variant):
     def only(scheme):
         chosen = [(o, o.variants[min(variant, len(o.variants) - 1)]) for o in scheme.operations]
@@ -77,6 +78,7 @@ def test_every_variant(place, variant):
 
 
 @pytest.mark.parametrize(("strategy", "cores"), [("amdahl", 2), ("list", 5), ("fork-join", 16)])
+@pytest.mark.slow
 def test_other_strategies_and_core_counts(strategy, cores):
     with emitted(planned("ml-kem-768", cores, strategy=strategy)) as component:
         assert_exchanges(component, target_with_compiler("host"))
@@ -128,6 +130,7 @@ def test_two_cores_pay():
 @pytest.mark.parametrize(
     ("cores", "budget", "slower"), [(2, 8192, 1.06), (1, 3200, 1.08), (1, 2300, 1.4)]
 )
+@pytest.mark.slow
 def test_ram_budgets_hold_as_measured(cores, budget, slower):
     free, bound = measured("ml-kem-768", cores), measured("ml-kem-768", cores, ram_bytes=budget)
     for fastest, row in zip(free, bound, strict=True):
@@ -156,6 +159,7 @@ def test_optimal_is_near_the_bound_and_the_default_is_near_optimal(name, speed_u
 
 
 @pytest.mark.parametrize("place", ["host", "esp32"])
+@pytest.mark.slow
 def test_prepared_and_seed_keys(place):
     options = {"options": ("prepared", "seed-keys"), "strategy": "fork-join"}
     with emitted(*(planned(name, **options) for name in REFERENCE)) as component:
@@ -191,6 +195,7 @@ def test_the_worker_keeps_room_for_interrupts():
     assert 768 <= sizes.worker_stack_bytes - sizes.worker_stack_used_bytes < 900
 
 
+@pytest.mark.slow
 def test_the_profile_measures_what_the_simulator_charges():
     from kemgen.run.measure import measure_profile
 

@@ -45,6 +45,7 @@ def assert_exchanges(component, place, forms=(EmittedKem,)):
                 assert {given: kem.decaps(*given) for given in received} == received
 
 
+@pytest.mark.slow
 def test_a_size_with_each_variant_on_the_host():
     plans = map(quickly_planned, NAMES, (KRONECKER, RECOMPUTED, NTT))
     with emitted(*plans) as component:
@@ -85,6 +86,7 @@ def measured(accelerators):
         return bench_scheme(component, "saber", target_with_compiler("esp32"))
 
 
+@pytest.mark.slow
 def test_the_ntt_is_chosen_and_stays_fast():
     assert {one.plan.graph.variant for one in planned("saber").operations} == {"ntt"}
     for row, most in zip(measured("auto"), (392_000, 452_000, 430_000), strict=True):

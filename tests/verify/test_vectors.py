@@ -123,6 +123,7 @@ def test_a_file_over_the_limit_is_refused_or_in_a_folder_skipped(tmp_path):
         run(tmp_path / "huge.rsp")
 
 
+@pytest.mark.slow
 def test_the_published_vectors_pass_and_other_schemes_are_skipped():
     files = vectors.read_vectors([shared("vectors")])
     [keys] = [file for file in files if file.path.suffix == ".gz"]

@@ -65,6 +65,7 @@ def bundle(site, text, out, *options):
         pytest.param("--format=esm", marks=FULL),
     ],
 )
+@pytest.mark.slow
 def test_esbuild(site, tmp_path, options):
     out = tmp_path / ("out.mjs" if "esm" in options else "out.js")
     assert bundle(site, program(site, imports(), PRINT), out, *options.split()) == ""
