@@ -135,7 +135,7 @@ def test_a_folder_dropped_into_an_installed_copy_is_a_scheme(tmp_path):
 
 
 class TagSuites(suites.Suites):
-    def rows(self, firmware, target):
+    def rows(self, firmware, target, *, brief=False):
         inputs = {"message": bytes(40)}
         tag = firmware.call(self.entry.operations["sign"], inputs).outputs["tag"]
         check = self.entry.operations["check"]
