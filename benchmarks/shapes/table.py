@@ -4,6 +4,7 @@ Each task's cost is assumed from its size. Measuring it would compile a function
 which takes far longer than the planning and is done only once for a graph.
 """
 
+import gc
 import tempfile
 import time
 from dataclasses import replace
@@ -12,6 +13,7 @@ from pathlib import Path
 from benchmarks.common import Table
 from benchmarks.shapes.graphs import SHAPES
 from kemgen import pipeline
+from kemgen.cli import ALLOCATIONS_BETWEEN_COLLECTIONS
 from kemgen.graph.catalogue import load_scheme
 from kemgen.graph.model import Operation, Scheme
 from kemgen.plan.model import Case
@@ -28,6 +30,7 @@ def planning_time() -> Table:
     schemes = [load_scheme("ml-kem-512")]  # its profile has the costs of the runtime
     (shipped,) = pipeline.settle(schemes, load_target("esp32"), Request(1), print).cases
     requests = [Request(cores, ram_bytes=ram) for cores in (1, 2) for ram in (None, _BUDGET_BYTES)]
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)  # as the command does
     _seconds(shipped, "chain", 10, Request(2))  # imports and templates load only once
 
     def cell(shape: str, request: Request) -> str:
@@ -39,6 +42,7 @@ def planning_time() -> Table:
 
 
 def _seconds(shipped: Case, shape: str, tasks: int, request: Request) -> float:
+    gc.collect()  # the last run's garbage is not this one's work
     began = time.process_time()
     graph = SHAPES[shape](tasks).finish()
     scheme = Scheme(shape, shape, (Operation((graph,)),), source=Path(f"{shape}.py"))

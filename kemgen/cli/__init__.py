@@ -24,12 +24,12 @@ from kemgen.version import __version__
 
 _NO_CONFIG = "--no-config"
 # Graphs are many small objects that live to the end, so Python's default of 700 wastes time.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)  # the system frees memory faster than a last collection does
         with guarded_output():
             return super().main(*arguments, **settings)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from kemgen.files import read_source
+from kemgen.locations import COMMON_KERNELS
 from kemgen.targets.isas import Isa
 
 _INCLUDE = re.compile(r'^#include "([\w.]+)"', re.MULTILINE)
@@ -42,12 +43,17 @@ def _uses_any(kernel: Path, instructions: Collection[str]) -> bool:
 
 
 def headers_beside(kernels: Iterable[Path]) -> list[Path]:
-    """The headers that the kernels include from their own folder, directly or indirectly."""
+    """The headers that the kernels include, directly or not, from their instruction set's folder.
+
+    That is the folder in which a kernel lies, or the one of that name which all families share.
+    """
     found: set[Path] = set()
     unread = list(kernels)
     while unread:
         path = unread.pop()
-        included = {path.with_name(name) for name in _INCLUDE.findall(read_source(path))}
+        folders = (path.parent, COMMON_KERNELS / path.parent.name)
+        names = _INCLUDE.findall(read_source(path))
+        included = {folder / name for folder in folders for name in names}
         new = {header for header in included - found if header.is_file()}
         found |= new
         unread += new

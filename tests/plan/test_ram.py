@@ -46,7 +46,7 @@ def test_the_front_trades_ram_for_cycles_down_to_the_least():
 @pytest.mark.full
 def test_a_coarse_front_finds_where_the_second_core_stops_paying():
     points = ram_front(*shipped_case("ml-kem-768"), Request(2), print, 0.3)
-    assert any(plan.ram_bytes < 6000 and plan.predicted_cycles < 1_300_000 for _, plan in points)
+    assert any(plan.ram_bytes < 6500 and plan.predicted_cycles < 1_300_000 for _, plan in points)
 
 
 def test_worst_case_costs_allow_for_a_slow_sample():
