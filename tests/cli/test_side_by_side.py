@@ -108,8 +108,8 @@ def test_profiling_again_keeps_energy_until_the_code_changes(kemgen):
     measure(kemgen, export(), "--scheme", graph, "--operation", "analyse", "--target", "esp32")
     kemgen("profile", graph)
     assert energies(kemgen.rows("compare", graph, "--brief"))
-    with Path("own/dsp.c").open("a") as kernels:
-        kernels.write("int dsp_revision = 2;\n")
+    kernels = Path("own/dsp.c")
+    kernels.write_text(kernels.read_text().replace("\n{\n", '\n{\n    __asm__("nop");\n'))
     kemgen("profile", graph)
     result = kemgen("compare", graph, "--brief")
     assert "mJ" not in result.stdout and "energy.json is stale for analyse" in result.stderr
