@@ -53,7 +53,7 @@ def tune(
     Saves to profiles/TARGET as it goes, for `schedule` to reuse, and writes the component.
     After Ctrl-C or a pulled cable, the same command goes on where it stopped.
       kemgen tune
-      kemgen tune 768 --target esp32s3 --ram 7500 --flash 14000 --budget 60
+      kemgen tune 768 --target esp32s3 --ram 7500 --flash 17500 --budget 60
     """
     from kemgen import pipeline
     from kemgen.graph.catalogue import load_schemes

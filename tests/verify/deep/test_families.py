@@ -9,8 +9,9 @@ from click.testing import CliRunner
 
 from kemgen.cli import main
 from kemgen.run.build import Component
+from kemgen.targets.toolchain import xtensa
 from kemgen.targets.toolchain.find import routes
-from kemgen.verify.deep import assembly, leaks, races
+from kemgen.verify.deep import leaks, races
 from kemgen.verify.deep.driver import write_driver
 from tests.support import target_with_compiler
 from tests.verify.deep.components import faults
@@ -37,7 +38,7 @@ def folder(tmp_path_factory):
 def test_one_of_each_family_passes(folder, monkeypatch):
     """With one compiler, at one level, and one round of races."""
     monkeypatch.setattr(leaks, "LEVELS", ("-O2",))
-    monkeypatch.setattr(assembly, "_CLANGS", ())
+    monkeypatch.setattr(xtensa, "_CLANGS", ())
     monkeypatch.setattr(races, "_ROUNDS", 1)
     rows = json.loads(kemgen("verify", "--deep", "--json", "--from", folder))["results"]
     for name, engines in ENGINES.items():
